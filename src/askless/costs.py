@@ -1,0 +1,136 @@
+"""What each mistake costs, and the decision that costs least."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from askless.errors import AsklessError, listing, suggestion
+
+
+def expected_costs(probabilities: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """n by K: Σⱼ c[i, j] p(j|x) for each decision i, where c[i, j] is the cost of predicting i when the truth is j."""
+    return probabilities @ matrix.T
+
+
+def cheapest(probabilities: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's cheapest decision, as a position, and its expected cost. A tie goes to the later class."""
+    risks = expected_costs(probabilities, matrix)
+    least = risks.min(axis=1)
+    # Sums that are equal on paper can differ in the last bit, depending on the order of their terms.
+    tied = risks <= least[:, None] * (1 + 1e-13)
+    return len(matrix) - 1 - tied[:, ::-1].argmax(axis=1), least
+
+
+def class_array(classes: Iterable[Hashable]) -> np.ndarray:
+    """The classes as an array in which each keeps its type: NumPy alone would turn [1, "a"] into text."""
+    classes = list(classes)
+    if len({type(name) for name in classes}) == 1 and isinstance(classes[0], int | float | np.number | np.bool_):
+        return np.array(classes)
+    return np.fromiter(classes, dtype=object, count=len(classes))
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The cost of each mistake, by class name. `Costs()` makes every mistake cost 1.
+
+    >>> Costs.miss({"bad": 5}).decide([[0.9, 0.1], [0.8, 0.2]], ["good", "bad"]).tolist()
+    ['good', 'bad']
+
+    Attributes:
+        misses: For a true class, the cost of deciding anything else.
+        pairs: For (true, predicted), its cost. If there are any, every mistake must have one.
+    """
+
+    misses: Mapping[Hashable, float] = field(default_factory=dict)
+    pairs: Mapping[tuple[Hashable, Hashable], float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        misses = {_plain(name): _amount(cost, f"missing {name!r}") for name, cost in self.misses.items()}
+        pairs = {
+            (_plain(true), _plain(predicted)): _amount(cost, f"predicting {predicted!r} for a true {true!r}")
+            for (true, predicted), cost in self.pairs.items()
+        }
+        object.__setattr__(self, "misses", misses)
+        object.__setattr__(self, "pairs", pairs)
+
+    @classmethod
+    def miss(cls, costs: Mapping[Any, float]) -> Costs:
+        """Deciding anything else for a row of a named class costs the given amount. Other mistakes cost 1."""
+        return cls(misses=costs)
+
+    @classmethod
+    def from_pairs(cls, costs: Mapping[tuple[Any, Any], float]) -> Costs:
+        """A cost for each (true, predicted). Every mistake needs one; a right decision costs 0 unless given."""
+        return cls(pairs=costs)
+
+    @classmethod
+    def from_matrix(cls, matrix: ArrayLike, classes: Sequence[Any], *, rows: Literal["predicted", "true"]) -> Costs:
+        """A K by K matrix in the order of `classes`. Say what its `rows` are: the wrong way round would be silent."""
+        if rows not in ("predicted", "true"):
+            raise AsklessError(f"rows must be 'predicted' or 'true', not {rows!r}.")
+        cells, size = np.asarray(matrix, dtype=object), len(classes)
+        if len(set(classes)) < size:
+            raise AsklessError(f"The classes {listing(classes)} repeat a name. Give each once.")
+        if cells.shape != (size, size):
+            raise AsklessError(f"{size} classes need a {size} by {size} matrix of costs, not the shape {cells.shape}.")
+        by_true = cells if rows == "true" else cells.T
+        return cls(pairs={(t, p): by_true[i, j] for i, t in enumerate(classes) for j, p in enumerate(classes)})
+
+    def matrix(self, classes: Iterable[Any]) -> np.ndarray:
+        """K by K in the order of `classes`: the cost of predicting i when the truth is j."""
+        position = {name: index for index, name in enumerate(classes)}
+        for name in [*self.misses, *(name for pair in self.pairs for name in pair)]:
+            if name not in position:
+                raise AsklessError(f"The costs name {name!r}, which is not a class. {suggestion(name, position)}")
+        matrix = np.full((len(position), len(position)), np.nan if self.pairs else 1.0)
+        for true, cost in self.misses.items():
+            matrix[:, position[true]] = cost
+        np.fill_diagonal(matrix, 0)
+        for (true, predicted), cost in self.pairs.items():
+            matrix[position[predicted], position[true]] = cost
+        if np.isnan(matrix).any():
+            predicted, true = (list(position)[index] for index in np.argwhere(np.isnan(matrix))[0])
+            raise AsklessError(
+                f"The costs do not say what predicting {predicted!r} for a true {true!r} costs. "
+                "Give a cost for every mistake."
+            )
+        return matrix
+
+    def decide(self, probabilities: ArrayLike, classes: Iterable[Any]) -> np.ndarray:
+        """The cheapest label for each row of probabilities. A tie goes to the class that comes later in `classes`."""
+        names = class_array(classes)
+        return names[cheapest(_probabilities(probabilities, len(names)), self.matrix(names))[0]]
+
+    def expected(self, probabilities: ArrayLike, classes: Iterable[Any]) -> np.ndarray:
+        """n by K: the expected cost of each decision for each row."""
+        matrix = self.matrix(classes)
+        return expected_costs(_probabilities(probabilities, len(matrix)), matrix)
+
+
+def _plain(name: Hashable) -> Hashable:
+    return name.item() if isinstance(name, np.generic) else name
+
+
+def _amount(cost: Any, what: str) -> float:
+    try:
+        amount = float(cost)
+    except (TypeError, ValueError):
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise AsklessError(f"The cost of {what} is {cost!r}. Give a finite number, 0 or more.")
+    return amount
+
+
+def _probabilities(probabilities: ArrayLike, classes: int) -> np.ndarray:
+    table = np.atleast_2d(np.asarray(probabilities, dtype=float))
+    if table.ndim != 2 or table.shape[1] != classes:
+        raise AsklessError(f"{classes} classes need {classes} probabilities a row, not the shape {table.shape}.")
+    if not (table >= 0).all():
+        raise AsklessError("Some probabilities are negative or missing. Give numbers from 0 to 1.")
+    return table

@@ -1,0 +1,24 @@
+"""The error that a user can put right, and the wording that such errors share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AsklessError(ValueError):
+    """A mistake in the input. Its message names the cause and the remedy, and nothing has changed."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first few items, for a message: `'a', 'b' and 3 more`."""
+    names = [repr(str(item)) for item in items]
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def suggestion(wrong: object, known: Iterable[object]) -> str:
+    """A sentence that offers the known name nearest to `wrong`, and lists the choices."""
+    names = {str(name).casefold(): str(name) for name in known}
+    nearest = get_close_matches(str(wrong).casefold(), names, n=1, cutoff=0)
+    offer = f"The nearest is {names[nearest[0]]!r}. " if nearest else ""
+    return f"{offer}The choices are {listing(names.values())}."

@@ -1,0 +1,48 @@
+"""How kernels are compiled and spread over cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Reordering sums lets loops vectorise. Full `fastmath` would also assume that no value is NaN or infinite.
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+
+
+def compiled(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Compile a serial kernel that releases the GIL, and keep it on disk.
+
+    Numba's own `parallel=True` can abort under threads or after a fork, so `on_cores` runs such kernels side by side.
+    """
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # No folder is writable. The kernel is the same, compiled once per process.
+        return numba.njit(**_OPTIONS)(function)
+
+
+def cores() -> int:
+    """How many threads to use. `OMP_NUM_THREADS` caps it, as joblib and Dask set it in their workers."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdigit() and int(limit) > 0 else numba.config.NUMBA_NUM_THREADS
+
+
+def on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`function` of each item, in order, on as many threads as help."""
+    items = list(items)
+    threads = min(cores(), len(items))
+    if threads <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as executor:
+        return list(executor.map(function, items))
+
+
+def row_blocks(rows: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `rows` rows."""
+    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]

@@ -1,0 +1,52 @@
+"""What a strategy is given, and the one method that it has."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Round:
+    """All that is known when questions are chosen. A position is a row of `features`.
+
+    Attributes:
+        features: n by d, the rows in view: the pool, or a sample of it together with the labelled and pending rows.
+        probabilities: n by K, a column for each declared class. None until two classes have been seen.
+        candidates: Positions that may be asked. No two of them are copies.
+        labelled: Positions of the labelled rows, oldest first.
+        labels: Their classes, from 0 to K - 1.
+        costs: K by K, the cost of predicting i when the truth is j.
+        rng: The only source of chance, so that a study can be replayed.
+        pending: Positions that have been asked and not answered yet.
+        column_weights: How much each feature matters, where the model says so.
+    """
+
+    features: np.ndarray
+    probabilities: np.ndarray | None
+    candidates: np.ndarray
+    labelled: np.ndarray
+    labels: np.ndarray
+    costs: np.ndarray
+    rng: np.random.Generator
+    pending: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    column_weights: np.ndarray | None = None
+
+
+@runtime_checkable
+class Strategy(Protocol):
+    """Anything that can pick the next rows to ask about."""
+
+    def choose(self, round: Round, count: int) -> np.ndarray:
+        """`count` different positions from `round.candidates`, best first. There are always enough."""
+        ...
+
+
+def lowest(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Indices of the `count` lowest scores, lowest first, with ties broken at random."""
+    cut = scores.min() if count == 1 else np.partition(scores, count - 1)[count - 1]
+    below, tied = np.flatnonzero(scores < cut), np.flatnonzero(scores == cut)
+    below = below[np.lexsort((rng.random(len(below)), scores[below]))]
+    return np.concatenate([below, rng.choice(tied, count - len(below), replace=False)])
