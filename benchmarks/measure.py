@@ -1,0 +1,48 @@
+"""What every benchmark shares: timing, peak memory, and printing a table."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+
+def seconds(job: Callable[[], object], repeats: int = 5, warm_up: bool = True) -> float:
+    """The median time of `job`, after one untimed call that loads its kernels."""
+    if warm_up:
+        job()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def process(command: Sequence[object]) -> tuple[float, float]:
+    """Seconds and peak memory in MiB of a command, which must succeed."""
+    words = [str(word) for word in command]
+    start = time.perf_counter()
+    child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, words)
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def show(rows: Sequence[Mapping[str, object]]) -> None:
+    """Print rows as a Markdown table, with three significant digits."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        return str(value)
+
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
+    for row in rows:
+        print("| " + " | ".join(cell(row.get(column, "")) for column in columns) + " |")
+    print(flush=True)
