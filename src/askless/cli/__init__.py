@@ -1,1 +1,18 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` loads only click."""
 
+import click
+
+from askless.cli.command import Program
+
+EXAMPLES = """\
+askless start loans.csv --classes good,bad --miss bad=5
+askless ask loans.study -o questions.xlsx
+askless tell loans.study questions.xlsx
+askless predict loans.study -o decisions.xlsx
+askless start --help"""
+
+
+@click.group(cls=Program, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="askless", message="%(prog)s %(version)s")
+def main() -> None:
+    """Classify a whole table while asking for as few labels as possible."""

@@ -1,0 +1,59 @@
+"""What every command has in common: examples in its help, and one plain message for a user's mistake."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from askless.errors import AsklessError
+
+
+class Mistake(click.ClickException):
+    """Shown as one message, with no usage text and no traceback."""
+
+    exit_code = 2
+
+
+class Command(click.Command):
+    """A command whose epilog is a list of examples, one to a line."""
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Examples"):
+            for example in (self.epilog or "").splitlines():
+                formatter.write(f"  {example}\n")  # Not wrapped, so that it can be pasted.
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()  # A full disk or a closed pipe shows only now.
+        except AsklessError as error:
+            raise Mistake(str(error)) from error
+        except BrokenPipeError:
+            raise  # The reader has all it wants, as with `| head`. click ends quietly.
+        except OSError as error:
+            raise Mistake(_explain(error)) from error
+
+
+class Program(click.Group):
+    """The commands, listed in the order of the job."""
+
+    format_epilog = Command.format_epilog  # type: ignore[assignment]
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
+    """Make a function a command. Its docstring is the help, and its first sentence is shown in the list of commands."""
+    return click.command(name, cls=Command, epilog="\n".join(examples))
+
+
+def _explain(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    where = f"{error.filename}: " if error.filename else ""
+    if isinstance(error, PermissionError):
+        return f"{where}{cause}. Close the file if another program has it open, or use a folder that you can write to."
+    return f"{where}{cause.rstrip('.')}. Check the path and the free space on the disk, and try again."

@@ -1,0 +1,111 @@
+"""The arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import csv
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from askless.errors import AsklessError
+
+if TYPE_CHECKING:
+    from askless.costs import Costs
+    from askless.tables import Reading
+
+Function = Callable[..., Any]
+
+# Whoever opens the file says what is wrong with it, in the same words as from Python.
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def names(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    """For `multiple=True`: `--ignore a,b --ignore c` as one list. A name with a comma in it is quoted as in CSV."""
+    lines = csv.reader([line for text in texts for line in text.splitlines()], skipinitialspace=True)
+    return [name.strip() for line in lines for name in line if name.strip()]
+
+
+def pairs(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    """For `multiple=True`: `--miss a=5,b=2 --miss c=3` as one mapping."""
+    found: dict[str, str] = {}
+    for pair in names(ctx, param, texts):
+        name, _, value = (part.strip() for part in pair.rpartition("="))
+        if not name or not value:
+            raise click.BadParameter(f"{pair!r} is not of the form {param.metavar}. Decimals take a point.")
+        if found.setdefault(name, value) != value:
+            raise click.BadParameter(f"{name!r} is given twice, as {found[name]} and {value}. Keep one.")
+    return found
+
+
+def together(*options: Function) -> Function:
+    """Several options as one decorator, in the order of the help."""
+    return lambda function: functools.reduce(lambda inner, option: option(inner), reversed(options), function)
+
+
+study_argument = click.argument("path", metavar="STUDY", type=PATH)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed of all random choices (default 0)."
+)
+id_option = click.option("--id", "id_column", metavar="COL", help="The column that names each row.")
+ignore_option = click.option(
+    "--ignore", multiple=True, callback=names, metavar="COL,...", help="Columns that the model must not use."
+)
+kind_option = click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    callback=pairs,
+    metavar="COL=KIND",
+    help="Take a column as a number, category, date or text.",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."
+)
+cost_options = together(
+    click.option(
+        "--miss",
+        multiple=True,
+        callback=pairs,
+        metavar="CLASS=COST",
+        help="The cost of missing a row of this class. Other mistakes cost 1.",
+    ),
+    click.option("--costs", "costs_file", type=PATH, metavar="FILE", help="A table of true,predicted,cost."),
+)
+
+
+def output_option(text: str = "Write to a .csv, .tsv, .xlsx or .parquet file, not to standard output.") -> Function:
+    return click.option("-o", "--output", type=PATH, metavar="FILE", help=text)
+
+
+def reading_options(function: Function) -> Function:
+    """The options that settle an ambiguous file. The command receives them as one argument, `reading`."""
+
+    @click.option("--sheet", metavar="NAME", help="The workbook's sheet, by name or number.")
+    @click.option("--header", type=click.IntRange(0), metavar="LINE", help="The line of column names; 0 for none.")
+    @click.option("--delimiter", metavar="CHAR", help="What separates cells: a character, tab or space.")
+    @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark in numbers.")
+    @click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="The order of day, month and year.")
+    @functools.wraps(function)
+    def with_reading(**given: Any) -> None:
+        from askless.tables import Reading
+
+        settled = {name: given.pop(name) for name in ("sheet", "header", "delimiter", "decimal", "dates")}
+        function(reading=Reading(**settled), **given)
+
+    return with_reading
+
+
+def given_costs(miss: dict[str, str], costs_file: Path | None, reading: Reading | None = None) -> Costs | None:
+    """The costs from `--miss` or `--costs`, with the classes named as the user typed them."""
+    from askless.costs import Costs
+    from askless.study.costs_file import read_costs
+
+    if miss and costs_file:
+        raise AsklessError("--miss and --costs both say what mistakes cost. Give one of them.")
+    if costs_file:
+        return read_costs(costs_file, reading)
+    return Costs.miss(miss) if miss else None  # type: ignore[arg-type]  # Costs reads the amounts.

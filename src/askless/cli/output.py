@@ -1,0 +1,81 @@
+"""Results go to standard output or to a file. Messages and progress go to standard error."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+
+def say(*messages: str) -> None:
+    """Tell the user something, a line for each message."""
+    for message in messages:
+        click.echo(message, err=True)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
+    """Rows of cells as lines whose columns line up."""
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return ["  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+
+
+def print_json(figures: Any) -> None:
+    """Strict JSON from mappings, dataclasses, frames (as records) and arrays. What is not finite becomes null."""
+    click.echo(json.dumps(_plain(figures), indent=2, allow_nan=False))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A `progress(task, done, total)` that draws a bar for each task that lasts more than a second."""
+    bars: dict[str, Any] = {}
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    def progress(task: str, done: int, total: int) -> None:
+        from tqdm import tqdm
+
+        if task not in bars:
+            close()
+            # In a log every redraw stays, so redraw seldom.
+            pause = 0.1 if sys.stderr.isatty() else 5
+            shape = "{l_bar}{bar}| {n:,}/{total:,} [{elapsed}<{remaining}]"
+            bars[task] = tqdm(desc=task, total=max(total, 1), delay=1, mininterval=pause, bar_format=shape)
+        bars[task].update(done - bars[task].n)
+        if done >= total:
+            close()
+
+    try:
+        yield progress
+    finally:
+        close()
+
+
+def _plain(value: Any) -> Any:
+    import pandas as pd
+
+    if dataclasses.is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.to_dict("records"))
+    if isinstance(value, Mapping | pd.Series):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if pd.isna(value) or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    return value if isinstance(value, str | int | float) else str(value)
