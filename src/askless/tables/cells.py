@@ -1,0 +1,110 @@
+"""A cell as text, and what makes two spellings the same cell."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from askless.tables.table import name_key
+
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+
+# These are gaps wherever they stand. The doubtful ones are gaps among numbers and dates, but `NA` can be a region.
+SURE_GAPS = frozenset({"", "n/a", "#n/a", "#na", "<na>", "nan", "nat", "null", "(null)", "\\n", "?", "(blank)"}) | {
+    *("#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!")
+}
+DOUBTFUL_GAPS = frozenset({"na", "n.a.", "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".", "..", "..."})
+GAPS = SURE_GAPS | DOUBTFUL_GAPS
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where a character counts as a word
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
+_FORMULA = r"'*\s*[=+\-@\t\r]"
+_SIGNED_NUMBER = r"(?i)^\s*[+-](\p{Sc}?[.,]?\d[\d.,'’\pZ]*(e[+-]?\d+)?[%\p{Sc}]?|inf|infinity)\s*$"
+
+
+def is_gap(cell: Any) -> bool:
+    return cell is None or (pd.api.types.is_scalar(cell) and bool(pd.isna(cell)))
+
+
+def is_number(cell: Any) -> bool:
+    """Whether a cell is stored as a number, rather than spelled as one."""
+    return isinstance(cell, int | float | Decimal | np.integer | np.floating) and not isinstance(cell, bool)
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a person would type it: nothing for a gap, 7 for 7.0, and a date without its midnight."""
+    if isinstance(cell, str):
+        return cell
+    if is_gap(cell):
+        return ""
+    if isinstance(cell, float | np.floating):
+        return str(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+
+
+def cell_key(cell: Any) -> str:
+    """The same for cells that differ only in letter case, spacing or the spelling of a number: `007`, `7,0` and 7."""
+    key = name_key(cell_text(cell))
+    if not _NUMBER.fullmatch(key):
+        return key
+    digits = format(Decimal(key.replace(",", ".")), "f")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits
+
+
+def texts(column: pd.Series) -> pa.Array:
+    """A column's cells as text, with null for a gap."""
+    if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind in "iuf":
+        return whole(pa.array(column, from_pandas=True)).cast(pa.large_string())
+    if column.dtype == object:
+        if pd.api.types.infer_dtype(column) == "string":
+            return pa.array(column, pa.large_string(), from_pandas=True)
+        return pa.array([cell_text(cell) or None for cell in column], pa.large_string())
+    if isinstance(column.dtype, pd.ArrowDtype):  # lists and records cannot be told apart by hashing
+        return texts(column.astype(object))
+    codes, distinct = pd.factorize(column)
+    return pa.array(map(cell_text, distinct), pa.large_string()).take(pa.array(codes, mask=codes < 0))
+
+
+def distinct_texts(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Each cell's position among the distinct texts, and those in order of appearance. A gap is the empty text."""
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")
+    return encoded.indices.to_numpy(), encoded.dictionary.fill_null("")
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def spelled_gaps(cells: pa.Array) -> np.ndarray:
+    """Which cells are empty, or a word for a gap."""
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(cells)).fill_null("")
+    return pc.is_in(words, pa.array(GAPS, words.type)).to_numpy(zero_copy_only=False)
+
+
+def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
+def escape_formulas(cells: pa.Array) -> pa.Array:
+    """An apostrophe before each text that a spreadsheet would run. One that has some already gets one more."""
+    risky = matches(cells, f"^{_FORMULA}")
+    if risky.any():
+        risky[risky] = ~matches(cells.filter(risky), _SIGNED_NUMBER)
+    return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells) if risky.any() else cells
+
+
+def unescape_formulas(cells: pa.Array) -> pa.Array:
+    escaped = matches(cells, f"^'{_FORMULA}")
+    return pc.if_else(escaped, pc.utf8_slice_codeunits(cells, 1), cells) if escaped.any() else cells

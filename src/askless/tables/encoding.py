@@ -1,0 +1,85 @@
+"""From a table to the numbers that models learn from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from askless.errors import AsklessError, listing
+from askless.tables.columns import Column
+from askless.tables.features import CategoryFeatures, DateFeatures, NumberFeatures
+from askless.tables.kinds import describe_columns, sample_rows
+from askless.tables.reading import read_table
+from askless.tables.table import Table
+from askless.tables.text import TextFeatures
+from askless.tables.values import column_values
+
+_FEATURES = {"number": NumberFeatures, "date": DateFeatures, "category": CategoryFeatures}
+_BLOCK_CELLS = 2**19  # features are written by column and turned over; a block of this size stays in the cache
+
+
+class TableEncoder:
+    """Turns numbers, categories, dates and text into features. It learns from the pool alone, and needs no labels.
+
+    A row's features depend on that row only, whatever file or frame it comes in.
+
+    Attributes:
+        columns_: What each column was taken to be: `columns`, if they were given.
+        origins_: For each feature, the position in `columns_` of the column that it came from.
+        names_: For each feature, a name that starts with its column's.
+    """
+
+    def __init__(self, columns: Sequence[Column] | None = None, seed: int = 0) -> None:
+        self.columns = columns
+        self.seed = seed
+
+    def fit(self, data: Any) -> TableEncoder:
+        table = _table(data)
+        if not len(table):
+            raise AsklessError(f"There are no rows in {table.title}. Give a table with some.")
+        self.columns_ = describe_columns(table) if self.columns is None else list(self.columns)
+        sample = sample_rows(table, self.seed)
+        self._parts = [
+            TextFeatures(values, self.seed) if column.kind == "text" else _FEATURES[column.kind](values)
+            for column, values in column_values(sample, self.columns_)
+        ]
+        used = [position for position, column in enumerate(self.columns_) if column.used]
+        features = [
+            (origin, suffix) for origin, part in zip(used, self._parts, strict=True) for suffix in part.suffixes
+        ]
+        if not features:
+            reasons = listing(f"{column.name}: {column.kind}" for column in self.columns_) or "there is no other"
+            raise AsklessError(
+                f"No column of {table.title} is left to learn from ({reasons}). "
+                "Add columns that describe the rows, or say what one is with --kind."
+            )
+        self.origins_ = np.array([origin for origin, _ in features])
+        self.names_ = [f"{self.columns_[origin].name}{suffix}" for origin, suffix in features]
+        return self
+
+    def transform(self, data: Any) -> np.ndarray:
+        """Rows by features, as float64 in C order."""
+        table = _table(data)
+        columns = [values for _, values in column_values(table, self.columns_)]
+        features = np.empty((len(table), len(self.names_)))
+        step = max(_BLOCK_CELLS // len(self.names_), 2048)
+        for start in range(0, len(table), step):
+            rows = features[start : start + step]
+            block, first = np.zeros(rows.shape[::-1]), 0
+            for part, values in zip(self._parts, columns, strict=True):
+                part.write(values[start : start + step], block[first : first + len(part.suffixes)])
+                first += len(part.suffixes)
+            rows[:] = block.T
+        return features
+
+    def fit_transform(self, data: Any) -> np.ndarray:
+        table = _table(data)
+        return self.fit(table).transform(table)
+
+
+def _table(data: Any) -> Table:
+    # A frame is only read here, so it is spared the copy and the checks that a table to be kept gets.
+    return Table(data) if isinstance(data, pd.DataFrame) and data.columns.is_unique else read_table(data)

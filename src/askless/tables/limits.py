@@ -1,0 +1,41 @@
+"""The stated limits. Each lies above what users bring, and past it the refusal comes before the work."""
+
+from __future__ import annotations
+
+from askless.errors import AsklessError
+
+COLUMNS = 20_000
+CLASSES = 1_000
+CELL_CHARACTERS = 1_000_000
+WORKBOOK_BYTES = 2**30  # once unpacked
+WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
+QUADRATIC_TERMS = 5_150  # what 100 columns expand to
+
+
+def check_columns(count: int, where: str) -> None:
+    if count > COLUMNS:
+        raise AsklessError(
+            f"There are {count:,} columns in {where}, and the limit is {COLUMNS:,}. "
+            "Keep the columns that matter, with one row for each thing to classify."
+        )
+
+
+def check_classes(count: int) -> None:
+    if count > CLASSES:
+        raise AsklessError(
+            f"There are {count:,} classes, and the limit is {CLASSES:,}. "
+            "Check that the labels are classes, not ids or measurements, or merge the rare ones."
+        )
+
+
+def check_quadratic(columns: int) -> None:
+    terms = columns * (columns + 3) // 2
+    if terms > QUADRATIC_TERMS:
+        raise AsklessError(
+            f"The quadratic expansion of {columns:,} features has {terms:,} terms, and the limit is "
+            f"{QUADRATIC_TERMS:,}. Use fewer columns, or the model 'logistic' or 'auto'."
+        )
+
+
+def long_cell(place: str) -> AsklessError:
+    return AsklessError(f"A cell in {place} is longer than the limit of {CELL_CHARACTERS:,} characters. Shorten it.")

@@ -1,0 +1,135 @@
+"""Reading a workbook: checking its size, choosing its sheet, and keeping each cell's type."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from askless.errors import AsklessError, listing, suggestion
+from askless.tables import limits
+from askless.tables.cells import TEXT
+from askless.tables.layout import find_table
+from askless.tables.table import Reading, Table, name_key
+
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_DOMINANT = 5  # a sheet with this many times the cells of any other is the table; the others are notes
+
+
+def read_workbook(data: bytes, source: str, reading: Reading, wanted: set[str]) -> Table:
+    reading = replace(reading, delimiter=None)
+    try:
+        if data.startswith(WORKBOOK_SIGNATURES[0]):
+            _check_size(data, source)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if reading.sheet is not None:
+            return _read_sheet(book, _find_sheet(book.sheet_names, reading.sheet, source), source, reading, wanted)
+        names = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+        if len(names) == 1:
+            return _read_sheet(book, names[0], source, reading, wanted)
+        tables = {}
+        for name in names:
+            with suppress(AsklessError):  # a sheet that is empty, or no table, is no candidate
+                tables[name] = _read_sheet(book, name, source, reading, wanted)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+        raise AsklessError(
+            f"Cannot read {source} as a workbook ({error}). Save it again as .xlsx, with no password."
+        ) from None
+    return _choose(tables, source, wanted)
+
+
+def _find_sheet(names: list[str], sheet: str | int, source: str) -> str:
+    known = {str(number): name for number, name in enumerate(names, 1)}
+    known |= {name_key(name): name for name in names} if isinstance(sheet, str) else {}
+    if name_key(sheet) not in known:
+        raise AsklessError(f"There is no sheet {sheet!r} in {source}. {suggestion(sheet, names)}")
+    return known[name_key(sheet)]
+
+
+def _choose(tables: dict[str, Table], source: str, wanted: set[str]) -> Table:
+    if not tables:
+        raise AsklessError(f"No sheet of {source} holds a table. Name one with --sheet to hear why.")
+    known = {name: len(wanted & set(map(name_key, table.names))) for name, table in tables.items()}
+    sizes = {name: tables[name].cells.count().sum() for name in tables if known[name] == max(known.values())}
+    best = max(sizes, key=sizes.__getitem__)
+    rivals = [
+        name
+        for name, size in sizes.items()
+        if _DOMINANT * size >= sizes[best] or tables[name].names == tables[best].names
+    ]
+    if len(rivals) > 1:
+        raise AsklessError(f"{source} has tables on the sheets {listing(rivals)}. Choose one with --sheet.")
+    note = f"Read the sheet {best!r} of {source}. --sheet chooses another."
+    return replace(tables[best], notes=(note, *tables[best].notes))
+
+
+def _read_sheet(book: CalamineWorkbook, name: str, source: str, reading: Reading, wanted: set[str]) -> Table:
+    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    cells = np.array(rows, dtype=object).reshape(len(rows), -1 if rows and rows[0] else 0)
+    cells[cells == ""] = None
+    grid = Table(pd.DataFrame(cells, dtype=object), source, np.arange(1, len(rows) + 1), reading=reading)
+    table, _ = find_table(grid, wanted)
+    return replace(table, cells=pd.DataFrame({name: _narrow(cells.tolist()) for name, cells in table.cells.items()}))
+
+
+def _narrow(cells: list[Any]) -> pd.Series:
+    """The column under its own type, if it has just one. A workbook stores 7 as 7.0."""
+    cells = [int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 2**53 else cell for cell in cells]
+    types, gaps = set(map(type, cells)) - {type(None)}, None in cells
+    if types <= {str}:
+        return pd.Series(cells, dtype=TEXT)
+    if types == {int}:
+        return pd.Series(cells, dtype="Int64" if gaps else "int64")
+    if types == {bool}:
+        return pd.Series(cells, dtype="boolean" if gaps else "bool")
+    if types <= {int, float}:
+        return pd.Series(cells, dtype=float)
+    if types <= {datetime.date, datetime.datetime}:
+        return pd.Series(np.array(cells, "datetime64[us]"))
+    return pd.Series(cells, dtype=object)
+
+
+def _check_size(data: bytes, source: str) -> None:
+    """A sheet is loaded as a full rectangle, so a small file can ask for all the memory there is."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+        if size > limits.WORKBOOK_BYTES:
+            raise AsklessError(
+                f"{source} unpacks to {size / 2**20:,.0f} MiB, and the limit for a workbook is "
+                f"{limits.WORKBOOK_BYTES // 2**20:,} MiB. Save the table as CSV or Parquet."
+            )
+        for part in archive.namelist():
+            if "worksheets/" in part and part.endswith(".xml"):
+                with archive.open(part) as sheet:
+                    rows, columns = _extent(sheet)
+                if rows * columns > limits.WORKBOOK_CELLS:
+                    raise AsklessError(
+                        f"A sheet of {source} spans {rows:,} rows by {columns:,} columns, and the limit is "
+                        f"{limits.WORKBOOK_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+                    )
+
+
+def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+    rows, columns, text = 0, 0, b""
+    while block := sheet.read(2**22):
+        text = text[-200:] + block  # a tag may lie across two blocks
+        if found := _FILLED_CELL.findall(text):
+            letters, numbers = map(set, zip(*found, strict=True))
+            rows = max(rows, *map(int, numbers))
+            for name in letters:
+                columns = max(columns, sum((letter - 64) * 26**power for power, letter in enumerate(name[::-1])))
+    return rows, columns
