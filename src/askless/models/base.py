@@ -1,0 +1,90 @@
+"""What the classifiers share: checking input, coding classes, scaling, and turning scores into probabilities."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from askless.errors import AsklessError, listing
+
+
+class NoEvidence(AsklessError):
+    """The model gives the labels no marginal likelihood."""
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """scikit-learn's interface over two methods that take float64 arrays and check nothing.
+
+    A model implements `fit_codes` and `probabilities`. Inner loops call them directly.
+    """
+
+    classes_: np.ndarray
+
+    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int) -> Self:
+        """Fit on classes coded 0 to `n_classes` - 1, each of which has a row."""
+        raise NotImplementedError
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """n by K, a column for each class code."""
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows X, n by d, and their labels y."""
+        return self.fit_codes(*self._training(X, y))
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """n by K, in the order of `classes_`."""
+        check_is_fitted(self)
+        return self.probabilities(self._rows(X))
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The most probable class of each row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _training(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray, int]:
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        if labels.dtype.kind not in "biuU":  # These kinds are always classes, and the check sorts them twice more.
+            check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        return rows, codes, len(self.classes_)
+
+    def _rows(self, X: ArrayLike) -> np.ndarray:
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _check_choice(self, name: str, *choices: Any) -> None:
+        if getattr(self, name) not in choices:
+            raise AsklessError(f"{name} is {getattr(self, name)!r}. The choices are {listing(choices)}.")
+
+    def _check_number(self, name: str, most: float = math.inf) -> None:
+        value = getattr(self, name)
+        if not (isinstance(value, Real) and 0 <= float(value) <= most and math.isfinite(value)):
+            wanted = "a finite number, 0 or more" if most == math.inf else f"a number from 0 to {most}"
+            raise AsklessError(f"{name} is {value!r}. Give {wanted}.")
+
+
+def centre_columns(X: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """X less its column means, those means, and 1 / standard deviation, which is 0 for a constant column."""
+    centred = np.subtract(X, X[0], out=out)  # Exactly 0 in a constant column, which X - mean need not be.
+    shift = np.ones(len(X)) @ centred / len(X)
+    centred -= shift
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
+    return centred, X[0] + shift, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+
+
+def normalise(scores: np.ndarray) -> np.ndarray:
+    """Turn log scores into probabilities along the first axis, in place.
+
+    Classes come first because NumPy reduces a short last axis ten times more slowly.
+    """
+    scores -= scores.max(axis=0)
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=0)
+    return scores

@@ -1,0 +1,79 @@
+"""The Gaussian classifier's evidence: how well it predicts each label from the rows before it."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import logsumexp
+
+from askless.models.compiled import compiled, on_cores
+
+
+def sequential_evidence(
+    points: np.ndarray, codes: np.ndarray, orders: list[np.ndarray], settings: tuple[int, float, float, bool, bool]
+) -> float:
+    """The log of the mean, over orders, of Πₜ p(yₜ | xₜ, earlier rows). `settings` are those of `_log_product`."""
+    logs = on_cores(lambda order: _log_product(points[order], codes[order], *settings), orders)
+    return float(logsumexp(logs) - np.log(len(orders)))
+
+
+@compiled
+def _log_product(
+    points: np.ndarray, codes: np.ndarray, n_classes: int, a: float, b: float, own: bool, equal: bool
+) -> float:
+    """One pass that keeps each class's mean and scatter up to date; a and b are as in `GaussianClassifier`.
+
+    A class not seen in t rows has no Gaussian yet, so it gets Laplace's 1 / (t + K), and the others share the rest.
+    """
+    size = points.shape[1]
+    counts, means, scores = np.zeros(n_classes), np.zeros((n_classes, size)), np.zeros(n_classes)
+    scatters, pooled = np.zeros((n_classes, size, size)), np.zeros((size, size))
+    lower, offset = np.zeros((size, size)), np.zeros(size)
+    total, unseen = 0.0, n_classes
+    for t in range(len(points)):
+        label = codes[t]
+        if counts[label] == 0:
+            total -= np.log(t + n_classes)
+            unseen -= 1
+        else:
+            top, factored = -np.inf, False
+            for k in range(n_classes):
+                scores[k] = -np.inf
+                if counts[k] == 0:
+                    continue
+                if own or not factored:
+                    _factor(scatters[k], pooled, a / (t + b), b, lower)
+                    factored = True
+                weight = own * counts[k] + a
+                scores[k] = (0.0 if equal else np.log(counts[k])) + size * np.log(weight) / 2
+                for i in range(size):
+                    rest = points[t, i] - means[k, i]
+                    for j in range(i):
+                        rest -= lower[i, j] * offset[j]
+                    offset[i] = rest / lower[i, i]
+                    scores[k] -= np.log(lower[i, i]) + weight * offset[i] ** 2 / 2
+                top = max(top, scores[k])
+            mass = 0.0
+            for k in range(n_classes):
+                mass += np.exp(scores[k] - top)
+            total += scores[label] - top + np.log((1 - unseen / (t + n_classes)) / mass)
+
+        counts[label] += 1
+        for i in range(size):  # Welford's update, on the lower triangles.
+            offset[i] = points[t, i] - means[label, i]
+            means[label, i] += offset[i] / counts[label]
+            step = offset[i] * (1 - 1 / counts[label])
+            for j in range(i + 1):
+                pooled[i, j] += step * offset[j]
+                scatters[label, i, j] += own * step * offset[j]
+    return total
+
+
+@compiled
+def _factor(scatter: np.ndarray, pooled: np.ndarray, w: float, b: float, lower: np.ndarray) -> None:
+    """Cholesky's factor of scatter + w (pooled + bI). At these sizes a call to LAPACK costs more than the sums."""
+    for i in range(len(lower)):
+        for j in range(i + 1):
+            rest = scatter[i, j] + w * pooled[i, j]
+            for m in range(j):
+                rest -= lower[i, m] * lower[j, m]
+            lower[i, j] = np.sqrt(rest + w * b) if i == j else rest / lower[j, j]

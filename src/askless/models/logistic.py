@@ -1,0 +1,109 @@
+"""Logistic regression, on the columns or on their full quadratic expansion."""
+
+from __future__ import annotations
+
+from typing import Literal, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from askless.errors import AsklessError
+from askless.models.base import Classifier, centre_columns, normalise
+from askless.models.logistic_fit import contrasts, fit_logistic
+from askless.models.logistic_held_out import held_out
+from askless.tables.limits import check_quadratic
+
+
+class LogisticClassifier(Classifier):
+    """Multinomial logistic regression with a Gaussian prior on the weights.
+
+    A class's score is intercept_ + coef_·x + (x - centre_)ᵀ quadratic_ (x - centre_), in the columns' own units. As in
+    scikit-learn, two classes have a single score: the log odds of the second.
+
+    >>> LogisticClassifier().fit([[-1], [1]], ["a", "b"]).predict_proba([[1]]).round(2).tolist()
+    [[0.34, 0.66]]
+
+    Args:
+        degree: 1 for the terms (1, xᵢ), or 2 for (1, xᵢ, xᵢxⱼ).
+        penalty: The prior precision of each weight in the log odds of two classes. 0 is the plain maximum-likelihood
+            fit, which on separable rows stops once the loss has all but vanished.
+        scale: Standardise the columns first, so that their units do not matter.
+
+    Attributes:
+        intercept_: One for each score.
+        coef_: Scores by columns.
+        quadratic_: Scores by columns by columns, symmetric. None for degree 1.
+        centre_: The mean of each column.
+    """
+
+    def __init__(self, degree: Literal[1, 2] = 1, penalty: float = 1.0, scale: bool = True) -> None:
+        self.degree = degree
+        self.penalty = penalty
+        self.scale = scale
+
+    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int) -> Self:
+        self._check_choice("degree", 1, 2)
+        self._check_number("penalty")
+        rows, columns = X.shape
+        if self.degree == 2:
+            check_quadratic(columns)
+        first, second = np.triu_indices(columns) if self.degree == 2 else ((), ())
+        design = np.empty((rows, 1 + columns + len(first)), order="F")
+        design[:, 0] = 1
+        linear, products = design[:, 1 : 1 + columns], design[:, 1 + columns :]
+        _, self.centre_, scale = centre_columns(X, out=linear)
+        scale = scale if self.scale else np.ones(columns)
+        linear *= scale
+        for term, (i, j) in enumerate(zip(first, second, strict=True)):
+            np.multiply(linear[:, i], linear[:, j], out=products[:, term])
+        # Centred terms leave the intercept to speak of the classes' shares alone, which is what its prior assumes.
+        means = products.mean(axis=0)
+        products -= means
+
+        weights = self._solve(design, codes, n_classes)
+        weights = weights if n_classes == 2 else contrasts(n_classes) @ weights
+        self.coef_ = weights[:, 1 : 1 + columns] * scale
+        self.intercept_ = weights[:, 0] - self.coef_ @ self.centre_ - weights[:, 1 + columns :] @ means
+        self.quadratic_ = None
+        if self.degree == 2:
+            halves = np.zeros((len(weights), columns, columns))
+            halves[:, first, second] = weights[:, 1 + columns :] / 2
+            self.quadratic_ = (halves + halves.transpose(0, 2, 1)) * np.outer(scale, scale)
+        return self
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        scores = np.zeros((len(self._fit.targets), len(X)))
+        free = scores[-len(self.coef_) :]
+        np.matmul(self.coef_, X.T, out=free)
+        free += self.intercept_[:, None]
+        if self.quadratic_ is not None:
+            centred = X - self.centre_
+            for score, form in zip(free, self.quadratic_, strict=True):
+                score += np.einsum("ij,ij->i", centred @ form, centred)
+        return normalise(scores).T
+
+    def leave_one_out(self, refit: bool = True) -> np.ndarray:
+        """n by K: each training row's probabilities under the fit to the others, within 0.01, with the scaling held.
+
+        Args:
+            refit: Refit the rows for which one Newton step is unreliable. Without it there is no bound on the error.
+        """
+        check_is_fitted(self)
+        n_classes, rows = self._fit.targets.shape
+        if rows < 2:
+            raise AsklessError("Leaving one row out needs at least 2 rows.")
+        return held_out(self._fit, refit) if n_classes > 1 else np.ones((rows, 1))
+
+    def log_evidence(self) -> float:
+        """Laplace's approximation to log p(y|X)."""
+        check_is_fitted(self)
+        return self._fit.log_evidence()
+
+    def _solve(self, design: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
+        if design.shape[1] <= len(design) + 1:
+            self._fit = fit_logistic(design, codes, n_classes, self.penalty)
+            return self._fit.weights
+        # The weights lie in the span of the rows, and the prior is round, so n coordinates lose nothing.
+        span, coordinates = np.linalg.qr(design[:, 1:].T)
+        self._fit = fit_logistic(np.vstack([design[:, 0], coordinates]).T, codes, n_classes, self.penalty)
+        return np.column_stack([self._fit.weights[:, 0], self._fit.weights[:, 1:] @ span.T])
