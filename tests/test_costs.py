@@ -1,0 +1,72 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from askless import AsklessError, Costs
+
+
+def test_a_threefold_cost_needs_three_times_the_probability():
+    costs = Costs.from_matrix([[0, 1], [3, 0]], [0, 1], rows="predicted")
+    assert costs.decide([[0.26, 0.74], [0.24, 0.76]], [0, 1]).tolist() == [0, 1]
+
+
+def test_expected_costs_when_missing_one_class_costs_twenty():
+    costs = Costs.miss({"c": 20})
+    assert costs.expected([0.6, 0.3, 0.1], "abc") == pytest.approx(np.array([[2.3, 2.6, 0.9]]))
+    assert costs.decide([0.6, 0.3, 0.1], "abc").tolist() == ["c"]
+
+
+def test_an_exact_tie_goes_to_the_class_declared_later():
+    assert Costs().decide([[0.5, 0.5]], ["b", "a"]).tolist() == ["a"]
+    assert Costs().decide([[0.35, 0.1, 0.2, 0.35]], "abcd").tolist() == ["d"]
+    assert Costs.miss({"bad": 5}).decide([[5 / 6, 1 / 6]], ["good", "bad"]).tolist() == ["bad"]
+
+
+def test_rows_says_which_way_round_the_matrix_is():
+    matrix = np.array([[0, 1], [3, 0]])
+    assert Costs.from_matrix(matrix, "ab", rows="true") == Costs.from_matrix(matrix.T, "ab", rows="predicted")
+    assert Costs.from_matrix(matrix, "ab", rows="true") != Costs.from_matrix(matrix, "ab", rows="predicted")
+    with pytest.raises(TypeError):
+        Costs.from_matrix(matrix, "ab")
+
+
+@pytest.mark.parametrize("classes", [[20, 10], ["z", "a"], [True, False], [1, "a"]])
+def test_decisions_are_the_labels_as_given_and_costs_follow_the_names(classes):
+    decided = Costs.miss({classes[1]: 9}).decide([[0.8, 0.2], [0.95, 0.05]], classes).tolist()
+    assert [(label, type(label)) for label in decided] == [(label, type(label)) for label in classes[::-1]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_decisions_equal_a_plain_search_in_any_class_order(seed):
+    rng = np.random.default_rng(seed)
+    classes = list("abcde")[: rng.integers(2, 6)]
+    pairs = {pair: rng.uniform(0, 9) for pair in itertools.product(classes, classes)}
+    rng.shuffle(classes)
+    probabilities = rng.dirichlet(np.ones(len(classes)), 30)
+    plain = [
+        min(classes, key=lambda decided: sum(p * pairs[true, decided] for true, p in zip(classes, row, strict=True)))
+        for row in probabilities
+    ]
+    assert Costs.from_pairs(pairs).decide(probabilities, classes).tolist() == plain
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Costs.miss({"bad": -1}), "missing 'bad' is -1"),
+        (lambda: Costs.miss({"bad": float("nan")}), "finite number"),
+        (lambda: Costs.miss({"bad": "five"}), "'five'"),
+        (lambda: Costs.miss({"bda": 5}).matrix(["good", "bad"]), "The nearest is 'bad'"),
+        (lambda: Costs.from_pairs({("a", "b"): 1}).matrix("ab"), "predicting 'a' for a true 'b'"),
+        (lambda: Costs.from_matrix([[0, None], [1, 0]], "ab", rows="true"), "predicting 'b' for a true 'a'"),
+        (lambda: Costs.from_matrix([[0, 1]], "ab", rows="true"), "2 by 2"),
+        (lambda: Costs.from_matrix([[0, 1], [1, 0]], "aa", rows="true"), "repeat"),
+        (lambda: Costs.from_matrix([[0, 1], [1, 0]], "ab", rows="columns"), "'predicted' or 'true'"),
+        (lambda: Costs().decide([[0.5, 0.5]], "abc"), "3 probabilities"),
+        (lambda: Costs().decide([[np.nan, 0.5]], "ab"), "missing"),
+    ],
+)
+def test_bad_costs_are_refused_with_the_cause(make, message):
+    with pytest.raises(AsklessError, match=message):
+        make()
