@@ -2,6 +2,7 @@
 
 import click
 
+from askless.cli import answers, label, predict, questions, report, settings, status
 from askless.cli.command import Program
 
 EXAMPLES = """\
@@ -16,3 +17,22 @@ askless start --help"""
 @click.version_option(package_name="askless", message="%(prog)s %(version)s")
 def main() -> None:
     """Classify a whole table while asking for as few labels as possible."""
+
+
+for _command in (
+    settings.start,
+    label.label,
+    questions.ask,
+    answers.tell,
+    answers.skip,
+    answers.undo,
+    questions.audit,
+    status.status,
+    predict.predict,
+    settings.add,
+    settings.change,
+    questions.doubts,
+    status.history,
+    report.report,
+):
+    main.add_command(_command)

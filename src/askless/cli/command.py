@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from askless.cli.output import printable
 from askless.errors import AsklessError
 
 
@@ -26,11 +28,13 @@ class Command(click.Command):
                 formatter.write(f"  {example}\n")  # Not wrapped, so that it can be pasted.
 
     def invoke(self, ctx: click.Context) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # As in our files, whatever the locale.
         try:
             super().invoke(ctx)
             sys.stdout.flush()  # A full disk or a closed pipe shows only now.
         except AsklessError as error:
-            raise Mistake(str(error)) from error
+            raise Mistake(printable(str(error))) from error
         except BrokenPipeError:
             raise  # The reader has all it wants, as with `| head`. click ends quietly.
         except OSError as error:

@@ -22,6 +22,20 @@ Function = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
 
 
+class AtLeast(click.ParamType):
+    """A whole number. click's own range would show as `[x>=1]`, in the help and in the message."""
+
+    name = "number"
+
+    def __init__(self, least: int) -> None:
+        self.least = least
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if not str(value).isdecimal() or int(value) < self.least:
+            self.fail(f"it is {value!r}. Give a whole number, {self.least} or more.", param, ctx)
+        return int(value)
+
+
 def names(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[str]:
     """For `multiple=True`: `--ignore a,b --ignore c` as one list. A name with a comma in it is quoted as in CSV."""
     lines = csv.reader([line for text in texts for line in text.splitlines()], skipinitialspace=True)
@@ -48,7 +62,7 @@ def together(*options: Function) -> Function:
 study_argument = click.argument("path", metavar="STUDY", type=PATH)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed of all random choices (default 0)."
+    "--seed", type=AtLeast(0), default=0, metavar="N", help="Seed of all random choices (default 0)."
 )
 id_option = click.option("--id", "id_column", metavar="COL", help="The column that names each row.")
 ignore_option = click.option(
@@ -85,7 +99,7 @@ def reading_options(function: Function) -> Function:
     """The options that settle an ambiguous file. The command receives them as one argument, `reading`."""
 
     @click.option("--sheet", metavar="NAME", help="The workbook's sheet, by name or number.")
-    @click.option("--header", type=click.IntRange(0), metavar="LINE", help="The line of column names; 0 for none.")
+    @click.option("--header", type=AtLeast(0), metavar="LINE", help="The line of column names; 0 for none.")
     @click.option("--delimiter", metavar="CHAR", help="What separates cells: a character, tab or space.")
     @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark in numbers.")
     @click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="The order of day, month and year.")

@@ -5,9 +5,14 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
+import os
+import re
+import shlex
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,7 +21,23 @@ import click
 def say(*messages: str) -> None:
     """Tell the user something, a line for each message."""
     for message in messages:
-        click.echo(message, err=True)
+        click.echo(printable(message), err=True)
+
+
+def show(*lines: str) -> None:
+    """Print figures for a person to read."""
+    for line in lines:
+        click.echo(printable(line))
+
+
+def printable(text: str) -> str:
+    """A name from the user's file must not be able to steer the terminal."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)
+
+
+def quoted(path: Path) -> str:
+    """A path as it must be typed in a command."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 def count(number: int, noun: str) -> str:

@@ -1,0 +1,88 @@
+"""Commands that hand out rows to label: ask, audit and doubts."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askless.cli.command import command
+from askless.cli.options import AtLeast, Function, output_option, study_argument
+from askless.cli.output import count, quoted, say
+from askless.cli.studies import opened
+from askless.cli.target import check_target
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from askless.study import Study
+
+
+def _rows_option(default: int) -> Function:
+    text = f"How many rows (default {default})."
+    return click.option("-n", "--rows", type=AtLeast(1), default=default, metavar="N", help=text)
+
+
+@command("askless ask loans.study -o questions.xlsx", "askless ask loans.study -n 25 -o questions.csv")
+@study_argument
+@_rows_option(10)
+@output_option()
+def ask(path: Path, rows: int, output: Path | None) -> None:
+    """List the rows most worth labelling.
+
+    Fill in the empty label column, with ? for a row that you cannot judge, and give the file to `askless tell`.
+    Questions that are still open come first, so asking again loses nothing.
+    """
+    with opened(path) as study:
+        check_target(output, study)
+        _hand_out(study, study.ask(rows), path, output)
+
+
+@command("askless audit loans.study -o audit.xlsx", "askless tell loans.study audit.xlsx", "askless status loans.study")
+@study_argument
+@_rows_option(60)
+@output_option()
+def audit(path: Path, rows: int, output: Path | None) -> None:
+    """List rows whose labels will measure quality.
+
+    Label every one and give the file to `askless tell`; then `askless status` shows the error of the decisions, with
+    a 95% interval. A second audit narrows the interval. Any other new label makes the figure stale, so audit last.
+    """
+    with opened(path) as study:
+        check_target(output, study)
+        _hand_out(study, study.audit(rows), path, output)
+
+
+@command("askless doubts loans.study -o doubts.xlsx", "askless tell loans.study doubts.xlsx --replace")
+@study_argument
+@click.option("-n", "--rows", type=AtLeast(1), metavar="N", help="At most this many rows (default all).")
+@output_option()
+def doubts(path: Path, rows: int | None, output: Path | None) -> None:
+    """List the labels that are worth a second look.
+
+    These are the labels that the others contradict, the most doubtful first. Correct any that are wrong, and give
+    the file to `askless tell --replace`.
+    """
+    from askless.study.questions_file import write_questions
+
+    with opened(path) as study:
+        check_target(output, study)
+        doubtful = study.doubts().iloc[:rows]
+        write_questions(study, doubtful, output)
+    if doubtful.empty:
+        say("No label is contradicted by the others.")
+    elif output:
+        say(f"Wrote {count(len(doubtful), 'doubtful label')} to {output}. Correct any that are wrong, then:")
+        say(f"  askless tell {quoted(path)} {quoted(output)} --replace")
+
+
+def _hand_out(study: Study, rows: pd.DataFrame, path: Path, output: Path | None) -> None:
+    from askless.study.questions_file import write_questions
+
+    write_questions(study, rows[[]], output)
+    if note := rows.attrs.get("note"):
+        say(note)
+    if output and len(rows):
+        say(f"Wrote {count(len(rows), 'question')} to {output}. Fill in the column {study.own_name('label')!r}, then:")
+        say(f"  askless tell {quoted(path)} {quoted(output)}")

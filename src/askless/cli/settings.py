@@ -1,0 +1,169 @@
+"""Commands that make a study and change it: start, set and add."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askless.cli.command import command
+from askless.cli.options import (
+    PATH,
+    cost_options,
+    given_costs,
+    id_option,
+    ignore_option,
+    kind_option,
+    names,
+    output_option,
+    reading_options,
+    seed_option,
+    study_argument,
+    together,
+)
+from askless.cli.output import aligned, count, progress_bars, quoted, say
+from askless.cli.status import settings_lines
+from askless.cli.studies import opened
+from askless.models.registry import MODELS
+
+if TYPE_CHECKING:
+    from askless.study import Study
+    from askless.tables import Reading
+
+setting_options = together(
+    click.option("--add-class", "added", multiple=True, callback=names, metavar="CLASS", help="One more class."),
+    cost_options,
+    click.option("--price", type=float, metavar="P", help="What a label costs, in the units of the costs."),
+    ignore_option,
+    kind_option,
+)
+
+
+@command(
+    "askless start loans.csv --classes good,bad --id loan_id --miss bad=5",
+    "askless start loans.xlsx --label risk --ignore name,email -o review.study",
+)
+@click.argument("table", type=PATH)
+@click.option("--classes", multiple=True, callback=names, metavar="A,B,...", help="What a row can be.")
+@id_option
+@click.option("--label", metavar="COL", help="A column with some labels filled in; makes --classes optional.")
+@output_option("The study to make (default: the table's name with .study, in this folder).")
+@setting_options
+@click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
+@click.option("--strategy", default="value", metavar="NAME", help="value, least-confident, margin or random.")
+@seed_option
+@reading_options
+def start(
+    table: Path,
+    classes: list[str],
+    id_column: str | None,
+    label: str | None,
+    output: Path | None,
+    added: list[str],
+    miss: dict[str, str],
+    costs_file: Path | None,
+    price: float | None,
+    ignore: list[str],
+    kinds: dict[str, str],
+    model: str,
+    strategy: str,
+    seed: int,
+    reading: Reading,
+) -> None:
+    """Make a study from a table.
+
+    TABLE is a CSV or other text file, a workbook, or a Parquet file or folder. A column is given by its name, or by
+    its number from 1. Without --id, the rows are numbered from 1. An existing study is never overwritten.
+    """
+    from askless.study import Study
+    from askless.tables import Reading
+
+    path = output or Path(f"{table.absolute().stem}.study")
+    # The table's sheet and header line say nothing about the costs file.
+    costs = given_costs(miss, costs_file, Reading(decimal=reading.decimal))
+    with (
+        progress_bars() as progress,
+        Study.create(
+            path,
+            table,
+            classes=classes or None,
+            add_classes=added,
+            id=id_column,
+            label=label,
+            ignore=ignore,
+            kinds=kinds,
+            costs=costs,
+            price=price,
+            model=model,
+            strategy=strategy,
+            seed=seed,
+            reading=reading,
+            progress=progress,
+        ) as study,
+    ):
+        say(f"Started {path} with {count(len(study), 'row')}, {len(study.labels()):,} of them labelled.")
+        say(*study.remarks, "", *_column_lines(study), "", *aligned(settings_lines(study)), "")
+    say("If a column was misread, `askless set` takes --kind and --ignore. Next:")
+    say(f"  askless ask {quoted(path)} -o questions.xlsx")
+
+
+@command(
+    "askless set loans.study --miss bad=8 --price 0.5",
+    "askless set loans.study --add-class fraud --kind postcode=category --ignore notes",
+    name="set",
+)
+@study_argument
+@setting_options
+@reading_options
+def change(
+    path: Path,
+    added: list[str],
+    miss: dict[str, str],
+    costs_file: Path | None,
+    price: float | None,
+    ignore: list[str],
+    kinds: dict[str, str],
+    reading: Reading,
+) -> None:
+    """Change the classes, the costs or the columns.
+
+    Labels are kept. New costs replace the old. --ignore adds to the ignored columns, and --kind brings one back.
+    With no option, it shows the settings.
+    """
+    from askless.tables import name_key
+
+    costs = given_costs(miss, costs_file, reading)
+    with opened(path) as study:
+        # Forgetting to repeat a column must not let the model use it.
+        still_ignored = [name for name in study.ignored if name_key(name) not in map(name_key, kinds)]
+        columns_change = bool(ignore or kinds)
+        if columns_change or added or costs is not None or price is not None:
+            ignored = [*still_ignored, *ignore] if columns_change else None
+            study.set(add_classes=added, costs=costs, ignore=ignored, kinds=kinds or None, price=price)
+        say(*_column_lines(study), "", *aligned(settings_lines(study)))
+
+
+@command("askless add loans.study april.csv")
+@study_argument
+@click.argument("table", type=PATH)
+@reading_options
+def add(path: Path, table: Path, reading: Reading) -> None:
+    """Add more rows, and keep the labels.
+
+    TABLE has the study's columns, in any order. Labels in the study's label column are imported.
+    """
+    with opened(path) as study:
+        ids = study.add(table, reading=reading)
+        labelled = int(study.labels().index.isin(ids).sum())
+        say(*study.remarks)
+        say(f"Added {count(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
+
+
+def _column_lines(study: Study) -> list[str]:
+    """What each column was taken to be."""
+    lines = [("Column", "Taken as", ""), (study.id_name, "id", "")]
+    lines += [(study.label_name, "label", "")] if study.label_name is not None else []
+    lines += [(c.name, c.kind if c.used else f"left out: {c.kind}", c.note) for c in study.columns]
+    lines += [(name, "ignored", "") for name in study.ignored]
+    return aligned(lines)

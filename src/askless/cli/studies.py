@@ -1,0 +1,48 @@
+"""Opening a study for a command, here or with a Dask cluster to do its work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from askless.cli.output import progress_bars, quoted
+from askless.errors import AsklessError
+
+if TYPE_CHECKING:
+    from askless.study import Study
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def opened(path: Path, client: Any = None) -> Iterator[Study]:
+    """The study, which draws a progress bar for any long task."""
+    from askless.study import Study
+
+    meant = path.with_name(f"{path.stem}.study") if path.name else path
+    if not path.exists() and meant.is_file():
+        raise AsklessError(f"There is no study {path}. Did you mean {quoted(meant)}?")
+    with progress_bars() as progress, Study.open(path, client=client, progress=progress) as study:
+        yield study
+
+
+@contextmanager
+def dask_client(address: str | None) -> Iterator[Any]:
+    """A client of the scheduler at the address, or None if there is no address."""
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise AsklessError("--scheduler needs Dask. Install askless with its extra: askless[dask].") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AsklessError(
+            f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that `dask scheduler` prints."
+        ) from None
+    with client:
+        yield client

@@ -1,0 +1,58 @@
+"""What only a real process shows: its imports, its streams and its exit status."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ASKLESS = [sys.executable, "-m", "askless"]
+REPORT_IMPORTS = """
+import sys
+from askless.cli import main
+for line in sys.argv[1:]:
+    main(line.split(), standalone_mode=False)
+print(*{name.partition(".")[0] for name in sys.modules})
+"""
+
+
+def imported_by(*lines):
+    done = subprocess.run([sys.executable, "-c", REPORT_IMPORTS, *lines], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_help_loads_no_large_library():
+    assert not imported_by("--help", "start --help") & {"numpy", "pandas", "pyarrow", "flask", "tqdm", "sqlite3"}
+
+
+def test_commands_that_fit_nothing_load_no_model(askless, study, tell, truth):
+    tell(dict(list(truth.items())[:20]))
+    questions = askless.table("ask", study)
+    questions.assign(label="good").to_csv("questions.csv", index=False)
+    lines = [f"tell {study} questions.csv", f"status {study}", f"undo {study}", f"skip {study} 100", f"history {study}"]
+    assert not imported_by(*lines) & {"sklearn", "scipy", "numba", "matplotlib", "distributed"}
+
+
+def test_a_closed_pipe_is_quiet(study):
+    read, write = os.pipe()
+    os.close(read)
+    done = subprocess.run([*ASKLESS, "history", study], stdout=write, stderr=subprocess.PIPE, check=False)
+    os.close(write)
+    assert done.stderr == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_one_message(study):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*ASKLESS, "history", study], stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: No space left")
+    assert done.stderr.count("\n") == 1
+
+
+def test_a_table_is_utf8_whatever_the_locale(askless):
+    Path("cities.csv").write_text("size,kind\n1,東京\n2,Łódź\n", encoding="utf-8")
+    askless("start", "cities.csv", "--label", "kind")
+    latin = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    assert "東京" in subprocess.check_output([*ASKLESS, "history", "cities.study"], env=latin).decode()
