@@ -59,6 +59,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _rows(self, X: ArrayLike) -> np.ndarray:
         return validate_data(self, X, dtype=np.float64, reset=False)
 
+    def _pool(self, unlabelled: ArrayLike | None) -> np.ndarray | None:
+        return None if unlabelled is None or not np.shape(unlabelled)[0] else self._rows(unlabelled)
+
     def _check_choice(self, name: str, *choices: Any) -> None:
         if getattr(self, name) not in choices:
             raise AsklessError(f"{name} is {getattr(self, name)!r}. The choices are {listing(choices)}.")
@@ -68,6 +71,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not (isinstance(value, Real) and 0 <= float(value) <= most and math.isfinite(value)):
             wanted = "a finite number, 0 or more" if most == math.inf else f"a number from 0 to {most}"
             raise AsklessError(f"{name} is {value!r}. Give {wanted}.")
+
+
+def check_held_out(rows: int) -> None:
+    if rows < 2:
+        raise AsklessError(f"Leaving one row out needs at least 2 labelled rows, not {rows}.")
 
 
 def centre_columns(X: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

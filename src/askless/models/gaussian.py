@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
-from askless.models.base import Classifier, NoEvidence, centre_columns, normalise
+from askless.models.base import Classifier, NoEvidence, centre_columns, check_held_out, normalise
 
 # A variance below this share of the largest is rounding error.
 _FLAT = 1e-12
@@ -55,9 +55,7 @@ class GaussianClassifier(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
         """Learn from the rows X and their labels y. `unlabelled` rows of the pool set the scale and the target."""
-        rows, codes, n_classes = self._training(X, y)
-        pool = None if unlabelled is None or not np.size(unlabelled) else self._rows(unlabelled)
-        return self.fit_codes(rows, codes, n_classes, pool)
+        return self.fit_codes(*self._training(X, y), self._pool(unlabelled))
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
         self._check_choice("covariance", "full", "shared")
@@ -112,8 +110,7 @@ class GaussianClassifier(Classifier):
         """
         check_is_fitted(self, "priors_")
         codes, others = self._codes, len(self._codes) - 1
-        if not others:
-            raise AsklessError("Leaving one row out needs at least 2 rows.")
+        check_held_out(len(codes))
         rows = self._whitening.T @ self._points.T
         residuals = rows - self._means.T[:, codes]
         rho = (self._counts / np.maximum(self._counts - 1, 1))[codes]
@@ -193,7 +190,7 @@ def _coordinates(X: np.ndarray, unlabelled: np.ndarray | None) -> tuple[np.ndarr
     """A centre and a basis in which the target T is the identity, and X in that basis. No label is used."""
     centred, centre, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
     variances, axes = np.linalg.eigh(centred.T @ centred * np.outer(scale, scale) / len(centred))
-    varies = variances > _FLAT * variances[-1]
+    varies = variances > _FLAT * variances.max(initial=0)
     # The pool's covariance is an estimate too: it counts for its rows, against one row per column of the identity.
     pool, size = len(centred) - len(X), varies.sum()
     basis = scale[:, None] * axes[:, varies] * np.sqrt((pool + size) / (pool * variances[varies] + size))

@@ -7,8 +7,7 @@ from typing import Literal, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from askless.errors import AsklessError
-from askless.models.base import Classifier, centre_columns, normalise
+from askless.models.base import Classifier, centre_columns, check_held_out, normalise
 from askless.models.logistic_fit import contrasts, fit_logistic
 from askless.models.logistic_held_out import held_out
 from askless.tables.limits import check_quadratic
@@ -90,8 +89,7 @@ class LogisticClassifier(Classifier):
         """
         check_is_fitted(self)
         n_classes, rows = self._fit.targets.shape
-        if rows < 2:
-            raise AsklessError("Leaving one row out needs at least 2 rows.")
+        check_held_out(rows)
         return held_out(self._fit, refit) if n_classes > 1 else np.ones((rows, 1))
 
     def log_evidence(self) -> float:

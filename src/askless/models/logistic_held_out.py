@@ -41,7 +41,7 @@ class _Steps:
 
     def __init__(self, fit: LogisticFit) -> None:
         self.fit, self.Q = fit, contrasts(len(fit.targets))
-        sides, terms = fit.weights.shape
+        sides = len(fit.weights)
         self.whitening = lapack.dtrtri(fit.root)[0]
         self.leverages = np.empty((len(fit.design), sides, sides))
         block = max(64, 2**20 // (sides * fit.weights.size))

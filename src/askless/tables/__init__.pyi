@@ -5,6 +5,8 @@ from .columns import KINDS as KINDS
 from .columns import Column as Column
 from .encoding import TableEncoder as TableEncoder
 from .kinds import describe_columns as describe_columns
+from .problems import TwoGaussians as TwoGaussians
+from .problems import grid as grid
 from .reading import read_table as read_table
 from .storage import from_json as from_json
 from .storage import table_from_bytes as table_from_bytes

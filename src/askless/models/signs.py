@@ -1,0 +1,86 @@
+"""What the classifiers on ±1 columns share."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+
+from askless.errors import AsklessError
+from askless.models.base import Classifier
+
+
+class SignClassifier(Classifier):
+    """Two classes as y = ±1, and P(y|x) = ν + (1 - 2ν)(1 + y f(x)) / 2, where f(x) = coef_·x on columns of ±1.
+
+    A column that is not ±1 already is split at its median, without looking at the labels.
+    """
+
+    noise: float
+    coef_: np.ndarray
+
+    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
+        """Learn from the rows X and their labels y. `unlabelled` rows of the pool help to place the medians."""
+        return self.fit_codes(*self._training(X, y), self._pool(unlabelled))
+
+    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
+        self._check_number("noise", most=0.5)
+        if n_classes > 2:
+            raise AsklessError(
+                f"Only binary classification is supported. {type(self).__name__} was given {n_classes} classes: "
+                "merge them into 2, or use another model."
+            )
+        self.thresholds_ = _thresholds(X if unlabelled is None else np.vstack([X, unlabelled]))
+        self._n_classes, self._positive = n_classes, codes == 1
+        self._agrees = np.greater(X, self.thresholds_) == self._positive[:, None]
+        self._learn()
+        return self
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        used = np.flatnonzero(self.coef_)
+        above = np.greater(X if len(used) == X.shape[1] else X[:, used], self.thresholds_[used])
+        return self._from_votes(2 * np.einsum("ij,j->i", above, self.coef_[used]) - self.coef_.sum())
+
+    def _learn(self) -> None:
+        """Set `coef_` from `_agrees`, which says for each row and column whether x = y."""
+        raise NotImplementedError
+
+    def _likelihood(self, agreement: np.ndarray) -> np.ndarray:
+        """P(y|x), from y f(x)."""
+        return np.clip(0.5 + (0.5 - self.noise) * agreement, self.noise, 1 - self.noise)
+
+    def _from_votes(self, votes: np.ndarray) -> np.ndarray:
+        if self._n_classes == 1:
+            return np.ones((len(votes), 1))
+        return self._likelihood(np.array([-votes, votes])).T
+
+    def _held_out(self, agreement: np.ndarray) -> np.ndarray:
+        """The training rows' probabilities from y f(x). A class that loses its only row has none, as in a refit."""
+        probabilities = self._from_votes(np.where(self._positive, agreement, -agreement))
+        for code, members in enumerate([~self._positive, self._positive][: self._n_classes]):
+            if members.sum() == 1:
+                probabilities[members] = [code, 1 - code]
+        return probabilities
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _thresholds(X: np.ndarray) -> np.ndarray:
+    """For each column, the value above which it counts as +1."""
+    thresholds = np.zeros(X.shape[1])
+    signs = X == 1
+    signs |= X == -1
+    if not signs.all():
+        others = ~signs.all(axis=0)
+        columns = np.sort(X.T[others], axis=1)
+        low, high = columns[:, (len(X) - 1) // 2], columns[:, len(X) // 2]
+        medians = low + (high - low) / 2
+        # Rows at the median join the smaller side.
+        join_above = (columns > medians[:, None]).sum(axis=1) < (columns < medians[:, None]).sum(axis=1)
+        thresholds[others] = np.where(join_above, np.nextafter(medians, -np.inf), medians)
+    return thresholds

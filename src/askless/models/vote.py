@@ -1,0 +1,72 @@
+"""A vote of ±1 columns, each kept or flipped, averaged over the posterior of those signs."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from askless.models.base import NoEvidence, check_held_out
+from askless.models.signs import SignClassifier
+from askless.models.vote_exact import MOST_COLUMNS, Posterior
+
+
+class FeatureVoteClassifier(SignClassifier):
+    """f(x) = (1/m) Σⱼ θⱼxⱼ with each θⱼ in ±1, and P(y|x) = ν + (1 - 2ν)(1 + y f(x)) / 2. For two classes.
+
+    The prior on θ is uniform, and predictions average over its posterior: exactly up to 24 columns, and by seeded
+    sampling beyond. A column that is not ±1 is split at its median.
+
+    >>> round(FeatureVoteClassifier(noise=0).fit([[1, 1], [1, -1], [-1, -1]], [1, 1, -1]).log_evidence(), 3)
+    -1.674
+
+    Args:
+        noise: ν, the probability that a label is flipped. With 0, one row can rule out a θ.
+        random_state: Seeds the sampling past 24 columns.
+
+    Attributes:
+        coef_: The posterior mean of θ / m.
+        thresholds_: For each column, the value above which it counts as +1.
+    """
+
+    def __init__(self, noise: float = 0.1, random_state: int = 0) -> None:
+        self.noise = noise
+        self.random_state = random_state
+
+    def leave_one_out(self) -> np.ndarray:
+        """n by K: each training row's probabilities under the posterior given the others."""
+        check_is_fitted(self)
+        agrees = self._agrees
+        check_held_out(len(agrees))
+        # The closed form divides by each row's likelihood, so it needs them well above rounding error.
+        if agrees.shape[1] <= MOST_COLUMNS and 1e-4 < self.noise < 0.5:
+            return self._held_out((Posterior(agrees, self._likelihoods()).held_out() - 0.5) / (0.5 - self.noise))
+        _, firsts, kinds = np.unique(agrees, axis=0, return_index=True, return_inverse=True)
+        votes = [self._posterior(np.delete(agrees, row, axis=0))[0] @ (2 * agrees[row] - 1) for row in firsts]
+        return self._held_out(np.array(votes)[kinds])
+
+    def log_evidence(self) -> float:
+        """log p(y|X) = log 2⁻ᵐ Σ_θ Πₜ P(yₜ|xₜ, θ), exactly."""
+        check_is_fitted(self)
+        if self._evidence is None:
+            raise NoEvidence(
+                f"The vote's evidence sums over 2^m choices of signs, and the limit is m = {MOST_COLUMNS} columns, "
+                f"not {len(self.coef_):,}. Use fewer columns, or a logistic model."
+            )
+        return self._evidence
+
+    def _learn(self) -> None:
+        self.coef_, self._evidence = self._posterior(self._agrees)
+
+    def _posterior(self, agrees: np.ndarray) -> tuple[np.ndarray, float | None]:
+        columns = agrees.shape[1]
+        if columns <= MOST_COLUMNS:
+            posterior = Posterior(agrees, self._likelihoods())
+            return posterior.mean_signs() / columns, posterior.log_evidence
+        from askless.models.vote_sampled import sampled_signs  # Only this needs Numba.
+
+        return sampled_signs(agrees, self._likelihoods(), np.random.default_rng(self.random_state)) / columns, None
+
+    def _likelihoods(self) -> np.ndarray:
+        """P(y|x, θ) when 0, 1, ..., m of the votes are wrong."""
+        columns = self._agrees.shape[1]
+        return self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))
