@@ -61,7 +61,7 @@ def as_datetimes(seconds: np.ndarray) -> np.ndarray:
 def date_readings(column: pd.Series, order: str | None = None, *, serials: bool = True) -> dict[str, np.ndarray]:
     """The column's seconds under each order of day, month and year, with NaN for a cell that is no date under it.
 
-    An order that custom rules out for a cell, such as 01.02.2003 with the month first, counts only if it is `order`.
+    A year of two digits is taken to come first only before a dash, or if that is the `order` expected.
     With `serials`, a number of five digits is a spreadsheet's count of days.
     """
     if (seconds := stored_dates(column)) is not None:
@@ -121,8 +121,6 @@ def _days(text: str, order: str | None, serials: bool) -> list[float]:
     if "." in text and len(third) == 2 and len(first + second) < 4 and not order:  # as likely a version number
         return [math.nan] * len(DATE_ORDERS)
     dmy, mdy, ymd = _count(third, second, first), _count(third, first, second), _count(first, second, third)
-    if "." in text and order != "mdy" and not math.isnan(dmy):
-        mdy = math.nan
     if "-" not in text and order != "ymd" and not (math.isnan(dmy) and math.isnan(mdy)):
         ymd = math.nan
     return [dmy, mdy, ymd]

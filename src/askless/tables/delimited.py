@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import csv
-import io
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, zip_longest
 
@@ -20,12 +17,14 @@ import pyarrow.csv
 from askless.errors import AsklessError
 from askless.tables import limits
 from askless.tables.cells import TEXT, matches, texts, unescape_formulas, whole
-from askless.tables.layout import HEAD_ROWS, find_table, is_value
-from askless.tables.table import Reading, Table
+from askless.tables.delimiter import find_delimiter, first_rows, text_lines
+from askless.tables.header import Rows
+from askless.tables.layout import find_table
+from askless.tables.table import Reading, Table, name_key
 
-_DELIMITERS = "\t;|, "  # on a tie the first wins: a comma is the likeliest to stand inside a cell
 _BLOCK_ROWS = 2_000
-_OUR_COLUMNS = {"expected_cost", "askless_check", "check"}  # beside a label, these mark a file that askless wrote
+# The columns by which a file of questions, of predictions or of history is known to be askless's own.
+_OUR_COLUMNS = ({"askless_check"}, {"source", "expected_cost"}, {"source", "step", "action"})
 
 Records = tuple[list[pa.Array], np.ndarray, np.ndarray]  # the columns, and each row's line and number of cells
 
@@ -33,27 +32,32 @@ Records = tuple[list[pa.Array], np.ndarray, np.ndarray]  # the columns, and each
 def read_delimited(raw: bytes, source: str, reading: Reading, wanted: set[str], escaped: bool) -> Table:
     data = _as_utf8(raw, source)
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
-    delimiter = reading.delimiter or _find_delimiter(data, source)
-    head = _head(data, delimiter)
+    delimiter = reading.delimiter or find_delimiter(data, source)
+    head = first_rows(data, delimiter)
     limits.check_columns(max(map(len, head), default=0), source)
     # Where every delimiter is followed by a space, the space belongs to the delimiter.
-    spaced = any(map(any, head)) and all(cell[:1] in " " for row in head for cell in row[1:] if len(row) > 1)
-    spaced = spaced and any(cell.strip() for row in head for cell in row[1:])
+    after = [cell for row in head for cell in row[1:] if cell]
+    spaced = bool(after) and all(cell.startswith(" ") for cell in after)
     records = None if spaced or delimiter == " " else regular_records(data, delimiter, head)
     columns, lines, widths = records or any_records(data, delimiter, source, spaced)
     cells = pd.DataFrame({number: _column(cells) for number, cells in enumerate(columns)}, copy=False)
     grid = Table(cells, source, lines, reading=replace(reading, delimiter=delimiter))
-    table, header_line = find_table(grid, wanted)
-    _check_widths(grid, widths, table, header_line)
-    names = set(table.names)
-    if escaped or (names & _OUR_COLUMNS and names & {"label", "askless_label"}):
+    table, header = find_table(grid, wanted)
+    _check_widths(grid, widths, table, header)
+    if escaped or written_by_askless(table):
         plain = {name: _column(unescape_formulas(texts(cells))) for name, cells in table.cells.items()}
-        header = unescape_formulas(pa.array(table.names)).to_pylist()
-        table = replace(table, cells=pd.DataFrame(plain).set_axis(header, axis=1))
+        plain_names = unescape_formulas(pa.array(table.names)).to_pylist()
+        table = replace(table, cells=pd.DataFrame(plain).set_axis(plain_names, axis=1))
     return table
 
 
-def regular_records(data: bytes, delimiter: str, head: list[list[str]]) -> Records | None:
+def written_by_askless(table: Table) -> bool:
+    names = set(map(name_key, table.names))
+    names |= {name.removeprefix("askless_") for name in names}
+    return any(ours <= names for ours in _OUR_COLUMNS)
+
+
+def regular_records(data: bytes, delimiter: str, head: Rows) -> Records | None:
     """The fast way, for a file in which every line is one row of the same width. None for any other."""
     if not head or not head[0] or not delimiter.isascii() or data.count(b'"') % 2:
         return None
@@ -88,9 +92,11 @@ def any_records(data: bytes, delimiter: str, source: str, spaced: bool = False) 
 
 
 def _as_utf8(raw: bytes, source: str) -> bytes:
-    text = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    data = None if text is None else str(text).removeprefix("\ufeff").encode()
-    if data is None or b"\0" in data:
+    # The library's own ranking can put Windows-1252 above valid UTF-8, and its threshold rejects tables of symbols.
+    found = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    text = max(found, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
+    data = b"" if text is None else str(text).removeprefix("\ufeff").encode()
+    if text is None or data[:100].count(0) > 10:
         raise AsklessError(
             f"{source} is not a table that askless can read. Give a CSV file (UTF-8, UTF-16 or Windows-1252), "
             "a workbook or a Parquet file."
@@ -98,20 +104,12 @@ def _as_utf8(raw: bytes, source: str) -> bytes:
     return data
 
 
-def _lines(data: bytes, delimiter: str) -> Iterator[str]:
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-    if delimiter != " ":
-        return lines
-    # NumPy writes a header as a comment.
-    return (line.replace("\t", " ").strip().removeprefix("# " * (n == 0)) + "\n" for n, line in enumerate(lines))
-
-
 def _rows(data: bytes, delimiter: str, source: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it starts."""
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        for text in _lines(data, delimiter):
+        for text in text_lines(data, delimiter):
             taken.append(text)
             yield text
         taken.append("")  # a row that asks for more than the last line is still inside a quote
@@ -133,70 +131,34 @@ def _rows(data: bytes, delimiter: str, source: str, spaced: bool) -> Iterator[tu
         ) from None
 
 
-def _head(data: bytes, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    with suppress(csv.Error):  # the full reading reports it, with its line
-        for row in islice(
-            csv.reader(_lines(data, delimiter), delimiter=delimiter, skipinitialspace=delimiter == " "), HEAD_ROWS
-        ):
-            rows.append(row)
-            if len(row) > limits.COLUMNS:
-                break
-    return rows
-
-
-def _find_delimiter(data: bytes, source: str) -> str:
-    """The one that gives most rows the same width; among equals, the one that leaves most cells as numbers."""
-    scores = {}
-    for delimiter in _DELIMITERS:
-        rows = [row for row in _head(data, delimiter) if any(row)]
-        split = Counter(len(row) for row in rows if len(row) > 1)
-        if 2 * split.total() < len(rows) and not (split and len(rows[0]) in split and len(rows[-1]) in split):
-            continue
-        cells = [cell for row in rows[-20:] for cell in row[:50]]
-        values = sum(is_value(cell) and not cell.endswith(",") for cell in cells) / max(len(cells), 1)
-        if not split or (delimiter == " " and values <= 0.5 and not source.lower().endswith(".dat")):
-            continue
-        if delimiter == "," and _is_one_column(rows):
-            return ";"
-        scores[delimiter] = (max(split.values()) / len(rows), values)
-    return max(scores, key=scores.__getitem__, default=",")
-
-
-def _is_one_column(rows: list[list[str]]) -> bool:
-    """A single name above numbers with decimal commas."""
-    return len(rows[0]) == 1 and all(len(row) <= 2 and row[-1].isdecimal() and is_value(row[0]) for row in rows[1:])
-
-
 def _column(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
     empty = pc.equal(pc.binary_length(cells), 0)
     return pd.array(pc.if_else(empty, None, cells) if pc.any(empty).as_py() else cells, dtype=TEXT)
 
 
-def _check_widths(grid: Table, widths: np.ndarray, table: Table, header_line: int | None) -> None:
+def _check_widths(grid: Table, widths: np.ndarray, table: Table, header: int | None) -> None:
     """Refuse a row with more or fewer cells than the rest: its cells may stand in the wrong columns."""
     assert grid.lines is not None
     assert table.lines is not None
-    if not len(table):
-        return
     rows = np.searchsorted(grid.lines, table.lines)
     found = widths[rows]
-    expected = widths[np.searchsorted(grid.lines, header_line)] if header_line else np.bincount(found).argmax()
+    expected = np.bincount(found).argmax() if header is None else widths[header]
     if (found == expected).all():
         return
     filled = grid.cells.notna().to_numpy()
-    ends_empty = ~filled[rows, found - 1]
-    named = np.flatnonzero(filled[np.searchsorted(grid.lines, header_line)])[-1] + 1 if header_line else expected
+    named = expected if header is None else np.flatnonzero(filled[header])[-1] + 1
     if (found == found[0]).all() and found[0] >= named and not filled[rows, named:].any():
         return  # only the header, or only the rows, end in a delimiter
     short = found < expected
-    if (found <= expected).all() and short.sum() > 1 and not ends_empty.any() and _aligned(table, short):
-        return  # the program that wrote this leaves off empty cells at the end of a row
+    if (found <= expected).all() and short.sum() > 1 and filled[rows, found - 1].all() and _aligned(table, short):
+        return  # the program that wrote this leaves off the empty cells at the end of a row
     position = int((found != expected).argmax())
-    remedy = "Put quotes around a cell that holds the delimiter" if found[position] > expected else "Complete the row"
+    others = "most rows have" if header is None else "the header has"
+    remedy = "Complete the row" if short[position] else "Put quotes around a cell that holds the delimiter"
+    cells = "is 1 cell" if found[position] == 1 else f"are {found[position]} cells"
     raise AsklessError(
-        f"There are {found[position]} cells in {table.place(position)}, where {'the header has' if header_line else 'most rows have'} "
-        f"{expected}. {remedy}, or give the right --delimiter or --header."
+        f"There {cells} in {table.place(position)}, where {others} {expected}. "
+        f"{remedy}, or give the right --delimiter or --header."
     )
 
 

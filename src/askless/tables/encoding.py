@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,20 @@ from askless.tables.table import Table
 from askless.tables.text import TextFeatures
 from askless.tables.values import column_values
 
-_FEATURES = {"number": NumberFeatures, "date": DateFeatures, "category": CategoryFeatures}
+
+class _Part(Protocol):
+    """The features of one column. `write` fills `out`, which has a row for each suffix and starts as zeros."""
+
+    suffixes: list[str]
+
+    def write(self, values: Any, out: np.ndarray, /) -> None: ...
+
+
+_PARTS: dict[str, Callable[[Any], _Part]] = {
+    "number": NumberFeatures,
+    "date": DateFeatures,
+    "category": CategoryFeatures,
+}
 _BLOCK_CELLS = 2**19  # features are written by column and turned over; a block of this size stays in the cache
 
 
@@ -42,8 +55,8 @@ class TableEncoder:
             raise AsklessError(f"There are no rows in {table.title}. Give a table with some.")
         self.columns_ = describe_columns(table) if self.columns is None else list(self.columns)
         sample = sample_rows(table, self.seed)
-        self._parts = [
-            TextFeatures(values, self.seed) if column.kind == "text" else _FEATURES[column.kind](values)
+        self._parts: list[_Part] = [
+            TextFeatures(values, self.seed) if column.kind == "text" else _PARTS[column.kind](values)
             for column, values in column_values(sample, self.columns_)
         ]
         used = [position for position, column in enumerate(self.columns_) if column.used]

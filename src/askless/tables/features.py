@@ -1,8 +1,4 @@
-"""The features of one column of numbers, dates or levels.
-
-Each class learns from the pool's values when it is made. `suffixes` has one entry for each feature, and `write` fills
-`out`, which has a row for each feature and starts as zeros.
-"""
+"""The features of one column of numbers, dates or levels. Each class learns from the pool's values when it is made."""
 
 from __future__ import annotations
 

@@ -24,6 +24,7 @@ from askless.tables.table import Table
 from askless.tables.values import PADDED, strays
 
 SAMPLE_ROWS = 50_000
+_DATE_SHAPE = r"\d[-/.:年] ?\d+[-/.:月]|\d[-/:]\d\d|[^\d\s]{3}\W{1,2}\d\d|^\d\d[A-Za-z]{3}\d\d|^(19|20)\d{6}$"
 _CODE_NAMES = {"id", "code", "zip", "zipcode", "postcode"}
 _SERIAL_NAMES = _CODE_NAMES | {"index", "key", "no", "nr", "number", "row", "serial", "#"}
 
@@ -40,7 +41,8 @@ def describe_columns(
     sample = sample_rows(table, seed=0).cells
     guesses = {name: given.get(name) or _guess(sample[name]) for name in table.names if name not in skipped}
     for name, kind in guesses.items():
-        if kind in ("empty", "constant") and len(sample) < len(table):  # the sample may have missed a rare value
+        # Where the sample shows one value, or only 0 and 1, it may have missed a rare one.
+        if len(sample) < len(table) and name not in given and _is_plain(kind, sample[name]):
             guesses[name] = _guess(table.cells[name])
     if not set(guesses.values()) & set(KINDS):
         # With nothing else to learn from, a running number must be what the user means to classify by.
@@ -56,13 +58,18 @@ def sample_rows(table: Table, seed: int) -> Table:
     return table.take(np.sort(np.random.default_rng(seed).choice(len(table), SAMPLE_ROWS, replace=False)))
 
 
+def _is_plain(kind: str, cells: pd.Series) -> bool:
+    return kind in ("empty", "constant") or (kind == "category" and set(count_levels(texts(cells))) <= {"", "0", "1"})
+
+
 def _guess(cells: pd.Series) -> str:
     if cells.dtype == object and any(isinstance(cell, list | dict | np.ndarray | bytes) for cell in cells):
         return "nested"
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.categories.dtype.kind in "iuf":
         return _guess_words(texts(cells))  # the user has said that these numbers are codes
-    dates = _dates(cells)
-    values = dates if dates.size else _numbers(cells)
+    numbers = _numbers(cells)
+    dates = np.empty(0) if ((numbers < 1900_01_01) | (numbers > 2099_12_31)).any() else _dates(cells)
+    values = dates if dates.size else numbers
     if not values.size:
         return _guess_words(texts(cells))
     present = values[~np.isnan(values)]
@@ -74,7 +81,7 @@ def _guess(cells: pd.Series) -> str:
         return "date"
     if np.isin(present, (0, 1)).all():
         return "category"
-    if not np.isfinite(present).all() or (present % 1).any():
+    if np.abs(present).max() > 2.0**64 or (present % 1).any():
         return "number"
     if cells.dtype.kind == "O" and matches(texts(cells), PADDED).any():
         return _guess_words(texts(cells))
@@ -87,6 +94,8 @@ def _numbers(cells: pd.Series) -> np.ndarray:
     """The column's numbers if it is one of numbers, else nothing."""
     if (numbers := stored_numbers(cells)) is not None:
         return numbers
+    if cells.dtype.kind == "M":
+        return np.empty(0)
     return _if_mostly_read(cells, any_reading(number_readings(cells)))
 
 
@@ -95,7 +104,7 @@ def _dates(cells: pd.Series) -> np.ndarray:
     if (dates := stored_dates(cells)) is not None:
         return dates
     glance = texts(cells.dropna().iloc[:200])
-    shaped = matches(glance, r"^.{0,30}(\d[-/.:年] ?\d+[-/.:月]|\d[-/:]\d\d|\pL{3}\W{1,2}\d\d).{0,40}$|^(19|20)\d{6}$")
+    shaped = matches(glance, _DATE_SHAPE)
     if 2 * shaped.sum() <= (~spelled_gaps(glance)).sum():
         return np.empty(0)
     return _if_mostly_read(cells, any_reading(date_readings(cells, serials=False)))
@@ -104,7 +113,7 @@ def _dates(cells: pd.Series) -> np.ndarray:
 def _if_mostly_read(cells: pd.Series, values: np.ndarray) -> np.ndarray:
     """Unreadable cells are tolerated if they are rare, or a few words such as `not measured` among many values."""
     read = values[~np.isnan(values)]
-    if not read.size:
+    if read.size in (0, values.size):
         return read
     words = texts(cells.iloc[strays(cells, values)])
     kinds_of_word = len(words.unique())
@@ -128,7 +137,10 @@ def _guess_words(cells: pa.Array) -> str:
     filled = levels.total()
     if len(levels) + bool(gaps) <= 1:
         return "constant" if levels else "empty"
-    sentences = cells.drop_null()[:2000]
+    if len(levels) <= 20 and 2 * len(levels) <= filled:
+        return "category"
+    sentences = cells.drop_null()
+    sentences = sentences[:: -(-len(sentences) // 2000)]
     words = pc.mean(pc.count_substring_regex(sentences, rf"[{UNSPACED}]|[^\s{UNSPACED}]+")).as_py()
     if (words >= 3 and len(levels) > MOST_LEVELS) or (words >= 2 and len(levels) > max(filled / 2, 20)):
         return "text" if matches(sentences, r"\pL").mean() > 0.5 else "identifier"

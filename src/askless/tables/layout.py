@@ -2,58 +2,56 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from askless.errors import AsklessError
-from askless.tables.cells import GAPS, cell_text, matches, texts
+from askless.tables.cells import matches, texts
+from askless.tables.header import (
+    HEAD_ROWS,
+    Rows,
+    count_filled,
+    is_footer,
+    is_header,
+    is_title,
+    is_total,
+    is_units,
+    is_value,
+)
+from askless.tables.numbers import number_readings
 from askless.tables.table import Table, name_key
 
-HEAD_ROWS = 200  # the header is looked for among this many rows
-_FOOTER_ROWS = 10
-_VALUE = re.compile(r"[-+−(]?[$€£¥]? ?[.,]?\d[\d\s.,'’:/+\-TZ]*([eE][+-]?\d+)?[%$€£)]?")
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe:?|gesamt:?", re.IGNORECASE)
-
-Rows = list[list[str]]
-
-
-def is_value(text: str) -> bool:
-    """Whether a cell looks like a number or a date, as a column's name seldom does."""
-    return bool(_VALUE.fullmatch(text.strip()))
+_MARGIN_ROWS = 30  # no title or footer is longer
 
 
 def find_table(grid: Table, wanted: set[str]) -> tuple[Table, int | None]:
-    """The table within a grid of all the file's cells, and the line of its header, if it has one."""
-    filled = np.zeros(grid.cells.shape, bool, order="F")
-    for position, (_, cells) in enumerate(grid.cells.items()):
-        filled[:, position] = matches(texts(cells), r"[^\s\pZ\x1a]")
-    rows = np.flatnonzero(filled.any(axis=1))
+    """The table within a grid of all the file's cells, and the grid's row that is its header, if it has one."""
+    rows = _filled_rows(grid)
     if not len(rows):
         raise AsklessError(f"There is nothing in {grid.title}. Give a table with a row for each thing to classify.")
     first, named = _find_start(grid, rows, wanted)
-    header = _texts(grid, rows[first : first + 1])[0] if named else [""] * filled.shape[1]
+    header = _texts(grid, rows[first : first + 1])[0] if named else [""] * grid.cells.shape[1]
     body = rows[first + named :]
-    footer = _footer_rows(grid, body, filled, header)
-    body, below = body[: len(body) - footer], body[len(body) - footer :]
-    repeats = _repeats(grid, body, header) if named else body[:0]
-    body = np.setdiff1d(body, repeats, assume_unique=True)
-
-    kept = [position for position, name in enumerate(header) if name or filled[body, position].any()]
-    names = [header[position] or f"x{number}" for number, position in enumerate(kept, 1)]
-    table = grid.take(body) if len(body) and body[-1] - body[0] >= len(body) else _slice(grid, body)
-    cells = table.cells.iloc[:, kept].set_axis(distinct_names(names), axis=1).reset_index(drop=True)
-    left_out = {"above the table": rows[:first], "below the table": below, "that repeats the header": repeats}
+    head = _texts(grid, body[:HEAD_ROWS])
+    left_out = {
+        "above the table": rows[:first],
+        "which gives units": body[: bool(named and head and is_units(head[0], head[1:]))],
+        "which repeats the header": _repeats(grid, body, header),
+        "below the table": body[len(body) - _footer_rows(grid, body) :],
+    }
+    body = np.setdiff1d(body, np.concatenate(list(left_out.values())), assume_unique=True)
     notes = [_note(grid, found, where) for where, found in left_out.items() if len(found)]
     if not named:
         notes.append(f"{grid.title} has no header, so its columns are x1, x2 and so on. --header 1 says otherwise.")
-    assert grid.lines is not None
-    header_line = int(grid.lines[rows[first]]) if named else None
-    return replace(table, cells=cells, named=named, notes=(*grid.notes, *notes)), header_line
+
+    table = grid.take(body)
+    kept = [position for position, name in enumerate(header) if name or _filled(table, position).any()]
+    names = distinct_names([header[position] or f"x{number}" for number, position in enumerate(kept, 1)])
+    cells = table.cells.iloc[:, kept].set_axis(names, axis=1).reset_index(drop=True)
+    return replace(table, cells=cells, named=named, notes=tuple(notes)), int(rows[first]) if named else None
 
 
 def distinct_names(names: Sequence[Hashable]) -> list[Hashable]:
@@ -68,26 +66,42 @@ def distinct_names(names: Sequence[Hashable]) -> list[Hashable]:
     return distinct
 
 
+def _filled_rows(grid: Table) -> np.ndarray:
+    filled = np.zeros(len(grid), bool)
+    for position in range(grid.cells.shape[1]):
+        if not filled.all():
+            filled[~filled] = _filled(grid, position, ~filled)
+    return np.flatnonzero(filled)
+
+
+def _filled(grid: Table, position: int, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+    return matches(texts(grid.cells.iloc[among, position]), r"[^\s\pZ\x0b\x1a-\x1f\x85]")
+
+
 def _find_start(grid: Table, rows: np.ndarray, wanted: set[str]) -> tuple[int, bool]:
     """Which of the filled rows is the table's first, and whether that is a header."""
-    if grid.reading.header:
+    if line := grid.reading.header:
         assert grid.lines is not None
-        found = np.flatnonzero(grid.lines[rows] == grid.reading.header)
+        found = np.flatnonzero(grid.lines[rows] == line)
         if not len(found):
-            raise AsklessError(f"Line {grid.reading.header} of {grid.title} holds no names. Give another --header.")
+            raise AsklessError(f"Line {line} of {grid.title} holds no names. Give another --header.")
         return int(found[0]), True
-    head = _texts(grid, rows[:HEAD_ROWS])
-    first = next((index for index in range(len(head)) if not _is_title(head, index, rows)), 0)
-    if grid.reading.header == 0:
+    head, apart = _texts(grid, rows[:HEAD_ROWS]), np.append(np.diff(rows[:HEAD_ROWS]) > 1, False)
+    first = next(index for index, row in enumerate(head) if not is_title(row, head[index + 1 :], apart[index]))
+    if line == 0:
         return first, False
-    known = [len(wanted & {name_key(cell) for cell in row if not is_value(cell)}) for row in head]
+    # A row that has more of the expected names is the header, unless one of them merely turns up in the data.
+    known = [
+        len(wanted & {name_key(cell) for cell in row if not is_value(cell)}) for row in head[: first + _MARGIN_ROWS]
+    ]
     best = int(np.argmax(known))
-    if known[best] > known[first] and (known[best] > 1 or not any(map(is_value, head[best]))) and best < 30:
-        if best < first or _is_header(head[best], head[best + 1 :]) and _count(head[best]) >= _count(head[first]):
+    if known[best] > known[first] and not any(map(is_value, head[best])):
+        after_gap = best > first and apart[best - 1] and count_filled(head[best]) >= count_filled(head[first])
+        if known[best] > 1 or after_gap or (best == first - 1 and not apart[best]):
             return best, True
-    if known[first] or _is_header(head[first], head[first + 1 :]):
+    if known[first] or is_header(head[first], head[first + 1 :]):
         return first, True
-    if any(not row[0].startswith(("#", "%")) for row in head[:first]) and rows[first] == rows[first - 1] + 1:
+    if first and not apart[first - 1] and not head[first - 1][0].startswith("#"):
         raise AsklessError(
             f"The header of {grid.title} is unclear: {grid.place(rows[first - 1])} has too few names, and the next "
             "looks like data. Give its line with --header, or --header 0 if there is none."
@@ -95,111 +109,46 @@ def _find_start(grid: Table, rows: np.ndarray, wanted: set[str]) -> tuple[int, b
     return first, False
 
 
-def _is_title(head: Rows, index: int, rows: np.ndarray) -> bool:
-    row, below = head[index], head[index + 1 :]
-    if not below:
+def _footer_rows(grid: Table, body: np.ndarray) -> int:
+    """How many of the last rows are totals or remarks: the longest run in which each is, judged by the rows above."""
+    tail = _texts(grid, body[-HEAD_ROWS:])
+    for count in range(min(_MARGIN_ROWS, len(tail) // 2), 0, -1):
+        data = body[:-count]
+        apart = body[-count] > data[-1] + 1 and data[-1] - data[0] < 1.5 * len(data)
+        if all(is_footer(row, tail[:-count], apart) or _sums(row, grid, data) for row in tail[-count:]):
+            return count
+    return 0
+
+
+def _sums(row: list[str], grid: Table, data: np.ndarray) -> bool:
+    """Whether a row called Total is one: a company may have that name too."""
+    if not is_total(row):
         return False
-    width = int(np.median([_count(other) for other in below[len(below) // 2 :]]) + 0.5)
-    widest = max(map(_count, below))
-    apart = rows[index + 1] > rows[index] + 1
-    names_follow = not any(map(is_value, below[0])) and _tops_values(below[0], below[1:])
-    if _count(row) < _count(below[0]) and names_follow:
-        return True
-    if row[0].startswith("#") and _count(row) != widest and len(row[0]) > 1:
-        return True
-    if not row[0] and all(row[1:]):  # pandas gives its index no name
-        return False
-    if 2 * _count(row) <= width or (apart and _count(row) < min(width, _count(below[0]))):
-        return True
-    # A few lines such as `Exported:, 1 May` may be as wide as a narrow table.
-    return _count(row) <= 2 and row[0].endswith(":") and not row[1:2] == [""] and len(below) > 1 and len(row) > 1
-
-
-def _is_header(row: list[str], below: Rows) -> bool:
-    if not below or _tops_values(row, below):
-        return True
-    others = [other for other in below if other != row]
-    columns = list(zip(*others, strict=True)) or [()] * len(row)
-    values = [cell for cell in row if is_value(cell)]
-    if not values:
-        return len(row) == 1 or not all(cell in column for cell, column in zip(row, columns, strict=True))
-    # Names can be numbers: years, wavelengths, or the 0, 1, 2 that pandas writes.
-    for cell, column in zip(row, columns, strict=True):
-        if cell and not is_value(cell) and cell not in column and 10 * len(set(column)) <= len(column):
-            return _rising(values)
-    counting = all(map(str.isdecimal, values)) and len(values) > 1 and set(np.diff(list(map(float, values)))) == {1}
-    whole_below = all(cell.isdecimal() for other in others for cell in other if is_value(cell))
-    return counting and (len(values) > 3 or not whole_below)
-
-
-def _rising(values: list[str]) -> bool:
-    try:
-        return len(values) > 1 and bool((np.diff([float(value) for value in values]) > 0).all())
-    except ValueError:
-        return values == sorted(set(values))
-
-
-def _tops_values(row: list[str], below: Rows) -> bool:
-    """Whether some word of the row stands above a column of numbers or dates."""
-    for position, cell in enumerate(row):
-        if cell.lower() not in GAPS and not is_value(cell):
-            column = [other[position] for other in below if other[position].lower() not in GAPS]
-            if column and sum(map(is_value, column)) > 0.8 * len(column):
+    for position in (position for position, cell in enumerate(row) if is_value(cell)):
+        for numbers in number_readings(grid.cells.iloc[data[0] :, position]).values():
+            if np.isclose(numbers[data[-1] - data[0] + 1 :], np.nansum(numbers[data - data[0]]), rtol=1e-3).any():
                 return True
     return False
 
 
-def _footer_rows(grid: Table, body: np.ndarray, filled: np.ndarray, header: list[str]) -> int:
-    """How many of the last rows are totals or remarks. A row that could be data is never one of them."""
-    tail = _texts(grid, body[-_FOOTER_ROWS:])
-    above = _texts(grid, body[-HEAD_ROWS:])
-    width = max(_count(header), *map(_count, above), 0)
-    footer = 0
-    for count in range(1, min(len(tail), len(body) - 1) + 1):
-        row, rest = tail[-count], above[:-count]
-        position, start = next((position, cell) for position, cell in enumerate(row) if cell)
-        column = [other[position] for other in rest]
-        if is_value(start) or start in column or width < 2:
-            break
-        apart = body[-count] > body[-count - 1] + 1
-        out_of_place = sum(map(is_value, column)) > 0.8 * len(column)
-        if _TOTAL.fullmatch(start) and all(is_value(cell) for cell in row[position + 1 :] if cell):
-            footer = count
-        elif _count(row) > (2 if width > 4 and start.endswith(":") else 1):
-            break
-        elif (apart and np.ptp(body[:-count]) < 1.5 * len(body)) or out_of_place or start.startswith("#"):
-            footer = count
-    return footer
-
-
 def _repeats(grid: Table, body: np.ndarray, header: list[str]) -> np.ndarray:
     """Rows that are the header again, as in files that were joined end to end."""
-    if _count(header) < 2:
+    if count_filled(header) < 2:
         return body[:0]
-    position = next(position for position, name in enumerate(header) if name)
-    alike = body[grid.cells.iloc[:, position].isin([header[position], f"\ufeff{header[position]}"]).to_numpy()[body]]
-    return (
-        alike[[row[position + 1 :] == header[position + 1 :] for row in _texts(grid, alike)]] if len(alike) else alike
-    )
-
-
-def _slice(grid: Table, rows: np.ndarray) -> Table:
-    """As `take` for rows that lie together, without copying their cells."""
-    assert grid.lines is not None
-    span = slice(rows[0], rows[-1] + 1) if len(rows) else slice(0)
-    return replace(grid, cells=grid.cells.iloc[span], lines=grid.lines[span])
+    position = max(position for position, name in enumerate(header) if name)
+    alike = body[grid.cells.iloc[:, position].isin([header[position]]).to_numpy()[body]]
+    same = [[cell.removeprefix("\ufeff") for cell in row] == header for row in _texts(grid, alike)]
+    return alike[np.array(same, bool)]
 
 
 def _texts(grid: Table, rows: np.ndarray) -> Rows:
-    cells: pd.DataFrame = grid.cells.iloc[rows]
-    return [[cell_text(cell).strip() for cell in row] for row in cells.to_numpy(object, na_value=None)]
-
-
-def _count(row: list[str]) -> int:
-    return sum(map(bool, row))
+    if not len(rows):
+        return []
+    columns = [texts(cells).fill_null("").to_pylist() for _, cells in grid.take(rows).cells.items()]
+    return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
 def _note(grid: Table, rows: np.ndarray, where: str) -> str:
     start = next(filter(None, _texts(grid, rows[:1])[0]))
-    more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
-    return f"Left out {grid.place(rows[0])} ({start[:40]!r}){more}, {where}."
+    more = f", and {len(rows) - 1} more like it" if len(rows) > 1 else ""
+    return f"Left out {grid.place(rows[0])} ({start[:40]!r}), {where}{more}."

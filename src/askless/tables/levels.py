@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from askless.tables.cells import SURE_GAPS, cell_key, distinct_texts
+from askless.tables.cells import GAPS, SURE_GAPS, cell_key, distinct_texts
 
 MOST_LEVELS = 64  # beyond this many, the rarest share one feature
 NO_AND_YES = (
@@ -33,10 +33,8 @@ def level_keys(cells: pa.Array) -> tuple[np.ndarray, list[str]]:
 
 
 def count_levels(cells: pa.Array) -> Counter[str]:
-    """How often each level occurs, in order of appearance. All spellings of yes and no are "yes" and "no"."""
+    """How often each level occurs, in order of appearance."""
     codes, keys = level_keys(cells)
-    if is_yes_no(set(keys) - {""}):
-        keys = [ANSWERS.get(key, key) for key in keys]
     counts: Counter[str] = Counter()
     for key, count in zip(keys, np.bincount(codes, minlength=len(keys)).tolist(), strict=True):
         counts[key] += count
@@ -53,4 +51,6 @@ def is_yes_no(levels: Collection[str]) -> bool:
 @lru_cache(maxsize=2**16)
 def _level(word: str) -> str:
     key = cell_key(word).lstrip("'")  # an export's apostrophe does not make another level
-    return "" if key in SURE_GAPS else key
+    if key in GAPS:
+        return "" if key in SURE_GAPS else key
+    return key.removesuffix(".")

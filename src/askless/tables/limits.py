@@ -15,7 +15,7 @@ QUADRATIC_TERMS = 5_150  # what 100 columns expand to
 def check_columns(count: int, where: str) -> None:
     if count > COLUMNS:
         raise AsklessError(
-            f"There are {count:,} columns in {where}, and the limit is {COLUMNS:,}. "
+            f"There are more columns in {where} than the limit of {COLUMNS:,}. "
             "Keep the columns that matter, with one row for each thing to classify."
         )
 

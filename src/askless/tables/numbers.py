@@ -23,6 +23,7 @@ _TIDYING = (
     (r"^([+-]) ", r"\1"),
     (r"^\+", ""),
 )
+_POSSIBLE = r"^\D{0,8}[\d０-９][^A-Za-z]*(\D{0,5}|[eE][+-]?\d+%?)$|^[+-]?[Ii][Nn][Ff]"  # spares words the tidying
 _COMMON_GAPS = pa.array({spell(gap) for gap in GAPS for spell in (str, str.upper, str.title)}, pa.large_string())
 _GLANCE = 200  # cells that are looked at before a whole column is tried
 
@@ -38,10 +39,11 @@ def stored_numbers(column: pd.Series) -> np.ndarray | None:
     return column.to_numpy(float, na_value=np.nan)
 
 
-def number_readings(column: pd.Series) -> dict[str, np.ndarray]:
+def number_readings(column: pd.Series, decimal: str | None = None) -> dict[str, np.ndarray]:
     """The column's numbers under each decimal mark, with NaN for a cell that is no number under it.
 
-    Where the mark is beyond doubt there is one entry, and where it does not matter the key is "".
+    Where the cells show their mark, and `decimal` does not contradict it, there may be just one entry.
+    Where the mark does not matter, its key is "".
     """
     if (numbers := stored_numbers(column)) is not None:
         return {"": numbers}
@@ -50,7 +52,8 @@ def number_readings(column: pd.Series) -> dict[str, np.ndarray]:
         numbers = column.where(stored).to_numpy(float, na_value=np.nan)
         return {mark: np.where(stored, numbers, spelled) for mark, spelled in readings.items()}
     cells = texts(column)
-    return plain_numbers(cells) or spelled_numbers(cells)
+    plain = plain_numbers(cells)
+    return plain if plain and (not decimal or plain.keys() & {"", decimal}) else spelled_numbers(cells)
 
 
 def plain_numbers(cells: pa.Array) -> dict[str, np.ndarray] | None:
@@ -72,16 +75,22 @@ def spelled_numbers(cells: pa.Array) -> dict[str, np.ndarray]:
     """The general way: each distinct text is tidied, and read under both marks."""
     codes, words = distinct_texts(cells)
     words = pc.utf8_trim_whitespace(words)
+    possible = matches(words, _POSSIBLE)
+    if not possible.any():
+        return {name: np.full(len(cells), np.nan) for name in _MARKS}
+    words = pc.if_else(possible, words, "")
     untidy = matches(words, r"[^\d.,\-]|-$")
     tidied = words.filter(untidy)
+    if (wide := matches(tidied, "[０-９]")).any():
+        tidied = pc.if_else(wide, pc.utf8_normalize(tidied, "NFKC"), tidied)
     for pattern, replacement in _TIDYING if len(tidied) else ():
         tidied = pc.replace_substring_regex(tidied, pattern, replacement)
     words = pc.replace_with_mask(words, pa.array(untidy), tidied)
     readings = {}
     for name, (mark, group) in _MARKS.items():
         between = f"[{group} '’]"
-        grouped = rf"[1-9]\d{{0,2}}({between}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"  # the second is India's
-        grouped = grouped if group == "," else grouped.split("|")[0]
+        in_threes = rf"[1-9]\d{{0,2}}({between}\d{{3}})+"
+        grouped = rf"{in_threes}|[1-9]\d?(,\d\d)+,\d{{3}}" if group == "," else in_threes  # India groups in twos
         valid = matches(words, rf"(?i)^-?(((\d+|{grouped})(\{mark}\d*)?|\{mark}\d+)(e[+-]?\d+)?|inf|infinity)$")
         bare = pc.replace_substring(pc.replace_substring_regex(words.filter(valid), between, ""), mark, ".")
         numbers = np.full(len(words), np.nan)

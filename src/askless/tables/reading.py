@@ -41,6 +41,8 @@ def read_table(
     else:
         frame, named = _frame(source)
         table = Table(frame, named=named, reading=replace(reading, delimiter=None))
+    if not table.names:
+        raise AsklessError(f"There are no columns in {table.title}. Give a table with some.")
     limits.check_columns(table.cells.shape[1], table.title)
     if not table.cells.columns.is_unique:
         table = replace(table, cells=table.cells.set_axis(distinct_names(table.names), axis=1))

@@ -38,7 +38,7 @@ class Speller:
         """The cells under `name` as the column's kind, NaN where unreadable, and the spelling that they have."""
         option = self.table.reading.decimal if column.kind == "number" else self.table.reading.dates
         cells = self.table.cells[name]
-        readings = _readings(cells, column.kind, option or column.spelling)
+        readings = _readings(cells, column.kind, option or (column.spelling if column.kind == "date" else None))
         if len(readings) == 1:
             ((only, values),) = readings.items()
             return values, only or option
@@ -49,16 +49,21 @@ class Speller:
             spelling = option or fitting[0]
         elif not doubtful.any():
             return (readings[fitting[0]] if fitting else values), None
-        elif not fitting or (spelling := self._from_context(cells, column, fitting)) is None:
+        elif fitting and (settled := self._from_context(cells, column, fitting)):
+            spelling = settled
+        else:
             raise self._ambiguous(name, column.kind, readings, int(doubtful.argmax()))
         return np.where(np.isnan(readings[spelling]), values, readings[spelling]), spelling
 
     def _from_context(self, cells: pd.Series, column: Column, fitting: list[str]) -> str | None:
+        dotted = column.kind == "date" and matches(texts(cells), r"^\s*\d\d?\. ?\d\d?\.").any()
+        if dotted and "dmy" in fitting and column.spelling in (None, "dmy"):
+            return "dmy"  # where dates are written with points, the day comes first
         if shown := self._shown_elsewhere(column.kind) & set(fitting):
             return shown.pop() if len(shown) == 1 else None
         delimiter = self.table.reading.delimiter
         if column.kind == "date":
-            return column.spelling if column.spelling in fitting else None
+            return column.spelling if column.spelling in fitting and not dotted else None
         # A file with another delimiter comes from another program, which may well have the other decimal mark.
         if column.spelling and delimiter in (None, column.delimiter):
             return column.spelling
@@ -96,8 +101,8 @@ def any_reading(readings: Readings) -> np.ndarray:
     return reduce(lambda first, other: np.where(np.isnan(first), other, first), readings.values())
 
 
-def _readings(cells: pd.Series, kind: str, order: str | None) -> Readings:
-    return number_readings(cells) if kind == "number" else date_readings(cells, order)
+def _readings(cells: pd.Series, kind: str, spelling: str | None) -> Readings:
+    return number_readings(cells, spelling) if kind == "number" else date_readings(cells, spelling)
 
 
 def _fitting(readings: Readings) -> list[str]:

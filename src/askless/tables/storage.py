@@ -29,6 +29,11 @@ _TAGGED: dict[str, tuple[Any, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "time": (datetime.time, datetime.time.isoformat, datetime.time.fromisoformat),
     "duration": (datetime.timedelta, lambda cell: pd.Timedelta(cell).isoformat(), pd.Timedelta),
     "period": (pd.Period, lambda cell: [str(cell), cell.freqstr], lambda parts: pd.Period(*parts)),
+    "interval": (
+        pd.Interval,
+        lambda cell: to_json([cell.left, cell.right, cell.closed]),
+        lambda parts: pd.Interval(*from_json(parts)),
+    ),
     "decimal": (Decimal, str, Decimal),
     "uuid": (UUID, str, UUID),
     "bytes": (bytes, lambda cell: base64.b64encode(cell).decode(), base64.b64decode),

@@ -16,6 +16,7 @@ from askless.errors import AsklessError, listing, suggestion
 
 DECIMALS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -110,7 +111,9 @@ class Table:
         """Some of the rows, which still know their place."""
         lines = np.arange(1, len(self) + 1) if self.lines is None else self.lines
         rows = np.asarray(positions) if np.size(positions) else np.empty(0, int)
-        return replace(self, cells=self.cells.iloc[rows], lines=lines[rows])
+        together = len(rows) > 1 and rows.dtype.kind == "i" and rows[0] >= 0 and (np.diff(rows) == 1).all()
+        chosen = slice(rows[0], rows[-1] + 1) if together else rows  # a slice copies no cell
+        return replace(self, cells=self.cells.iloc[chosen], lines=lines[rows])
 
     def drop(self, names: Iterable[Hashable]) -> Table:
         return replace(self, cells=self.cells.drop(columns=list(names)))
@@ -125,4 +128,4 @@ class Table:
 
 def name_key(name: object) -> str:
     """What is left of a name once letter case, spacing and the encoding of accents are set aside."""
-    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", str(name)).translate(_INVISIBLE).casefold().split())

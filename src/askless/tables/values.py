@@ -60,10 +60,8 @@ def column_values(
 
 def strays(cells: pd.Series, values: np.ndarray) -> np.ndarray:
     """The positions of cells that could not be read, though they are not gaps."""
-    if cells.dtype.kind in "fM" and np.array_equal(cells.isna(), np.isnan(values)):
-        return np.empty(0, int)
-    unread = np.flatnonzero(np.isnan(values))
-    return unread[~spelled_gaps(texts(cells.iloc[unread]))]
+    unread = np.flatnonzero(np.isnan(values) & pd.notna(cells.array))
+    return unread[~spelled_gaps(texts(cells.iloc[unread]))] if len(unread) else unread
 
 
 def read_numbers(table: Table, name: Hashable) -> np.ndarray:

@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
@@ -23,6 +24,8 @@ from askless.tables.table import Reading, Table, name_key
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_SHARED_USE = re.compile(rb't="s"[^>]*><(?:\w+:)?v>(\d{1,9})<')
+_SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _DOMINANT = 5  # a sheet with this many times the cells of any other is the table; the others are notes
 
 
@@ -78,7 +81,7 @@ def _choose(tables: dict[str, Table], source: str, wanted: set[str]) -> Table:
 
 
 def _read_sheet(book: CalamineWorkbook, name: str, source: str, reading: Reading, wanted: set[str]) -> Table:
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     cells = np.array(rows, dtype=object).reshape(len(rows), -1 if rows and rows[0] else 0)
     cells[cells == ""] = None
     grid = Table(pd.DataFrame(cells, dtype=object), source, np.arange(1, len(rows) + 1), reading=reading)
@@ -104,32 +107,42 @@ def _narrow(cells: list[Any]) -> pd.Series:
 
 
 def _check_size(data: bytes, source: str) -> None:
-    """A sheet is loaded as a full rectangle, so a small file can ask for all the memory there is."""
+    """A small file can ask for all the memory there is: by compression, a far cell, or one long text in every cell."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(part.file_size for part in archive.infolist())
-        if size > limits.WORKBOOK_BYTES:
-            raise AsklessError(
-                f"{source} unpacks to {size / 2**20:,.0f} MiB, and the limit for a workbook is "
-                f"{limits.WORKBOOK_BYTES // 2**20:,} MiB. Save the table as CSV or Parquet."
-            )
+        _check_bytes(size, source)
+        shared = b"".join(archive.read(part) for part in archive.namelist() if part.endswith("sharedStrings.xml"))
+        lengths = np.diff([0, *(end.end() for end in _SHARED_END.finditer(shared))])
         for part in archive.namelist():
             if "worksheets/" in part and part.endswith(".xml"):
                 with archive.open(part) as sheet:
-                    rows, columns = _extent(sheet)
+                    rows, columns, uses = _survey(sheet)
                 if rows * columns > limits.WORKBOOK_CELLS:
                     raise AsklessError(
                         f"A sheet of {source} spans {rows:,} rows by {columns:,} columns, and the limit is "
                         f"{limits.WORKBOOK_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
                     )
+                size += sum(int(lengths[text]) * count for text, count in uses.items() if text < len(lengths))
+        _check_bytes(size, source)
 
 
-def _extent(sheet: IO[bytes]) -> tuple[int, int]:
-    rows, columns, text = 0, 0, b""
+def _check_bytes(size: int, source: str) -> None:
+    if size > limits.WORKBOOK_BYTES:
+        raise AsklessError(
+            f"{source} unpacks to {size / 2**20:,.0f} MiB, and the limit for a workbook is "
+            f"{limits.WORKBOOK_BYTES // 2**20:,} MiB. Save the table as CSV or Parquet."
+        )
+
+
+def _survey(sheet: IO[bytes]) -> tuple[int, int, Counter[int]]:
+    """A sheet's last filled row and column, and how often it uses each shared text."""
+    rows, columns, uses, text = 0, 0, Counter[int](), b""
     while block := sheet.read(2**22):
         text = text[-200:] + block  # a tag may lie across two blocks
+        uses.update(map(int, _SHARED_USE.findall(text)))
         if found := _FILLED_CELL.findall(text):
             letters, numbers = map(set, zip(*found, strict=True))
             rows = max(rows, *map(int, numbers))
             for name in letters:
                 columns = max(columns, sum((letter - 64) * 26**power for power, letter in enumerate(name[::-1])))
-    return rows, columns
+    return rows, columns, uses

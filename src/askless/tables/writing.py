@@ -110,6 +110,8 @@ def _arrow(cells: pd.Series) -> pa.Array:
     """A Parquet column has one type, so a mixed one is written as text."""
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in ("empty", "mixed-integer", "string"):
         return texts(cells)
+    if isinstance(cells.dtype, pd.CategoricalDtype) and isinstance(cells.cat.categories, pd.IntervalIndex):
+        return texts(cells)
     try:
         return whole(pa.array(cells, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError):

@@ -1,0 +1,74 @@
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from askless import AsklessError
+from askless.tables import limits, read_table
+
+
+def test_too_many_columns(tmp_path):
+    (tmp_path / "wide.csv").write_text(("1," * limits.COLUMNS + "1\n") * 3)
+    for source in (tmp_path / "wide.csv", np.zeros((2, limits.COLUMNS + 1))):
+        with pytest.raises(AsklessError, match="limit of 20,000"):
+            read_table(source)
+
+
+@pytest.mark.parametrize("before", ["", "A title\n\n"])
+def test_a_cell_at_the_limit_is_read_and_a_longer_one_refused(tmp_path, before):
+    cell, path = "é" * limits.CELL_CHARACTERS, tmp_path / "t.csv"
+    path.write_text(f"{before}a,b\n1,x\n2,{cell}\n", "utf-8")
+    assert read_table(path).cells["b"][1] == cell
+    path.write_text(f"{before}a,b\n1,x\n2,{cell}!\n", "utf-8")
+    with pytest.raises(AsklessError, match=f"line {3 + before.count(chr(10))} .* longer than the limit"):
+        read_table(path)
+
+
+def test_a_long_cell_in_a_frame():
+    with pytest.raises(AsklessError, match="row 2 of the table"):
+        read_table(pd.DataFrame({"a": [1, "x" * (limits.CELL_CHARACTERS + 1)]}))
+
+
+def test_a_workbook_that_unpacks_too_far(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 2**20)
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", b" " * 2**21)
+    with pytest.raises(AsklessError, match="unpacks to 2 MiB"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_one_long_text_in_every_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 34_000)
+    with pytest.raises(AsklessError, match="unpacks to 1,0"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_a_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["a", "b"])
+    book.active.append([1, 2])
+    book.active["XFD1048576"].number_format = "0.0"
+    book.save(tmp_path / "t.xlsx")
+    assert len(read_table(tmp_path / "t.xlsx")) == 1
+    book.active["XFD1048576"] = 1
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(AsklessError, match="1,048,576 rows by 16,384 columns"):
+        read_table(tmp_path / "t.xlsx")
+
+
+@pytest.mark.parametrize(("check", "most"), [(limits.check_classes, 1000), (limits.check_quadratic, 100)])
+def test_counts_are_refused_just_past_their_limit(check, most):
+    check(most)
+    with pytest.raises(AsklessError, match="the limit is"):
+        check(most + 1)
+
+
+def test_the_manual_states_each_limit():
+    page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
+    for name in filter(str.isupper, vars(limits)):
+        assert f"{getattr(limits, name):,}" in page, name
