@@ -148,6 +148,29 @@ def test_an_ambiguous_column_that_is_skipped_does_no_harm():
     assert len(describe_columns(table(["01/02/2024", "03/04/2024"], ["1", "5"]), skip=["a"])) == 1
 
 
+@pytest.mark.parametrize(
+    ("cells", "other"),
+    [
+        (["1.234", "2.5"], ["3,5", "4,5"]),
+        (["01/02/2024", "02/25/2024"], ["25/02/2024", "26/02/2024"]),
+        (["01.02.2024", "02.25.2024"], ["1", "5"]),
+        ([*"abcde", *map(str, range(200))], ["1"] * 205),
+    ],
+)
+def test_a_few_rows_read_as_they_do_in_the_whole_table(cells, other):
+    whole = table(cells, other, delimiter=";")
+    columns, few = (
+        describe_columns(whole, kinds={"a": "date" if "2024" in cells[0] else "number"}),
+        len(cells) // 41 or 1,
+    )
+    pd.testing.assert_frame_equal(read_values(whole.take(range(few)), columns), read_values(whole, columns)[:few])
+
+
+def test_a_later_table_shows_its_new_spelling_in_another_column():
+    columns = describe_columns(table(["25/02/2024", "26/02/2024"], ["27/02/2024", "28/02/2024"]))
+    assert read_values(table(["01/02/2024"], ["02/25/2024"]), columns)["a"][0].month == 1
+
+
 def test_the_fast_reading_of_dates_equals_the_general_one_and_pythons():
     seconds = np.random.default_rng(0).integers(-2e9, 4e9, 300)
     words = [str(datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=second)) for second in seconds.tolist()]

@@ -49,6 +49,11 @@ def test_two_tables_need_a_choice(book):
         read_table(path, Reading(sheet="autum"))
 
 
+def test_a_fault_in_the_tables_sheet_does_not_hand_the_choice_to_the_notes(book):
+    with pytest.raises(AsklessError, match="--header"):
+        read_table(book(notes=NOTES, loans=[["id"], *LOANS[1:]]))
+
+
 def test_expected_names_choose_the_sheet(book):
     assert len(read_table(book(loans=LOANS, answers=[["id", "label"], [1, "a"]]), wanted=["id", "label"])) == 1
 

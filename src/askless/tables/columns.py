@@ -20,6 +20,8 @@ class Column:
         note: A few words for the user on what the column holds.
         spelling: The decimal mark, or the order of day, month and year, if its cells showed one.
         delimiter: That of the text file in which the spelling was seen.
+        dotted: Whether its dates were written with points.
+        strays: How many of its cells were no number or date, and count as gaps.
     """
 
     name: Hashable
@@ -27,6 +29,8 @@ class Column:
     note: str = ""
     spelling: str | None = None
     delimiter: str | None = None
+    dotted: bool = False
+    strays: int = 0
 
     @property
     def used(self) -> bool:

@@ -70,6 +70,11 @@ def date_readings(column: pd.Series, order: str | None = None, *, serials: bool 
     return iso_dates(cells) or spelled_dates(cells, order, serials)
 
 
+def is_dotted(column: pd.Series) -> bool:
+    """Whether the column has dates such as 01.02.2003, in which by custom the day comes first."""
+    return bool(matches(texts(column), r"^\s*\d\d?\. ?\d\d?\.").any())
+
+
 def iso_dates(cells: pa.Array) -> dict[str, np.ndarray] | None:
     """The fast way, for a column in the international form with no zone. None for any other."""
     try:

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from askless.errors import AsklessError, suggestion
 from askless.tables.cells import DOUBTFUL_GAPS, UNSPACED, matches, spelled_gaps, texts
 from askless.tables.columns import KINDS, Column
-from askless.tables.dates import date_readings, stored_dates
+from askless.tables.dates import date_readings, is_dotted, stored_dates
 from askless.tables.levels import MOST_LEVELS, count_levels, is_yes_no
 from askless.tables.numbers import number_readings, stored_numbers
 from askless.tables.spelling import Speller, any_reading
@@ -173,7 +173,11 @@ def _describe(column: Column, sample: pd.Series, speller: Speller) -> Column:
         if gaps == len(values):
             raise AsklessError(f"The column {column.name!r} holds no {column.kind}: see {example}. Give another kind.")
         note += f", counting {len(unread):,} unreadable, such as {example}"
-    return replace(column, note=note, spelling=spelling, delimiter=table.reading.delimiter if spelling else None)
+    column = replace(column, note=note, strays=len(unread))
+    if spelling is None:
+        return column
+    dotted = column.kind == "date" and is_dotted(sample)
+    return replace(column, spelling=spelling, delimiter=table.reading.delimiter, dotted=dotted)
 
 
 def _levels_note(counts: Counter[str]) -> str:

@@ -24,7 +24,7 @@ from askless.tables.header import (
 from askless.tables.numbers import number_readings
 from askless.tables.table import Table, name_key
 
-_MARGIN_ROWS = 30  # no title or footer is longer
+MARGIN_ROWS = 30  # no title or footer is longer
 
 
 def find_table(grid: Table, wanted: set[str]) -> tuple[Table, int | None]:
@@ -92,7 +92,7 @@ def _find_start(grid: Table, rows: np.ndarray, wanted: set[str]) -> tuple[int, b
         return first, False
     # A row that has more of the expected names is the header, unless one of them merely turns up in the data.
     known = [
-        len(wanted & {name_key(cell) for cell in row if not is_value(cell)}) for row in head[: first + _MARGIN_ROWS]
+        len(wanted & {name_key(cell) for cell in row if not is_value(cell)}) for row in head[: first + MARGIN_ROWS]
     ]
     best = int(np.argmax(known))
     if known[best] > known[first] and not any(map(is_value, head[best])):
@@ -112,7 +112,7 @@ def _find_start(grid: Table, rows: np.ndarray, wanted: set[str]) -> tuple[int, b
 def _footer_rows(grid: Table, body: np.ndarray) -> int:
     """How many of the last rows are totals or remarks: the longest run in which each is, judged by the rows above."""
     tail = _texts(grid, body[-HEAD_ROWS:])
-    for count in range(min(_MARGIN_ROWS, len(tail) // 2), 0, -1):
+    for count in range(min(MARGIN_ROWS, len(tail) // 2), 0, -1):
         data = body[:-count]
         apart = body[-count] > data[-1] + 1 and data[-1] - data[0] < 1.5 * len(data)
         if all(is_footer(row, tail[:-count], apart) or _sums(row, grid, data) for row in tail[-count:]):

@@ -66,6 +66,16 @@ def frame_from_arrow(arrow: pa.Table | pa.RecordBatch) -> pd.DataFrame:
     return frame.set_axis([arrow.column_names[position] for position in columns], axis=1)
 
 
+def index_counters(schema: pa.Schema, rows: int) -> dict[str, tuple[int, int]]:
+    """The start and step of evenly spaced ids, which pandas saves in Parquet as a note and not as a column."""
+    notes = [index for index in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(index, dict)]
+    return {
+        str(note["name"]): (note["start"], note["step"])
+        for note in notes
+        if note["name"] not in (None, *schema.names) and len(range(note["start"], note["stop"], note["step"])) == rows
+    }
+
+
 def _plain_type(kind: pa.DataType) -> pa.DataType:
     return pa.large_string() if kind in (pa.string(), pa.string_view()) else kind
 
@@ -100,14 +110,9 @@ def _read_parquet(path: Path, data: bytes | None) -> pd.DataFrame:
         ) from None
     if not arrow.num_columns:
         raise AsklessError(f"There is no Parquet table in {path}. Give a file, or a folder of Parquet files.")
-    frame = frame_from_arrow(arrow)
-    for index in (arrow.schema.pandas_metadata or {}).get("index_columns", []):
-        # pandas saves evenly spaced ids as a note, not as a column.
-        if isinstance(index, dict) and index["name"] and index["name"] not in frame:
-            ids = range(index["start"], index["stop"], index["step"])
-            if len(ids) == len(frame):
-                frame[index["name"]] = ids
-    return frame
+    counters = index_counters(arrow.schema, len(arrow))
+    ids = {name: start + step * np.arange(len(arrow)) for name, (start, step) in counters.items()}
+    return frame_from_arrow(arrow).assign(**ids)
 
 
 def _frame(source: Any) -> tuple[pd.DataFrame, bool]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import reduce
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from askless.errors import AsklessError
 from askless.tables.cells import cell_text, matches, texts
 from askless.tables.columns import Column
-from askless.tables.dates import as_datetimes, date_readings
+from askless.tables.dates import as_datetimes, date_readings, is_dotted
 from askless.tables.numbers import number_readings
 from askless.tables.table import Table
 
@@ -30,9 +30,9 @@ class Speller:
     the rest of the column, the table's other columns, the spelling that a study stored, the custom of the format.
     """
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self._shown: dict[str, set[str]] = {}
+    def __init__(self, table: Table, stored: Mapping[Hashable, Column] | None = None) -> None:
+        self.table, self._stored = table, stored or {}
+        self._shown: dict[str, dict[Hashable, str]] = {}
 
     def read(self, name: Hashable, column: Column) -> tuple[np.ndarray, str | None]:
         """The cells under `name` as the column's kind, NaN where unreadable, and the spelling that they have."""
@@ -56,14 +56,14 @@ class Speller:
         return np.where(np.isnan(readings[spelling]), values, readings[spelling]), spelling
 
     def _from_context(self, cells: pd.Series, column: Column, fitting: list[str]) -> str | None:
-        dotted = column.kind == "date" and matches(texts(cells), r"^\s*\d\d?\. ?\d\d?\.").any()
-        if dotted and "dmy" in fitting and column.spelling in (None, "dmy"):
-            return "dmy"  # where dates are written with points, the day comes first
-        if shown := self._shown_elsewhere(column.kind) & set(fitting):
+        dotted = column.kind == "date" and is_dotted(cells)
+        if dotted and "dmy" in fitting and not column.dotted:
+            return "dmy"
+        if shown := self._witnesses(column) & set(fitting):
             return shown.pop() if len(shown) == 1 else None
-        delimiter = self.table.reading.delimiter
         if column.kind == "date":
-            return column.spelling if column.spelling in fitting and not dotted else None
+            return column.spelling if column.spelling in fitting else None
+        delimiter = self.table.reading.delimiter
         # A file with another delimiter comes from another program, which may well have the other decimal mark.
         if column.spelling and delimiter in (None, column.delimiter):
             return column.spelling
@@ -74,15 +74,20 @@ class Speller:
             return "point"
         return None
 
-    def _shown_elsewhere(self, kind: str) -> set[str]:
-        if kind not in self._shown:
-            self._shown[kind] = set()
-            for _, cells in self.table.cells.head(_WITNESS_ROWS).items():
-                readings = _readings(cells, kind, None)
+    def _witnesses(self, column: Column) -> set[str]:
+        """The spellings that other columns show. Against a stored one, only a column whose own has changed counts."""
+        if column.kind not in self._shown:
+            self._shown[column.kind] = {}
+            for name, cells in self.table.cells.head(_WITNESS_ROWS).items():
+                readings = _readings(cells, column.kind, None)
                 fitting = _fitting(readings)
                 if len(fitting) == 1 and 2 * np.isfinite(readings[fitting[0]]).sum() > cells.count():
-                    self._shown[kind].add(fitting[0])
-        return self._shown[kind]
+                    self._shown[column.kind][name] = fitting[0]
+        shown = self._shown[column.kind]
+        if column.spelling is None:
+            return set(shown.values())
+        alike = {name: other.spelling for name, other in self._stored.items() if other.kind == column.kind}
+        return {spelling for name, spelling in shown.items() if alike.get(name, spelling) != spelling}
 
     def _ambiguous(self, name: Hashable, kind: str, readings: Readings, position: int) -> AmbiguousError:
         meanings = []

@@ -38,8 +38,10 @@ def column_values(
     table: Table, columns: Sequence[Column], note: Callable[[str], None] | None = None
 ) -> list[tuple[Column, np.ndarray | pa.Array]]:
     """Each used column with its numbers, its dates in seconds, or its texts."""
-    speller, found = Speller(table), []
-    for column, name in _match(table, columns):
+    matched = _match(table, columns)
+    speller = Speller(table, {name: column for column, name in matched})
+    found: list[tuple[Column, np.ndarray | pa.Array]] = []
+    for column, name in matched:
         if column.kind in ("category", "text"):
             found.append((column, texts(table.cells[name])))
             continue
@@ -47,7 +49,7 @@ def column_values(
         if np.isnan(values).any() and len(positions := strays(table.cells[name], values)):
             words = texts(table.cells[name].iloc[positions])
             example = f"{words[0].as_py()[:40]!r} in {table.place(positions[0])}"
-            if np.isnan(values).all() and len(words.unique()) >= _FEW_STRAYS:
+            if np.isnan(values).all() and len(words.unique()) >= column.strays + _FEW_STRAYS:
                 raise AsklessError(
                     f"The column {name!r} should hold {column.kind}s, but has none: see {example}. "
                     "Check that the names stand above the right columns, or give another --kind."

@@ -8,7 +8,6 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -19,7 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from askless.errors import AsklessError, listing, suggestion
 from askless.tables import limits
 from askless.tables.cells import TEXT
-from askless.tables.layout import find_table
+from askless.tables.layout import MARGIN_ROWS, find_table
 from askless.tables.table import Reading, Table, name_key
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -35,58 +34,61 @@ def read_workbook(data: bytes, source: str, reading: Reading, wanted: set[str]) 
         if data.startswith(WORKBOOK_SIGNATURES[0]):
             _check_size(data, source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if reading.sheet is not None:
-            return _read_sheet(book, _find_sheet(book.sheet_names, reading.sheet, source), source, reading, wanted)
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        ]
-        if len(names) == 1:
-            return _read_sheet(book, names[0], source, reading, wanted)
-        tables = {}
-        for name in names:
-            with suppress(AsklessError):  # a sheet that is empty, or no table, is no candidate
-                tables[name] = _read_sheet(book, name, source, reading, wanted)
+        names = _visible_sheets(book) if reading.sheet is None else [_find_sheet(book, reading.sheet, source)]
+        grids = {name: _grid(book, name, source, reading) for name in names}
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise AsklessError(
             f"Cannot read {source} as a workbook ({error}). Save it again as .xlsx, with no password."
         ) from None
-    return _choose(tables, source, wanted)
+    grids = {name: grid for name, grid in grids.items() if grid.cells.notna().to_numpy().any()}
+    if not grids:
+        raise AsklessError(f"There is nothing in {source}. Give a workbook with a table, or another --sheet.")
+    sheet = _choose(grids, source, wanted) if len(grids) > 1 else next(iter(grids))
+    table, _ = find_table(grids[sheet], wanted)
+    chosen = [f"Read the sheet {sheet!r} of {source}. --sheet chooses another."] if len(grids) > 1 else []
+    cells = pd.DataFrame({name: _narrow(cells.tolist()) for name, cells in table.cells.items()})
+    return replace(table, cells=cells, notes=(*chosen, *table.notes))
 
 
-def _find_sheet(names: list[str], sheet: str | int, source: str) -> str:
-    known = {str(number): name for number, name in enumerate(names, 1)}
-    known |= {name_key(name): name for name in names} if isinstance(sheet, str) else {}
+def _visible_sheets(book: CalamineWorkbook) -> list[str]:
+    shown = [sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    return [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
+def _find_sheet(book: CalamineWorkbook, sheet: str | int, source: str) -> str:
+    known = {str(number): name for number, name in enumerate(book.sheet_names, 1)}
+    known |= {name_key(name): name for name in book.sheet_names} if isinstance(sheet, str) else {}
     if name_key(sheet) not in known:
-        raise AsklessError(f"There is no sheet {sheet!r} in {source}. {suggestion(sheet, names)}")
+        raise AsklessError(f"There is no sheet {sheet!r} in {source}. {suggestion(sheet, book.sheet_names)}")
     return known[name_key(sheet)]
 
 
-def _choose(tables: dict[str, Table], source: str, wanted: set[str]) -> Table:
-    if not tables:
-        raise AsklessError(f"No sheet of {source} holds a table. Name one with --sheet to hear why.")
-    known = {name: len(wanted & set(map(name_key, table.names))) for name, table in tables.items()}
-    sizes = {name: tables[name].cells.count().sum() for name in tables if known[name] == max(known.values())}
+def _grid(book: CalamineWorkbook, name: str, source: str, reading: Reading) -> Table:
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    cells = np.array(rows, dtype=object).reshape(len(rows), len(rows[0]) if rows else 0)
+    cells[cells == ""] = None
+    return Table(pd.DataFrame(cells, dtype=object), source, np.arange(1, len(rows) + 1), reading=reading)
+
+
+def _choose(grids: dict[str, Table], source: str, wanted: set[str]) -> str:
+    """The sheet with most of the expected names in a row and, among those, by far the most cells."""
+    heads = {name: _top_rows(grid) for name, grid in grids.items()}
+    known = {name: max((len(wanted & row) for row in rows), default=0) for name, rows in heads.items()}
+    sizes = {name: grids[name].cells.count().sum() for name in grids if known[name] == max(known.values())}
     best = max(sizes, key=sizes.__getitem__)
+    # However short, a sheet that shares a full row with the largest, such as its header, is more of the same table.
+    full = [row for row in heads[best] if len(row) == max(map(len, heads[best]))]
     rivals = [
-        name
-        for name, size in sizes.items()
-        if _DOMINANT * size >= sizes[best] or tables[name].names == tables[best].names
+        name for name in sizes if _DOMINANT * sizes[name] >= sizes[best] or any(row in full for row in heads[name])
     ]
     if len(rivals) > 1:
         raise AsklessError(f"{source} has tables on the sheets {listing(rivals)}. Choose one with --sheet.")
-    note = f"Read the sheet {best!r} of {source}. --sheet chooses another."
-    return replace(tables[best], notes=(note, *tables[best].notes))
+    return best
 
 
-def _read_sheet(book: CalamineWorkbook, name: str, source: str, reading: Reading, wanted: set[str]) -> Table:
-    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-    cells = np.array(rows, dtype=object).reshape(len(rows), -1 if rows and rows[0] else 0)
-    cells[cells == ""] = None
-    grid = Table(pd.DataFrame(cells, dtype=object), source, np.arange(1, len(rows) + 1), reading=reading)
-    table, _ = find_table(grid, wanted)
-    return replace(table, cells=pd.DataFrame({name: _narrow(cells.tolist()) for name, cells in table.cells.items()}))
+def _top_rows(grid: Table) -> list[set[str]]:
+    rows = grid.cells.dropna(how="all").head(MARGIN_ROWS).to_numpy()
+    return [{name_key(cell) for cell in row if cell is not None} for row in rows]
 
 
 def _narrow(cells: list[Any]) -> pd.Series:
