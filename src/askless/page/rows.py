@@ -1,0 +1,58 @@
+"""Rows as the browser shows them."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from askless.page.messages import key, positions
+from askless.page.spreads import Spread
+from askless.tables import cell_text
+
+if TYPE_CHECKING:
+    from askless.study import Study
+    from askless.tables import Column
+
+
+class Rows:
+    """Describes rows of a study, with each number placed in its column."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._spreads = lru_cache(maxsize=1)(self._measure)
+
+    def describe(self, ids: Sequence[Hashable], *, audit: bool) -> dict[str, Any]:
+        """The rows, and the layout of their columns, whose `version` tells the browser when to lay them out anew."""
+        if not ids:
+            return {"rows": [], "layout": None}
+        study = self._study
+        spreads = self._spreads(len(study), tuple(study.columns))
+        kinds = {column.name: column.kind for column in study.columns}
+        cells, values = study.rows(ids), study.values(ids)
+        numbers = dict(zip(spreads, values[list(spreads)].to_numpy(float).T, strict=True))
+        labels, skipped, notes, position = study.labels(), study.skipped(), study.notes(), positions(study)
+        rows = [
+            {
+                "id": key(row_id),
+                "name": cell_text(row_id),
+                "cells": [cell_text(cell) for cell in line],
+                "places": [spreads[name].place(numbers[name][at]) if name in spreads else None for name in cells],
+                "label": position.get(labels.get(row_id)),
+                "skipped": row_id in skipped,
+                "note": notes.get(row_id, ""),
+                "audit": audit,
+            }
+            for at, (row_id, line) in enumerate(zip(cells.index, cells.astype(object).to_numpy(), strict=True))
+        ]
+        columns = [
+            {"name": str(name), "kind": kinds.get(name, "ignored"), "bins": name in spreads and spreads[name].bins}
+            for name in cells
+        ]
+        return {"rows": rows, "layout": {"version": zlib.crc32(ascii(columns).encode()), "columns": columns}}
+
+    def _measure(self, size: int, columns: tuple[Column, ...]) -> dict[Hashable, Spread]:
+        """`size` is an argument so that added rows renew the cache."""
+        sample = self._study.values(self._study.sample())
+        return {c.name: Spread(sample[c.name].to_numpy(float)) for c in columns if c.kind == "number"}

@@ -1,0 +1,37 @@
+"""How the decisions improve as labels come in."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from askless.plots.style import MUTED, axes, colour, marker, plain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from askless.study.simulation import Simulation
+
+
+def plot_learning_curves(simulation: Simulation, measure: str | None = None, ax: Axes | None = None) -> Axes:
+    """Each strategy's mean error or cost against the labels used, in a band from the 10th to the 90th percentile.
+
+    `measure` is "error" or "cost". By default it is the one on which the simulation judged its savings.
+    """
+    ax = axes(ax)
+    measure = measure or simulation.measure
+    for index, (strategy, repeats) in enumerate(getattr(simulation, measure).items()):
+        shade, line = (MUTED, "--") if strategy == "random" else (colour(index), "-")
+        ax.fill_between(simulation.labels, *np.quantile(repeats, [0.1, 0.9], axis=0), color=shade, alpha=0.16, lw=0)
+        mean = repeats.mean(axis=0)
+        ax.plot(simulation.labels, mean, line, color=shade, marker=marker(index), ms=4, label=plain(strategy))
+    ax.set(xlabel="Labels", ylabel="Wrong decisions" if measure == "error" else "Cost of a decision")
+    ax.set_ylim(bottom=0)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    if measure == "error":
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.grid(axis="y", color=MUTED, alpha=0.2)
+    ax.legend(frameon=False)
+    return ax

@@ -1,0 +1,37 @@
+"""The map of a study's rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from askless.plots.projection import project
+from askless.plots.style import MUTED, axes, colour, marker, plain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from askless.study import Study
+
+LEGEND = 14  # classes that the legend has room for
+
+
+def plot_map(study: Study, ax: Axes | None = None) -> Axes:
+    """A sample of the rows, with similar ones together. Labels are large marks, and predictions are faint ones."""
+    ax = axes(ax)
+    overview = study.overview()
+    points, told = project(overview.features), overview.told
+    ax.set_axis_off()
+    if overview.decisions is None:
+        ax.scatter(*points.T, s=10, color=MUTED, alpha=0.4, lw=0)
+        return ax
+    for index, name in enumerate(study.classes):
+        own = np.array([decision == name for decision in overview.decisions])
+        look = {"color": colour(index), "marker": marker(index)}
+        ax.scatter(*points[own & ~told].T, s=12, alpha=0.35, lw=0, **look)
+        ax.scatter(*points[own & told].T, s=36, lw=0.5, edgecolors="white", zorder=3, label=plain(name, 24), **look)
+    marks, names = ax.get_legend_handles_labels()
+    title = f"First {LEGEND} of {len(names)}" if len(names) > LEGEND else None
+    ax.legend(marks[:LEGEND], names[:LEGEND], title=title, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax

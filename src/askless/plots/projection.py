@@ -1,0 +1,25 @@
+"""Rows as points on a flat map."""
+
+from __future__ import annotations
+
+import numpy as np
+
+ROUNDS = 30  # of subspace iteration; where that is too few, the directions left to choose between are equally good
+
+
+def project(features: np.ndarray) -> np.ndarray:
+    """n by 2, from 0 to 1: the rows along the two directions in which they differ most.
+
+    The directions come from subspace iteration with a fixed start. That takes O(nd) a round on any width of table,
+    and keeps the map the same way up as labelled rows join it, where a singular vector may flip its sign.
+    """
+    centred = features - features.mean(axis=0)
+    centred = np.pad(centred, [(0, 0), (0, max(0, 2 - centred.shape[1]))])
+    directions = np.random.default_rng(0).normal(size=(centred.shape[1], 2))
+    for _ in range(ROUNDS):
+        directions, triangle = np.linalg.qr(centred.T @ (centred @ directions))
+        directions *= np.copysign(1, triangle.diagonal())
+    points = centred @ directions
+    low, span = points.min(axis=0), np.ptp(points, axis=0)
+    varies = span > 1e-9 * span.max()  # Otherwise rounding noise would be stretched across the map.
+    return np.where(varies, (points - low) / np.where(varies, span, 1), 0.5)

@@ -1,0 +1,68 @@
+"""The report of a study: what was decided, how well, and on what grounds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from askless.costs import Costs
+from askless.plots import plot_map
+from askless.quality.audit import not_measured
+from askless.report.document import drawn, render
+
+if TYPE_CHECKING:
+    from askless.study import Study
+
+MOST_WEIGHTS = 10
+MOST_DOUBTS = 15
+SOURCES = {
+    "asked": "Chosen by askless, as the most useful to know",
+    "random": "Drawn at random",
+    "audit": "Drawn for an audit",
+    "imported": "Labelled in the table already",
+    "volunteered": "Labelled without being asked for",
+}
+
+
+def study_report(study: Study, title: str | None = None) -> str:
+    """One page of HTML that explains the study's result. It shows no cells, and so nothing of an ignored column."""
+    status = study.status()
+    unlabelled = status.rows - status.labelled
+    history = study.history()
+    given = history[history["action"] == "label"]
+    sources = given["source"][~given.index.duplicated(keep="last")].loc[study.labels().index]
+    overview, costs = study.overview(), study.costs.matrix(status.classes)
+    return render(
+        "study.html",
+        title or (Path(study.path).stem if study.path else "Study"),
+        status=status,
+        unlabelled=unlabelled,
+        predicted=_predicted(study) if status.labelled else Counter(),
+        not_measured=not_measured(unlabelled - status.skipped),
+        costs=None if (costs == Costs().matrix(status.classes)).all() else costs.T.tolist(),
+        models=_heaviest(overview.member_weights),
+        columns=_heaviest(overview.column_weights),
+        map=drawn(plot_map, study, height=4.4),
+        doubts=study.doubts() if status.labelled else None,
+        most_doubts=MOST_DOUBTS,
+        sources={SOURCES[source]: count for source, count in sources.value_counts().items() if count},
+    )
+
+
+def _predicted(study: Study) -> Counter[Hashable]:
+    """How many rows without a label are decided to be of each class, counted block by block."""
+    label, source = study.own_name("label"), study.own_name("source")
+    counts: Counter[Hashable] = Counter()
+    for block in study.export():
+        counts.update(block[label][block[source] == "predicted"].value_counts().to_dict())
+    return counts
+
+
+def _heaviest(weights: Mapping[Hashable, float] | None) -> dict[Hashable, float]:
+    """The largest few, as shares of all."""
+    total = sum(weights.values()) if weights else 0
+    return {
+        name: weight / total for name, weight in Counter(weights).most_common(MOST_WEIGHTS) if weight > total / 2000
+    }
