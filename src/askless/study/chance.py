@@ -1,0 +1,27 @@
+"""Every random choice of a study, as a function of its seed and its history. A restart therefore changes none."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    SAMPLE = 1
+    QUESTIONS = 2
+    AUDIT = 3
+
+
+def generator(seed: int, purpose: Purpose, turn: int = 0) -> np.random.Generator:
+    return np.random.default_rng([seed, purpose, turn])
+
+
+def sample_except(rows: int, taken: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """A sorted, uniform sample of the positions below `rows` that are not in the sorted `taken`; all, if they are few.
+
+    Its cost depends on the size of the sample and not on `rows`.
+    """
+    free = rows - len(taken)
+    ranks = np.arange(free) if free <= size else np.sort(rng.choice(free, size, replace=False, shuffle=False))
+    return ranks + np.searchsorted(taken - np.arange(len(taken)), ranks, side="right")

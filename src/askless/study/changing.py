@@ -1,0 +1,137 @@
+"""The steps that bring rows or settings: starting a study, adding to it, and setting it up anew."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from askless.costs import Costs
+from askless.errors import AsklessError
+from askless.study import intake
+from askless.study.classes import Classes, classes_in
+from askless.study.learner import Learner
+from askless.study.plugins import Plugins, stored_name
+from askless.study.pool import Part, Pool, Source
+from askless.study.records import Entry
+from askless.study.settings import Settings, own_name
+from askless.tables import Reading, Table
+
+
+def first_entry(
+    table: Any,
+    source: Source,
+    plugins: Plugins,
+    *,
+    classes: Iterable[Any] | None,
+    add_classes: Iterable[Any],
+    id: Any,
+    label: Any,
+    ignore: Iterable[Any],
+    kinds: Mapping[Any, str],
+    costs: Costs | None,
+    price: float | None,
+    seed: int,
+) -> tuple[Entry, Pool]:
+    """The first step of a study of `table`, which has been read as `source`."""
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
+        raise AsklessError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
+    if isinstance(classes, str):
+        raise AsklessError(f"The classes are the one text {classes!r}. Give a list of them.")
+    source = intake.with_id_column(source, id)
+    header = Part(source, None).header
+    index = header.cells.index
+    if id is None and index.name in header.names and pd.Index(header.cells[index.name]).equals(index):
+        id = index.name  # a column that repeats the index is the id, and no feature
+    id, label = (None if name is None else header.find(name) for name in (id, label))
+    if id is not None and id == label:
+        raise AsklessError(f"The column {id!r} cannot be both the id and the label. Name another for one of them.")
+    part = Part(source, intake.first_number(table, source) if id is None else None)
+    labels = None if label is None else part.column(label)
+    found = [] if labels is None or classes is not None else classes_in(labels)
+    declared = Classes([*(found if classes is None else classes), *add_classes])
+    index_name = index.name if isinstance(index.name, str) and part.first_id is None else "row"
+    settings = Settings(
+        uid=uuid.uuid4().hex,
+        seed=int(seed),
+        classes=declared,
+        costs=declared.in_costs(Costs() if costs is None else costs),
+        price=price,
+        names=header.names,
+        id=id,
+        id_name=own_name(index_name, header.names) if id is None else id,
+        label=label,
+        ignored=[],
+        kinds={},
+        columns=[],
+        **{role: stored_name(role, choice) for role, choice in vars(plugins).items()},
+    )
+    pool = Pool([part], settings)
+    intake.check_rows(pool)
+    answers = [] if labels is None else intake.imported(pool, labels, declared)
+    settings = intake.with_columns(settings, pool, ignore, kinds)
+    return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool
+
+
+def add(learner: Learner, table: Any, reading: Reading | None, remarks: list[str]) -> pd.Index:
+    store = learner.store
+    with store.reading() as state:
+        settings = state.settings
+    source = intake.read_later(table, reading, settings, learner.progress)
+    while True:
+        with store.reading() as state:
+            settings, origins = state.settings, dict(state.origins)
+        before = learner.pool(origins, settings)
+        part = Part(source, _next_id(table, source, before, settings))
+        pool = Pool([*before.parts, part], settings)
+        intake.check_rows(pool)
+        labelled = settings.label is not None and part.header.get(settings.label) is not None
+        answers = intake.imported(pool, part.column(settings.label), settings.classes) if labelled else []
+        remarks[:] = part.header.notes
+        after = intake.with_columns(settings, pool, settings.ignored, {}, remarks.append)
+        changed = after if after.columns != settings.columns else None
+        entry = Entry("add", answers=answers, settings=changed, origin=intake.origin_of(table, part))
+        with store.writing() as state:
+            if state.origins != origins or state.settings.to_json() != settings.to_json():
+                continue  # another writer came first, perhaps with the same ids
+            store.append(entry, source if isinstance(source, Table) else None)
+            step = state.revision
+        learner.parts[step] = part
+        return pool.ids.index[len(before) :]
+
+
+def change(learner: Learner, edit: Callable[[Settings], Settings]) -> None:
+    """Store edit(settings), which may take a while and so runs with the store unlocked."""
+    store = learner.store
+    while True:
+        with store.reading() as state:
+            before, rows = state.settings, state.rows
+        after = edit(before)
+        with store.writing() as state:
+            if (state.rows, state.settings.to_json()) != (rows, before.to_json()):
+                continue
+            if after.to_json() != before.to_json():
+                store.append(Entry("set", settings=after))
+            return
+
+
+def priced(settings: Settings, price: float | None, clear: bool) -> Settings:
+    return settings if price is None and not clear else replace(settings, price=price)
+
+
+def _next_id(table: Any, source: Source, pool: Pool, settings: Settings) -> int | None:
+    """Where the numbers of added rows begin. None if they bring their own ids."""
+    if settings.id is not None:
+        return None
+    if intake.is_indexed(table):
+        assert isinstance(source, Table)
+        # In a study that numbers its rows, a frame's default index is no id.
+        if pool.parts[0].first_id is None or not source.cells.index.equals(pd.RangeIndex(len(source))):
+            return None
+    if pool.ids.index.dtype.kind not in "iu":
+        raise AsklessError("This study's ids are a frame's index, and the new rows have none. Add them as a frame.")
+    return int(pool.ids.index.max()) + 1

@@ -1,0 +1,124 @@
+"""The SQLite file: its tables, making and opening it safely, and what to say when it fails."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from askless.errors import AsklessError
+from askless.tables import replacing
+
+APPLICATION_ID = int.from_bytes(b"ASKL")
+FORMAT = 1
+PATIENCE = 60  # seconds to wait for another writer
+
+# docs/format.md describes these.
+SCHEMA = """
+CREATE TABLE steps (
+    step INTEGER PRIMARY KEY, time TEXT NOT NULL, action TEXT NOT NULL, asker TEXT NOT NULL, undoes INTEGER);
+CREATE TABLE settings (step INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE origins (step INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE cells (step INTEGER NOT NULL, chunk INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (step, chunk));
+CREATE TABLE answers (
+    answer INTEGER PRIMARY KEY, step INTEGER NOT NULL, position INTEGER NOT NULL, id TEXT NOT NULL,
+    class INTEGER NOT NULL, source TEXT NOT NULL);
+CREATE TABLE notes (step INTEGER PRIMARY KEY, position INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE audits (step INTEGER PRIMARY KEY, drawn INTEGER NOT NULL, plan BLOB);
+CREATE TABLE questions (
+    position INTEGER PRIMARY KEY, id TEXT NOT NULL, number INTEGER NOT NULL, source TEXT NOT NULL,
+    probabilities BLOB, asker TEXT, expires REAL);
+CREATE TABLE snapshots (snapshot INTEGER PRIMARY KEY, asked INTEGER NOT NULL, data BLOB NOT NULL);
+"""
+
+
+def create_database(path: Path | None) -> sqlite3.Connection:
+    """Empty tables, in memory if there is no path."""
+    connection = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False)
+    marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+    connection.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {marks} {SCHEMA} COMMIT;")
+    return connection
+
+
+def check_free(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise AsklessError(f"{path} exists already, and a study never replaces a file. Choose another name.")
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[sqlite3.Connection]:
+    """An empty database, which appears at `path` only once the block has filled it."""
+    check_free(path)
+    with replacing(path) as temporary:
+        try:
+            with closing(create_database(temporary)) as connection:
+                yield connection
+        except sqlite3.Error as error:
+            raise explained(error, path) from None
+        path.touch(exist_ok=False)  # of two processes that start the same study, this stops one
+
+
+def open_database(path: Path) -> sqlite3.Connection:
+    """A connection to a study of a format that this version knows."""
+    if not path.is_file():
+        raise AsklessError(f"There is no study {path}. Check its name, or make one with askless start.")
+    address = f"{path.resolve().as_uri()}?mode=rw"
+    try:
+        connection = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+        try:
+            _check(connection, path)
+        except BaseException:
+            connection.close()
+            raise
+    except sqlite3.Error as error:
+        raise explained(error, path) from None
+    return connection
+
+
+def _check(connection: sqlite3.Connection, path: Path) -> None:
+    # The rollback journal, not WAL, keeps every committed label in the one file, which may be copied at any time.
+    connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; BEGIN")
+    application, version, pages, page_size = (
+        connection.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("application_id", "user_version", "page_count", "page_size")
+    )
+    if application != APPLICATION_ID:
+        raise _no_study(path)
+    if version > FORMAT:
+        raise AsklessError(
+            f"{path} was made by a newer askless: its format is {version}, and this version reads {FORMAT}. "
+            "Upgrade askless."
+        )
+    if path.stat().st_size < pages * page_size:  # SQLite would read the missing end of a last page as zeros
+        raise damaged(path, "it is cut short")
+    connection.execute("COMMIT")
+
+
+def explained(error: sqlite3.Error, path: Path | None) -> AsklessError:
+    """The cause and the remedy of an error from SQLite."""
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case 0:
+            return AsklessError(f"The study cannot be used: {error} Open it again.")
+        case sqlite3.SQLITE_NOTADB:
+            return _no_study(path)
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return AsklessError(f"Another program has kept {path} locked for {PATIENCE} seconds. Close it and retry.")
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return AsklessError(
+                f"Cannot write or read {path} ({error}), and nothing has changed. Check that the disk has room."
+            )
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return AsklessError(
+                f"Cannot write to {path} ({error}), and nothing has changed. "
+                "Check that it has not been moved, and that both it and its folder are writable."
+            )
+    return damaged(path, error)
+
+
+def damaged(path: Path | None, cause: object) -> AsklessError:
+    return AsklessError(f"{path} is damaged ({cause}). If it is a copy, copy it again; otherwise restore a backup.")
+
+
+def _no_study(path: Path | None) -> AsklessError:
+    return AsklessError(f"{path} is not an askless study. Give the file that askless start made.")

@@ -1,0 +1,126 @@
+"""A fitted model with all that it takes to go from a table to probabilities. It can be pickled and sent to a worker."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from askless.errors import AsklessError
+from askless.study.features import Features, encode_blocks
+from askless.study.lesson import Lesson
+from askless.study.results import counted
+from askless.study.settings import CUSTOM
+from askless.tables import Table
+
+if TYPE_CHECKING:
+    from askless.quality.calibration import Calibration
+    from askless.tables.parquet_pool import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The study's beliefs after one lesson.
+
+    Attributes:
+        model: None while only one class has been seen, which then has all the probability.
+        codes: The class of each column of the model's probabilities.
+        classes: How many are declared.
+    """
+
+    encoder: Any
+    width: int
+    model: Any
+    codes: np.ndarray
+    classes: int
+    calibration: Calibration | None
+
+    def raw(self, features: np.ndarray) -> np.ndarray:
+        """The model's own probabilities, with a column for each declared class."""
+        if self.model is None or not len(features):
+            return self.widened(np.ones((len(features), len(self.codes))))
+        with _blaming(self.model, "predict"):
+            probabilities = _probabilities(self.model, features)
+            if not np.isfinite(probabilities).all():
+                raise ValueError("its probabilities are not all finite")
+        return self.widened(probabilities)
+
+    def widened(self, probabilities: np.ndarray) -> np.ndarray:
+        wide = np.zeros((len(probabilities), self.classes))
+        wide[:, self.codes] = probabilities
+        return wide
+
+    def calibrated(self, raw: np.ndarray) -> np.ndarray:
+        return self.calibration.apply(raw) if self.calibration and len(raw) else raw
+
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        return self.calibrated(self.raw(features))
+
+    def score(self, block: Table | Span) -> np.ndarray:
+        """The probabilities of raw rows."""
+        tables = [block] if isinstance(block, Table) else block
+        blocks = (features for table in tables for features in encode_blocks(self.encoder, table, self.width))
+        return np.concatenate([np.empty((0, self.classes)), *map(self.probabilities, blocks)])
+
+
+def fit(model: Any, lesson: Lesson, features: Features) -> Fitted:
+    """Fit a fresh `model`, which is None if there is one class or none to learn."""
+    codes, calibration = lesson.seen, None
+    if model is not None:
+        rows, wanted = features.at(lesson.rows), targets(lesson)
+        extra = {"unlabelled": features.unlabelled} if "unlabelled" in inspect.signature(model.fit).parameters else {}
+        with _blaming(model, f"be fitted on {counted(len(rows), 'label')}"):
+            model.fit(rows, wanted, **extra)
+        code_of = dict(zip(wanted.tolist(), lesson.codes.tolist(), strict=True))
+        codes = np.array([code_of[target] for target in model.classes_])
+        if lesson.settings.model == "auto":
+            from askless.quality.calibration import Calibration  # commands that fit nothing must not load it
+
+            calibration = Calibration.fit(*lesson.record())
+    return Fitted(features.encoder, features.width, model, codes, len(lesson.settings.classes), calibration)
+
+
+def held_out(fitted: Fitted, lesson: Lesson, features: Features) -> np.ndarray:
+    """Each training row's probabilities under the model fitted without it."""
+    from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
+
+    model = fitted.model
+    with _blaming(model, "leave each label out in turn"):
+        if hasattr(model, "leave_one_out"):
+            return fitted.widened(model.leave_one_out())
+        return fitted.widened(leave_one_out(model, features.at(lesson.rows), targets(lesson)))
+
+
+def targets(lesson: Lesson) -> np.ndarray:
+    """The user's own model is given the class names where it can take them, since `class_weight` may use them."""
+    classes = lesson.settings.classes
+    named = lesson.settings.model.startswith(CUSTOM) and set(map(type, classes.names)) in ({str}, {int}, {bool})
+    return classes.array[lesson.codes] if named else lesson.codes
+
+
+def _probabilities(model: Any, features: np.ndarray) -> np.ndarray:
+    if hasattr(model, "predict_proba"):
+        return np.asarray(model.predict_proba(features), dtype=np.float64)
+    if not hasattr(model, "decision_function"):
+        return (np.asarray(model.predict(features))[:, None] == model.classes_).astype(np.float64)
+    from scipy.special import softmax
+
+    scores = model.decision_function(features)
+    return softmax(scores if scores.ndim == 2 else np.column_stack([-scores, scores]), axis=1)
+
+
+@contextmanager
+def _blaming(model: Any, task: str) -> Iterator[None]:
+    try:
+        yield
+    except AsklessError:
+        raise
+    except Exception as error:
+        raise AsklessError(
+            f"The model {type(model).__name__} could not {task}: {str(error).rstrip('.')}. "
+            "Tell it more labels, or use another model."
+        ) from error

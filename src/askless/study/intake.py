@@ -1,0 +1,147 @@
+"""Taking a table in: its ids, its labels and its columns, all checked before anything is stored."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from askless.errors import AsklessError
+from askless.study.classes import Classes, is_blank
+from askless.study.encoders import AsTheyAre
+from askless.study.features import fixed_sample
+from askless.study.ids import first_gap, first_repeat
+from askless.study.pool import Part, Pool, Source, named_like
+from askless.study.records import Answer, Origin
+from askless.study.settings import Settings
+from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, read_table
+from askless.tables.cells import TEXT, texts
+from askless.tables.parquet_pool import ParquetPool, Progress, large_parquet
+from askless.tables.values import column_values
+
+
+def read_source(table: Any, reading: Reading | None, wanted: Iterable[Any], progress: Progress | None) -> Source:
+    """A table in memory, unless it is Parquet and too large for that."""
+    large = large_parquet(Path(table), reading, progress) if isinstance(table, str | os.PathLike) else None
+    return read_table(table, reading, wanted=wanted) if large is None else large
+
+
+def read_later(table: Any, reading: Reading | None, settings: Settings, progress: Progress | None) -> Source:
+    """A table that should have a study's columns."""
+    wanted = [settings.id, *(column.name for column in settings.used)]
+    return with_id_column(named_like(read_source(table, reading, wanted, progress), settings), settings.id)
+
+
+def with_id_column(source: Source, id: Any) -> Source:
+    """If `id` names a frame's index rather than a column, the frame with that index as a column."""
+    if isinstance(source, Table) and id is not None and source.cells.index.name == id and source.get(id) is None:
+        return replace(source, cells=source.cells.reset_index())
+    return source
+
+
+def is_indexed(table: Any) -> bool:
+    """Whether what the user passed has ids of its own, as a pandas frame has in its index."""
+    if isinstance(table, Table):
+        return table.source is None
+    return isinstance(table, pd.DataFrame | pd.Series)
+
+
+def first_number(table: Any, source: Source) -> int | None:
+    """The id of the first row where no column has ids: 1 in a file, 0 in an array, and None if there is an index."""
+    return None if is_indexed(table) else int(Part(source, None).header.source is not None)
+
+
+def origin_of(table: Any, part: Part) -> Origin:
+    path = str(Path(table).resolve()) if isinstance(table, str | os.PathLike) else None
+    if isinstance(part.source, ParquetPool):
+        return Origin(len(part), part.first_id, path, part.source.fingerprint, part.header.reading)
+    return Origin(len(part), part.first_id, path)
+
+
+def check_rows(pool: Pool) -> None:
+    """Refuse a last part that is empty, or whose ids cannot tell its rows from all the others."""
+    if not len(pool.parts[-1]):
+        raise AsklessError(f"There are no rows in {pool.parts[-1].header.title}. Give a table with some.")
+    ids = pool.ids.index
+    if (gap := first_gap(ids)) is not None:
+        raise AsklessError(f"The id is missing in {pool.place(gap)}. Give every row one.")
+    if repeat := first_repeat(ids):
+        first, second = repeat
+        where = "the study" if first < pool.starts[-2] else pool.place(first)
+        raise AsklessError(
+            f"The id {cell_text(ids[second])} in {pool.place(second)} is also in {where}. Give each row its own id."
+        )
+
+
+def imported(pool: Pool, labels: pd.Series, classes: Classes) -> list[Answer]:
+    """The filled cells of the last part's label column."""
+    kinds, distinct = pd.factorize(labels)
+    codes = np.full(len(distinct) + 1, -1)
+    for kind, label in enumerate(distinct):
+        if (code := classes.get(label)) is None and not is_blank(label):
+            classes.code(label, f" in {pool.parts[-1].place(int(np.argmax(kinds == kind)))}")
+        codes[kind] = -1 if code is None else code
+    filled = np.flatnonzero(codes[kinds] >= 0)
+    rows = filled + pool.starts[-2]
+    found = zip(rows.tolist(), pool.ids.index.take(rows).tolist(), codes[kinds[filled]].tolist(), strict=True)
+    return [Answer(row, id, code, "imported") for row, id, code in found]
+
+
+def with_columns(
+    settings: Settings,
+    pool: Pool,
+    ignore: Iterable[Any],
+    kinds: Mapping[Any, str],
+    note: Callable[[str], None] | None = None,
+) -> Settings:
+    """The settings with these columns ignored, these kinds overridden, and what each column is then taken to be."""
+    tables = [_glimpse(part, settings.seed) for part in pool.parts]
+    first = tables[0]
+    ignored = list(dict.fromkeys(map(first.find, ignore)))
+    given = {first.find(name): kind for name, kind in kinds.items()}
+    skip = [name for name in (settings.id, settings.label, *ignored) if name is not None]
+    if clash := [name for name in given if name in skip]:
+        raise AsklessError(f"The column {clash[0]!r} is the id, the label or ignored, so it cannot be given a kind.")
+    kinds = settings.kinds | given
+    if settings.encoder == "none":
+        columns = [Column(name, "number") for name in first.names if name not in skip]
+    else:
+        columns = describe_columns(first, skip=skip, kinds=kinds)
+        columns = [column if column.used else _reconsidered(column, tables, settings.encoder) for column in columns]
+    if not any(column.used for column in columns):
+        TableEncoder(columns).fit(first)  # refuses, and says why each column is of no use
+    if settings.encoder == "none":
+        for table in tables:
+            AsTheyAre(columns).transform(table)
+    for table in tables[1:]:
+        column_values(table, columns, note if table is tables[-1] else None)
+    return replace(settings, ignored=ignored, kinds=kinds, columns=columns)
+
+
+def as_list(names: Any) -> list[Any]:
+    """One name or id, or several. Text is never taken apart into letters."""
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str | bytes) else [names]
+
+
+def _glimpse(part: Part, seed: int) -> Table:
+    """All of a table in memory, and a sample of one that is not."""
+    source = part.source
+    return source if isinstance(source, Table) else source.take(np.sort(fixed_sample(len(source), seed)))
+
+
+def _reconsidered(column: Column, tables: Sequence[Table], encoder: str) -> Column:
+    """A column that was left out. The user's own encoder is shown it anyway, and added rows may have made it vary."""
+    if encoder != "auto":
+        return Column(column.name, "category", "as it is")
+    names: list[Hashable] = [table.get(column.name) for table in tables]
+    if len(tables) == 1 or column.kind not in ("constant", "empty") or None in names:
+        return column
+    cells = pa.concat_arrays([texts(table.cells[name]) for table, name in zip(tables, names, strict=True)])
+    joined = pd.DataFrame({column.name: pd.array(cells, dtype=TEXT)})
+    return describe_columns(Table(joined, reading=tables[-1].reading))[0]

@@ -1,0 +1,87 @@
+"""A study's model, strategy and encoder: built-in ones by name, and the user's own as objects that are never stored."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from askless.errors import AsklessError, suggestion
+from askless.models.registry import MODELS, make_model
+from askless.querying import STRATEGIES, Strategy, make_strategy
+from askless.study.settings import CUSTOM, Settings
+
+# For each role: its built-in names, and the method that an object needs to fill it.
+_ROLES = {"model": (MODELS, "predict"), "strategy": (STRATEGIES, "choose"), "encoder": (("auto", "none"), "transform")}
+
+
+def stored_name(role: str, choice: Any) -> str:
+    """What the settings call a choice."""
+    names, method = _ROLES[role]
+    if isinstance(choice, str):
+        if choice not in names:
+            raise AsklessError(f"There is no {role} {choice!r}. {suggestion(choice, names)}")
+        return choice
+    if isinstance(choice, type) or not hasattr(choice, method):
+        raise AsklessError(f"The {role} cannot be {choice!r}. Give a name, or an object with the method {method}.")
+    if role == "model":
+        from sklearn.base import is_regressor
+
+        if hasattr(choice, "__sklearn_tags__") and is_regressor(choice):
+            raise AsklessError(f"{type(choice).__name__} predicts numbers, not classes. Give a classifier.")
+    return CUSTOM + type(choice).__name__
+
+
+@dataclass(frozen=True)
+class Plugins:
+    """What the user passed for each role, or None."""
+
+    model: Any
+    strategy: Any
+    encoder: Any
+
+    def check(self, settings: Settings) -> None:
+        """Refuse what the study was not made with: its decisions would change under the audits of them."""
+        for role, choice in vars(self).items():
+            if choice is not None and stored_name(role, choice) != getattr(settings, role):
+                made_with = getattr(settings, role).removeprefix(CUSTOM)
+                raise AsklessError(
+                    f"This study's {role} is {made_with}, and cannot be changed. Open it with that, "
+                    "or start another study with these labels in a label column."
+                )
+
+    def new_model(self, settings: Settings, groups: np.ndarray | None) -> Any:
+        own = self._own("model", settings)
+        model = make_model(settings.model, settings.seed) if own is None else _fresh(own, settings.seed)
+        return model.set_params(groups=groups) if getattr(model, "groups", ()) is None else model
+
+    def new_encoder(self, settings: Settings) -> Any:
+        """None unless the encoder is the user's."""
+        own = self._own("encoder", settings)
+        return None if own is None else _fresh(own, settings.seed)
+
+    def new_strategy(self, settings: Settings) -> Strategy:
+        own = self._own("strategy", settings)
+        return make_strategy(settings.strategy) if own is None else own
+
+    def _own(self, role: str, settings: Settings) -> Any:
+        name = getattr(settings, role)
+        if not name.startswith(CUSTOM):
+            return None
+        if getattr(self, role) is None:
+            raise AsklessError(
+                f"This study has its own {role}, a {name.removeprefix(CUSTOM)}, which is not kept in the file. "
+                f"Pass it again in Python: Study.open(path, {role}=...)."
+            )
+        return getattr(self, role)
+
+
+def _fresh(estimator: Any, seed: int) -> Any:
+    """An unfitted copy, with the study's seed wherever the user left chance unseeded."""
+    from sklearn.base import clone
+
+    copy = clone(estimator, safe=False)
+    parameters = copy.get_params() if hasattr(copy, "get_params") else {}
+    unseeded = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
+    return copy.set_params(**dict.fromkeys(unseeded, seed)) if unseeded else copy

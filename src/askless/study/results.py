@@ -1,0 +1,119 @@
+"""What a study's methods give back."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from askless.errors import AsklessError, listing
+from askless.quality.audit import Quality
+from askless.quality.stopping import Advice
+
+
+class ConflictError(AsklessError):
+    """A label contradicts a stored one. `conflicts` has the stored label of each such row, by id."""
+
+    def __init__(self, message: str, conflicts: Mapping[Any, Hashable] | None = None) -> None:
+        super().__init__(message)
+        self.conflicts = dict(conflicts or {})
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one `tell` or `skip` did, or what `undo` took back.
+
+    Attributes:
+        told: The labels, by id.
+        skipped: The ids set aside.
+        corrected: For those of `told` that had another label before, that label.
+        unchanged: Ids left as they were: answered so already or, for `undo`, changed since by another asker.
+    """
+
+    told: dict[Any, Any] = field(default_factory=dict)
+    skipped: list[Any] = field(default_factory=list)
+    corrected: dict[Any, Any] = field(default_factory=dict)
+    unchanged: list[Any] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        parts = []
+        if self.told:
+            corrections = f", {len(self.corrected):,} of them corrected" if self.corrected else ""
+            examples = listing((f"{id}: {label}" for id, label in self.told.items()), 5)
+            parts.append(f"{counted(len(self.told), 'label')}{corrections} ({examples})")
+        if self.skipped:
+            parts.append(f"{counted(len(self.skipped), 'row')} skipped ({listing(self.skipped, 5)})")
+        if self.unchanged:
+            parts.append(f"{counted(len(self.unchanged), 'row')} left unchanged ({listing(self.unchanged, 5)})")
+        return f"{'; '.join(parts) or 'Nothing'}."
+
+
+@dataclass(frozen=True)
+class AuditProgress:
+    """How far the latest audit has come. Rows that are neither answered nor open were skipped."""
+
+    drawn: int
+    answered: int
+    open: int
+    stale: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    """A study at a glance.
+
+    Attributes:
+        open: Questions and audit rows that wait for an answer.
+        counts: How many labels each class has.
+        revision: Rises whenever labels, rows, settings, notes or audits change.
+    """
+
+    rows: int
+    labelled: int
+    skipped: int
+    open: int
+    counts: dict[Any, int]
+    classes: list[Any]
+    model: str
+    strategy: str
+    price: float | None
+    revision: int
+    audit: AuditProgress | None
+    quality: Quality | None
+    advice: Advice
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, ready for JSON."""
+        return vars(self) | {
+            "counts": {str(name): count for name, count in self.counts.items()},
+            "audit": self.audit and asdict(self.audit),
+            "quality": self.quality and self.quality.to_dict(),
+            "advice": self.advice.to_dict(),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """A uniform sample of the pool together with labelled rows, as the model sees them.
+
+    Attributes:
+        features: A row for each of `ids`.
+        decisions: The label of each, told or predicted. None while there are no labels.
+        told: Which of them are labelled.
+        column_weights: How much each of the user's columns matters, largest first, where the model says so.
+        member_weights: The share of each model in the blend, where the model is one.
+    """
+
+    ids: pd.Index
+    features: np.ndarray
+    decisions: np.ndarray | None
+    told: np.ndarray
+    column_weights: dict[Any, float] | None
+    member_weights: dict[str, float] | None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,486 @@
+"""The study: one table, its labels, and the loop of asking and telling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from askless.costs import Costs
+from askless.errors import AsklessError, listing
+from askless.notebook import summary
+from askless.quality.audit import Quality, audit_size, not_measured
+from askless.quality.stopping import Advice
+from askless.study import asking, auditing, changing, database, decisions, insight, intake, listings, telling
+from askless.study.asking import Batch, Hold, check_count
+from askless.study.decisions import Decisions
+from askless.study.features import fixed_sample
+from askless.study.learner import Learner
+from askless.study.lesson import Lesson
+from askless.study.oracle import labels_for
+from askless.study.plugins import Plugins
+from askless.study.pool import Pool
+from askless.study.records import SKIPPED, Entry, Note
+from askless.study.results import Overview, Status, Step
+from askless.study.settings import Settings, own_name
+from askless.study.store import Store
+from askless.tables import Column, Reading, Table, cell_text
+from askless.tables.atomic import AnyPath
+from askless.tables.cells import is_gap
+from askless.tables.parquet_pool import Progress
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from askless.study.classifier import StudyClassifier
+
+
+class Study:
+    """Asks for the labels worth having, and decides every other row. Make one with `create` or `open`.
+
+    Threads may share a study, and processes its file. Wherever an id or a class is taken, its text does as well.
+
+    >>> study = Study.create(None, [[0.0], [0.1], [0.9], [1.0]], classes=["low", "high"], model="neighbors")
+    >>> print(study.tell({0: "low", 3: "high"}))
+    2 labels ('0: low', '3: high').
+    >>> study.predict()["label"].tolist()
+    ['low', 'low', 'high', 'high']
+
+    Attributes:
+        remarks: What the user should know about how the last table given was read.
+    """
+
+    def __init__(self, learner: Learner) -> None:
+        self._learner, self._store = learner, learner.store
+        self.remarks: list[str] = []
+
+    @classmethod
+    def create(
+        cls,
+        path: AnyPath | None,
+        table: Any,
+        *,
+        classes: Iterable[Any] | None = None,
+        id: Any = None,
+        label: Any = None,
+        ignore: Iterable[Any] = (),
+        kinds: Mapping[Any, str] | None = None,
+        add_classes: Iterable[Any] = (),
+        costs: Costs | None = None,
+        price: float | None = None,
+        model: Any = "auto",
+        strategy: Any = "value",
+        encoder: Any = "auto",
+        seed: int = 0,
+        reading: Reading | None = None,
+        client: Client | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Start a study in a new file, or in memory if `path` is None.
+
+        Args:
+            table: A file, a pandas or Polars frame, or an array.
+            classes: By default those in the `label` column. `add_classes` come after them.
+            id: The column of ids. Without it rows go by a frame's index, or count from 1 in a file and 0 in an array.
+            label: A column with some labels filled in. Any column can be given by its name, or its number from 1.
+            ignore: Columns that are shown but not learned from.
+            kinds: For a column that was misjudged, "number", "category", "date" or "text".
+            price: That of one label, in the units of the costs.
+            model: A built-in's name, or any scikit-learn classifier.
+            strategy: A built-in's name, or an object with the method `choose(round, count)`.
+            encoder: A scikit-learn transformer, or None to use the columns as they are.
+            reading: Options for a file that is ambiguous.
+            client: A Dask client on which `predict` and `export` run.
+            progress: Called with a task's name, the work done and the total.
+        """
+        file = None if path is None else Path(path)
+        if file:
+            database.check_free(file)
+        plugins, ignore = Plugins(model, strategy, "none" if encoder is None else encoder), intake.as_list(ignore)
+        source = intake.read_source(table, reading, [id, label, *ignore], progress)
+        entry, pool = changing.first_entry(
+            table,
+            source,
+            plugins,
+            classes=classes,
+            add_classes=intake.as_list(add_classes),
+            id=id,
+            label=label,
+            ignore=ignore,
+            kinds=kinds or {},
+            costs=costs,
+            price=price,
+            seed=seed,
+        )
+        store = Store.create(file, entry, source if isinstance(source, Table) else None)
+        study = cls(Learner(store, plugins, client, progress, pool=pool))
+        study.remarks = list(pool.parts[0].header.notes)
+        return study
+
+    @classmethod
+    def open(
+        cls,
+        path: AnyPath,
+        *,
+        model: Any = None,
+        strategy: Any = None,
+        encoder: Any = None,
+        pool: AnyPath | None = None,
+        client: Client | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Go on with a study. Pass your own model, strategy or encoder again, and a Parquet `pool` that has moved."""
+        store, plugins = Store.open(Path(path)), Plugins(model, strategy, encoder)
+        study = cls(Learner(store, plugins, client, progress, moved=None if pool is None else Path(pool)))
+        try:
+            plugins.check(study._settings)
+        except BaseException:
+            study.close()
+            raise
+        return study
+
+    def close(self) -> None:
+        """Let go of the file. Nothing is lost without this: every change is saved as it is made."""
+        self._store.close()
+
+    # Asking and telling
+
+    def ask(self, count: int = 10, *, asker: str = "", lease: float | None = None) -> pd.DataFrame:
+        """Rows to label, by id: the asker's open questions first. A short batch says why in `.attrs["note"]`.
+
+        With a `lease`, the questions pass to other askers after that many seconds, unless asked for again.
+        """
+        return self._frame(asking.ask(self._learner, count, Hold(asker, lease)))
+
+    def audit(self, count: int = 60, *, asker: str = "", lease: float | None = None, draw: bool = True) -> pd.DataFrame:
+        """Like `ask`, for rows that measure quality. With `draw=False`, only rows that were drawn before."""
+        return self._frame(auditing.audit(self._learner, count, Hold(asker, lease), draw))
+
+    def release(self, asker: str) -> None:
+        """Let others have an asker's open questions."""
+        asking.release(self._store, asker)
+
+    def tell(
+        self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
+    ) -> Step:
+        """Record labels by id, and skip other rows, all or nothing.
+
+        A new label for a labelled row corrects it or, with `replace=False`, raises ConflictError.
+        """
+        if not isinstance(labels, Mapping | pd.Series):
+            raise AsklessError(f"The labels cannot be a {type(labels).__name__}. Give a dict or a Series by row id.")
+        classes, given, skipped = self._settings.classes, list(labels.items()), intake.as_list(skip)
+        codes = [classes.code(label, f", for the row {id!r},") for id, label in given] + [SKIPPED] * len(skipped)
+        rows = self._rows([id for id, _ in given] + skipped)
+        return telling.tell(self._store, [(*row, code) for row, code in zip(rows, codes, strict=True)], replace, asker)
+
+    def skip(self, ids: Iterable[Any], *, asker: str = "") -> Step:
+        """Set rows aside. They can still be labelled, and a row that has a label keeps it."""
+        return self.tell({}, skip=ids, asker=asker)
+
+    def undo(self, *, asker: str = "") -> Step:
+        """Take back the asker's last tell or skip, and return it. Its questions are open again."""
+        return telling.undo(self._store, asker)
+
+    def run(self, oracle: Callable[[pd.DataFrame], Any], budget: int, batch: int = 10) -> int:
+        """Put up to `budget` questions to `oracle`, and return how many labels it gave.
+
+        `oracle(rows)` returns their labels, in order or by id. None skips a row.
+        """
+        check_count(budget, "questions", least=0)
+        check_count(batch, "rows in a batch")
+        asked = told = 0
+        while asked < budget and (rows := asking.ask(self._learner, min(batch, budget - asked), Hold()).rows):
+            frame = self._pool.typed(np.array(rows))
+            ids = frame.index.tolist()
+            labels, classes = labels_for(ids, oracle(frame)), self._settings.classes
+            codes = [SKIPPED if is_gap(label) else classes.code(label, ", from the oracle,") for label in labels]
+            telling.tell(self._store, list(zip(rows, ids, codes, strict=True)), True, "")
+            asked, told = asked + len(rows), told + len(rows) - codes.count(SKIPPED)
+            self._learner.progress("Asking the oracle", asked, budget)
+        return told
+
+    def note(self, id: Any, text: str) -> None:
+        """Keep a remark on a row, in place of any earlier one. An empty one removes it."""
+        ((row, id),) = self._rows([id])
+        with self._store.writing() as state:
+            if state.notes.get(id, "") != text:
+                self._store.append(Entry("note", note=Note(row, id, str(text))))
+
+    # Changing the study
+
+    def add(self, table: Any, *, reading: Reading | None = None) -> pd.Index:
+        """Bring in more rows, with any labels in the label column, and return their ids."""
+        return changing.add(self._learner, table, reading, self.remarks)
+
+    def set(
+        self,
+        *,
+        add_classes: Iterable[Any] = (),
+        costs: Costs | None = None,
+        ignore: Iterable[Any] | None = None,
+        kinds: Mapping[Any, str] | None = None,
+        price: float | None = None,
+        clear_price: bool = False,
+    ) -> None:
+        """Change what is given, all or nothing. `ignore` replaces the ignored columns; `kinds` adds to the kinds."""
+        more, ignored = intake.as_list(add_classes), None if ignore is None else intake.as_list(ignore)
+
+        def edit(settings: Settings) -> Settings:
+            settings = changing.priced(settings.with_classes(more, costs), price, clear_price)
+            if ignored is None and not kinds:
+                return settings
+            return intake.with_columns(
+                settings, self._pool, settings.ignored if ignored is None else ignored, kinds or {}
+            )
+
+        changing.change(self._learner, edit)
+
+    def add_class(self, name: Any) -> None:
+        self.set(add_classes=[name])
+
+    def set_costs(self, costs: Costs) -> None:
+        self.set(costs=costs)
+
+    # Decisions
+
+    def predict(
+        self, table: Any = None, *, ids: Iterable[Any] | None = None, reading: Reading | None = None
+    ) -> pd.DataFrame:
+        """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table."""
+        if ids is None:
+            deciding, scores = self._scored(table, reading)
+            return deciding.whole(scores)
+        if table is not None:
+            raise AsklessError("ids are rows of the study. Give either them or another table.")
+        positions = self._positions(ids)
+        lesson, labels = self._lesson()
+        deciding = Decisions.of(lesson.settings, self._pool, labels)
+        return deciding.frame(
+            positions, self._learner.probabilities(lesson, positions), self._pool.ids.index[positions]
+        )
+
+    def export(self, table: Any = None, *, reading: Reading | None = None) -> Iterator[pd.DataFrame]:
+        """Blocks of the id, the columns of `predict` and the row's own cells, in bounded memory."""
+        deciding, scores = self._scored(table, reading)
+        return deciding.with_cells(scores)
+
+    def classifier(self) -> StudyClassifier:
+        """A fitted scikit-learn estimator that can be pickled: raw rows in, the study's decisions out."""
+        from askless.study.classifier import StudyClassifier  # loads scikit-learn
+
+        lesson, _ = self._lesson()
+        return StudyClassifier.of(self._learner.fitted(lesson), lesson.settings)
+
+    def refit(self) -> None:
+        """Fit the model now, if it is out of date, so that the next call need not. Labels can be told meanwhile."""
+        lesson, labels = self._lesson()
+        if labels:
+            self._learner.fitted(lesson)
+
+    # How it is going
+
+    def quality(self) -> Quality | None:
+        """What the latest audit found. None before an audit has an answer."""
+        with self._store.reading() as state:
+            return auditing.quality(state)
+
+    def audit_size(self, width: float) -> int:
+        """About how many audit rows an interval takes that is `width` wide: 0.1 is 10 points from low to high."""
+        with self._store.reading() as state:
+            return audit_size(width, state.rows - len(state.standings))
+
+    def advice(self, price: float | None = None) -> Advice:
+        """Whether to go on labelling, at this price of a label or else at the study's."""
+        with self._store.reading() as state:
+            return listings.advice(self._learner, state, price)
+
+    def doubts(self) -> pd.DataFrame:
+        """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
+        return insight.doubts(self._learner, self._lesson()[0])
+
+    def status(self) -> Status:
+        with self._store.reading() as state:
+            return listings.status(self._learner, state)
+
+    def overview(self, size: int = 1500) -> Overview:
+        """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
+        check_count(size, "rows in the overview")
+        return insight.overview(self._learner, *self._lesson(), size)
+
+    # What it holds
+
+    def labels(self) -> pd.Series:
+        """By id, oldest first."""
+        with self._store.reading() as state:
+            return listings.labels(state)
+
+    def skipped(self) -> pd.Index:
+        with self._store.reading() as state:
+            return listings.id_index(state, [answer.id for answer in state.skipped()])
+
+    def open_rows(self) -> pd.Index:
+        """The ids of the questions and audit rows that wait for an answer, whoever asked."""
+        with self._store.reading() as state:
+            rows = listings.open_rows(state)
+        return self._pool.ids.index.take(rows)
+
+    def notes(self) -> pd.Series:
+        with self._store.reading() as state:
+            return listings.notes(state)
+
+    def history(self) -> pd.DataFrame:
+        """Every label, skip and undo, by id and in order: `step`, `time`, `action`, `label`, `source`, `asker`."""
+        with self._store.reading() as state:
+            return listings.history(state)
+
+    def rows(self, ids: Iterable[Any]) -> pd.DataFrame:
+        """The cells exactly as they were given, without the id and the label column."""
+        positions = self._positions(ids)
+        return self._pool.cells(positions)
+
+    def values(self, ids: Iterable[Any]) -> pd.DataFrame:
+        """The columns that are learned from, each read as its kind."""
+        positions = self._positions(ids)
+        return self._pool.values(positions, self._settings.used)
+
+    def sample(self, size: int = 1500) -> pd.Index:
+        """The ids of a uniform sample of up to 20,000 rows, which is the same every time."""
+        check_count(size, "rows in the sample")
+        pool = self._pool
+        return pool.ids.index.take(fixed_sample(len(pool), self._settings.seed)[:size])
+
+    def find(self, ids: Iterable[Any]) -> list[Any]:
+        """Each id as the study has it, or None if no row has it."""
+        return [found and found[1] for found in self._find(intake.as_list(ids))]
+
+    def match_class(self, label: Any) -> Any:
+        """The class that a label means."""
+        classes = self._settings.classes
+        return classes.names[classes.code(label)]
+
+    def own_name(self, name: str) -> str:
+        """What a column of ours is called beside the user's: `label`, or `askless_label` if they have a `label`."""
+        return own_name(name, [self.id_name, *self._pool.names])
+
+    @property
+    def path(self) -> Path | None:
+        return self._store.path
+
+    @property
+    def uid(self) -> str:
+        """Tells this study from others, wherever its file goes."""
+        return self._settings.uid
+
+    @property
+    def classes(self) -> list[Any]:
+        return list(self._settings.classes.names)
+
+    @property
+    def costs(self) -> Costs:
+        return self._settings.costs
+
+    @property
+    def price(self) -> float | None:
+        return self._settings.price
+
+    @property
+    def columns(self) -> list[Column]:
+        """What each column was taken to be, without the id, the label and the ignored ones."""
+        return list(self._settings.columns)
+
+    @property
+    def ignored(self) -> list[Hashable]:
+        return list(self._settings.ignored)
+
+    @property
+    def id_name(self) -> Hashable:
+        return self._settings.id_name
+
+    @property
+    def label_name(self) -> Hashable | None:
+        return self._settings.label
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that rows came from."""
+        with self._store.reading() as state:
+            origins = list(state.origins.values())
+        return [place for origin in origins for place in self._learner.places(origin)]
+
+    @property
+    def revision(self) -> int:
+        """Rises whenever labels, rows, settings, notes or audits change."""
+        with self._store.reading() as state:
+            return state.revision
+
+    def __len__(self) -> int:
+        with self._store.reading() as state:
+            return state.rows
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        with self._store.reading() as state:
+            return f"<Study {self.path or 'in memory'}: {len(state.labels):,} of {state.rows:,} rows labelled>"
+
+    def _repr_html_(self) -> str:
+        status = self.status()
+        facts = {"Rows": status.rows, "Labelled": status.labelled, "Skipped": status.skipped, "Model": status.model}
+        quality = status.quality or not_measured(status.rows - status.labelled - status.skipped)
+        title, counts = f"Study {self.path.name if self.path else 'in memory'}", pd.Series(status.counts, name="labels")
+        return summary(title, f"{quality} {status.advice}", facts, counts.to_frame())
+
+    @property
+    def _settings(self) -> Settings:
+        with self._store.reading() as state:
+            return state.settings
+
+    @property
+    def _pool(self) -> Pool:
+        with self._store.reading() as state:
+            origins, settings = dict(state.origins), state.settings
+        return self._learner.pool(origins, settings)
+
+    def _lesson(self) -> tuple[Lesson, dict[int, int]]:
+        """What the model learns from, and all labels, at one moment."""
+        with self._store.reading() as state:
+            return self._learner.lesson(state), dict(state.labels)
+
+    def _scored(self, table: Any, reading: Reading | None) -> tuple[Decisions, Iterator[np.ndarray]]:
+        lesson, labels = self._lesson()
+        if table is not None:
+            return decisions.other_scores(self._learner, lesson, table, reading, self.remarks)
+        scores = decisions.pool_scores(self._learner, lesson)
+        return Decisions.of(lesson.settings, self._learner.pool(lesson.origins, lesson.settings), labels), scores
+
+    def _frame(self, batch: Batch) -> pd.DataFrame:
+        rows = self._pool.typed(np.array(batch.rows, np.intp))
+        if batch.note:
+            rows.attrs["note"] = batch.note
+        return rows
+
+    def _find(self, ids: list[Any]) -> list[tuple[int, Hashable] | None]:
+        """The position and the true id of each. Ids that the history knows are found without reading the table."""
+        with self._store.reading() as state:
+            found = [state.known.get(id) if isinstance(id, Hashable) else None for id in ids]
+        if unknown := [place for place, row in enumerate(found) if row is None]:
+            for place, row in zip(unknown, self._pool.ids.find([ids[place] for place in unknown]), strict=True):
+                found[place] = row
+        return found
+
+    def _rows(self, ids: list[Any]) -> list[tuple[int, Hashable]]:
+        found = self._find(ids)
+        if missing := [cell_text(id) for id, row in zip(ids, found, strict=True) if row is None]:
+            raise AsklessError(f"No row has the id {listing(missing)}. Give ids from the column {self.id_name!r}.")
+        return [row for row in found if row]
+
+    def _positions(self, ids: Iterable[Any]) -> np.ndarray:
+        return np.array([row for row, _ in self._rows(intake.as_list(ids))], np.intp)
