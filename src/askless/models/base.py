@@ -57,6 +57,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return rows, codes, len(self.classes_)
 
     def _rows(self, X: ArrayLike) -> np.ndarray:
+        # scikit-learn's check costs more than most predictions, and has nothing to say about a plain finite array.
+        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.shape[1:] == (self.n_features_in_,) and X.size
+        if plain and not hasattr(self, "feature_names_in_") and math.isfinite(np.vdot(flat := np.ravel(X, "K"), flat)):
+            return np.asarray(X)
         return validate_data(self, X, dtype=np.float64, reset=False)
 
     def _pool(self, unlabelled: ArrayLike | None) -> np.ndarray | None:
@@ -80,10 +84,14 @@ def check_held_out(rows: int) -> None:
 
 def centre_columns(X: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """X less its column means, those means, and 1 / standard deviation, which is 0 for a constant column."""
-    centred = np.subtract(X, X[0], out=out)  # Exactly 0 in a constant column, which X - mean need not be.
+    centred = np.empty(X.shape, order="F") if out is None else out
+    block = 2**14 // max(X.shape[1], 1) + 64  # Turning rows into columns is quick only within the cache.
+    for start in range(0, len(X), block):
+        centred[start : start + block] = X[start : start + block]
+    centred -= X[0]  # Exactly 0 in a constant column, which X - mean need not be.
     shift = np.ones(len(X)) @ centred / len(X)
     centred -= shift
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
+    spread = np.sqrt(np.vecdot(centred.T, centred.T) / len(X))
     return centred, X[0] + shift, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
 
 

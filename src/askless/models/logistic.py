@@ -53,8 +53,8 @@ class LogisticClassifier(Classifier):
         _, self.centre_, scale = centre_columns(X, out=linear)
         scale = scale if self.scale else np.ones(columns)
         linear *= scale
-        for term, (i, j) in enumerate(zip(first, second, strict=True)):
-            np.multiply(linear[:, i], linear[:, j], out=products[:, term])
+        for i, term in enumerate(np.flatnonzero(np.equal(first, second))):
+            np.multiply(linear[:, i : i + 1], linear[:, i:], out=products[:, term : term + columns - i])
         # Centred terms leave the intercept to speak of the classes' shares alone, which is what its prior assumes.
         means = products.mean(axis=0)
         products -= means
@@ -98,7 +98,7 @@ class LogisticClassifier(Classifier):
         return self._fit.log_evidence()
 
     def _solve(self, design: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
-        if design.shape[1] <= len(design) + 1:
+        if design.shape[1] <= 1.25 * len(design) + 1:
             self._fit = fit_logistic(design, codes, n_classes, self.penalty)
             return self._fit.weights
         # The weights lie in the span of the rows, and the prior is round, so n coordinates lose nothing.

@@ -6,12 +6,12 @@ is a baseline, and each weight in the log odds of any two classes has the prior 
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 from scipy.linalg import helmert, lapack
-from scipy.optimize import minimize
 
 from askless.errors import AsklessError
 from askless.models.base import NoEvidence
@@ -20,6 +20,8 @@ from askless.models.base import NoEvidence
 INTERCEPT_PRECISION = 0.1
 # Past this many weights, factoring the Hessian at each step costs more than the steps that it saves.
 NEWTON_WEIGHTS = 160
+# Past this many, not even the Hessian of a sample pays for itself.
+PILOT_WEIGHTS = 600
 # The Hessian of this many weights takes 275 MiB.
 HESSIAN_WEIGHTS = 6_000
 
@@ -55,23 +57,49 @@ class LogisticFit:
     precisions: np.ndarray
     weights: np.ndarray
 
-    def __post_init__(self) -> None:
-        scores = contrasts(len(self.targets)) @ self.weights @ self.design.T
-        scores -= scores.max(axis=0)
-        fitted = np.vdot(scores, self.targets)
-        self.probabilities = np.exp(scores, out=scores)
-        totals = self.probabilities.sum(axis=0)
-        self.probabilities /= totals
-        self.loss = float(np.log(totals).sum() - fitted + np.vdot(self.weights * self.precisions, self.weights) / 2)
-
     def at(self, weights: np.ndarray) -> LogisticFit:
         """The same problem at other weights."""
         return LogisticFit(self.design, self.targets, self.precisions, weights)
 
+    def moved(self, step: np.ndarray) -> LogisticFit:
+        """The same problem after subtracting a flat step from the weights."""
+        return self.at(self.weights - step.reshape(self.weights.shape))
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """K by n."""
+        return self._pass[0]
+
+    @property
+    def loss(self) -> float:
+        """The negative log of likelihood times prior, without the prior's constant."""
+        return self._pass[1]
+
     @property
     def gradient(self) -> np.ndarray:
-        slopes = (self.probabilities - self.targets) @ self.design
-        return contrasts(len(self.targets)).T @ slopes + self.precisions * self.weights
+        """Of the loss, flat."""
+        return self._pass[2]
+
+    @cached_property
+    def _pass(self) -> tuple[np.ndarray, float, np.ndarray]:
+        Q, probabilities = contrasts(len(self.targets)), np.empty(self.targets.shape)
+        gradient = self.precisions * self.weights
+        loss = np.vdot(gradient, self.weights) / 2
+        for block in self._blocks():
+            rows, targets = self.design[block], self.targets[:, block]
+            scores = np.dot(Q, self.weights @ rows.T)
+            scores -= scores.max(axis=0)
+            loss -= np.einsum("ki,ki", scores, targets)
+            totals = np.exp(scores, out=scores).sum(axis=0)
+            loss += np.log(totals).sum()
+            np.divide(scores, totals, out=probabilities[:, block])
+            gradient += Q.T @ (probabilities[:, block] - targets) @ rows
+        return probabilities, float(loss), gradient.ravel()
+
+    def _blocks(self) -> list[slice]:
+        """Rows that stay in the cache from one product to the next."""
+        size = max(2**17 // (self.design.shape[1] + 4 * len(self.targets)), 1024)
+        return [slice(start, start + size) for start in range(0, len(self.design), size)]
 
     @cached_property
     def root(self) -> np.ndarray:
@@ -83,9 +111,8 @@ class LogisticFit:
                 "Use fewer columns, or degree 1."
             )
         hessian = np.zeros((sides, terms, sides, terms))
-        block = max(2**15 // terms, 4 * terms)  # Rows that stay in the cache while they are weighted and multiplied.
-        for start in range(0, len(self.design), block):
-            rows, bends = self.design[start : start + block], curvatures(self.probabilities[:, start : start + block])
+        for block in self._blocks():
+            rows, bends = self.design[block], curvatures(self.probabilities[:, block])
             for side in range(sides):
                 weighted = (bends[side, : side + 1, None] * rows.T).reshape(-1, len(rows))
                 hessian[side, :, : side + 1] += (rows.T @ weighted.T).reshape(terms, -1, terms)
@@ -121,37 +148,65 @@ def fit_logistic(
 
 def optimum(fit: LogisticFit) -> LogisticFit:
     """The best weights for the problem of `fit`, starting from its own."""
-    if not fit.weights.size:
+    rows, size = len(fit.design), fit.weights.size
+    if not size:
         return fit
-    return _newton(fit) if fit.weights.size <= NEWTON_WEIGHTS else _quasi_newton(fit)
+    sampled = max(rows // 16, 40 * size, 1000)
+    if size <= PILOT_WEIGHTS and rows >= 4 * sampled:
+        # A sample gives a start and a Hessian that are nearly right, so the whole table is read only a few times.
+        picks = np.sort(np.random.default_rng(0).integers(rows, size=sampled))
+        precisions = np.maximum(fit.precisions * sampled / rows, 0.01)
+        pilot = optimum(LogisticFit(fit.design.T[:, picks].T, fit.targets[:, picks], precisions, fit.weights))
+        fit, settled = _quasi_newton(fit.at(pilot.weights), pilot.root * np.sqrt(rows / sampled), 1e-6, steps=15)
+    elif size > NEWTON_WEIGHTS:
+        fit, settled = _quasi_newton(fit, None, 1e-8, steps=size if size <= HESSIAN_WEIGHTS else 20_000)
+    else:
+        settled = False
+    # Slow progress means rare columns or a weak penalty, and then the true Hessian is worth its price.
+    return fit if settled else _newton(fit)
 
 
 def _newton(fit: LogisticFit) -> LogisticFit:
     for _ in range(200):
-        gradient = fit.gradient
-        step = lapack.dpotrs(fit.root, gradient.ravel())[0].reshape(gradient.shape)
-        gain = np.vdot(step, gradient)
-        if gain < 1e-9:
-            return fit.at(fit.weights - step)
-        while (moved := fit.at(fit.weights - step)).loss > fit.loss - gain / 10 and gain > 1e-12 * fit.loss:
-            step, gain = step / 2, gain / 2
-        fit = moved
-    raise _unsettled()
+        step = lapack.dpotrs(fit.root, fit.gradient)[0]
+        if step @ fit.gradient < 1e-9 * (1 + fit.loss):
+            return fit.moved(step)
+        fit = _descend(fit, step)
+    raise AsklessError("The logistic fit did not converge. Scale the columns, or raise the penalty.")
 
 
-def _quasi_newton(fit: LogisticFit) -> LogisticFit:
-    shape = fit.weights.shape
+def _quasi_newton(fit: LogisticFit, root: np.ndarray | None, tolerance: float, steps: int) -> tuple[LogisticFit, bool]:
+    """L-BFGS, whose first guess at the Hessian is a multiple of rootᵀroot, or of the identity.
 
-    def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        moved = fit.at(weights.reshape(shape))
-        return moved.loss, moved.gradient.ravel()
+    It has settled when a step's squared length, in standard deviations of the posterior, is under the tolerance.
+    """
 
-    options = {"maxiter": 20_000, "maxfun": 30_000, "ftol": 1e-11, "gtol": 1e-5}
-    result = minimize(objective, fit.weights.ravel(), jac=True, method="L-BFGS-B", options=options)
-    if result.status == 1:
-        raise _unsettled()
-    return fit.at(result.x.reshape(shape))
+    def solve(vector: np.ndarray) -> np.ndarray:
+        return vector if root is None else lapack.dpotrs(root, vector)[0]
+
+    memory: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=8)
+    scale = 1 / len(fit.design) if root is None else 1.0
+    for _ in range(steps):
+        step, shares = fit.gradient.copy(), []
+        for move, turn, bend in reversed(memory):
+            shares.append(move @ step / bend)
+            step -= shares[-1] * turn
+        step = scale * solve(step)
+        for move, turn, bend in memory:
+            step += (shares.pop() - turn @ step / bend) * move
+        if step @ fit.gradient < tolerance:
+            return fit.moved(step), True
+        before, fit = fit, _descend(fit, step)
+        move, turn = (fit.weights - before.weights).ravel(), fit.gradient - before.gradient
+        if (bend := move @ turn) > 0:
+            memory.append((move, turn, bend))
+            scale = bend / (turn @ solve(turn))
+    return fit, False
 
 
-def _unsettled() -> AsklessError:
-    return AsklessError("The logistic fit did not converge. Scale the columns, or raise the penalty.")
+def _descend(fit: LogisticFit, step: np.ndarray) -> LogisticFit:
+    """Take the step, halved until the loss falls by a fair part of what the slope promises."""
+    gain = step @ fit.gradient
+    while (moved := fit.moved(step)).loss > fit.loss - gain / 100 and gain > 1e-12 * fit.loss:
+        step, gain = step / 2, gain / 2
+    return moved

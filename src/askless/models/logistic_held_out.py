@@ -57,6 +57,10 @@ class _Steps:
         self.scores = fit.design @ fit.weights.T + self.moves
         # How uncertain each row's scores are without it: the trace of (I - BᵢAᵢ)⁻¹Bᵢ.
         self.variances = np.abs(np.einsum("iab,iba->i", self.leverages, self.boosts))
+        # A step of length δ in the Hessian's norm moves a score of variance v by at most δ√v.
+        self.lengths = np.sqrt(np.abs(np.einsum("ia,ia->i", self.slopes, self.moves)))
+        own = np.einsum("iaa->i", self.leverages)
+        self.widest_moves = self.lengths * np.sqrt(own.max() * self.variances / own)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return normalise(self.Q @ scores.T)
@@ -64,13 +68,9 @@ class _Steps:
     def error_bounds(self) -> np.ndarray:
         """How far one step can leave each row's scores from a refit's.
 
-        A step of length δ in the Hessian's norm moves a score of variance v by at most δ√v, and a row's curvature
-        changes by at most the exponential of its move.
+        The step assumes that no row's curvature changes, and each does by at most the exponential of its move.
         """
-        lengths = np.sqrt(np.abs(np.einsum("ia,ia->i", self.slopes, self.moves)))
-        own = np.einsum("iaa->i", self.leverages)
-        widest = np.sqrt(own.max() * self.variances / own)
-        return lengths * np.sqrt(self.variances) * np.expm1(np.minimum(lengths * widest, 50)) / 2
+        return self.lengths * np.sqrt(self.variances) * np.expm1(np.minimum(self.widest_moves, 50)) / 2
 
     def refit(self, rows: np.ndarray) -> np.ndarray:
         """K by len(rows): go on from the first step, for all the rows at once, by conjugate gradients.
@@ -93,7 +93,9 @@ class _Steps:
             pull = _times(self.boosts[out], _times(self.bends[out], _times(white, gradient)))
             step = gradient + np.einsum("ia,iap->ip", pull, white)
             gain = np.abs(np.einsum("ip,ip->i", gradient, step))
-            going = _unsure(result[:, left], np.sqrt(gain * self.variances[out]))
+            # The full fit's curvature can overstate what is left without the row.
+            margins = 2 * np.exp(np.minimum(self.widest_moves[out], 3))
+            going = _unsure(result[:, left], margins * np.sqrt(gain * self.variances[out]))
             if not going.any():
                 return result
             conjugate = np.maximum(np.einsum("ip,ip->i", gradient - before, step) / last_gain, 0)
