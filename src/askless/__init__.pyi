@@ -1,3 +1,11 @@
 from . import models as models
 from .costs import Costs as Costs
 from .errors import AsklessError as AsklessError
+from .tables import Reading as Reading
+from .selection.columns import select_columns as select_columns
+from .selection.evidence import log_evidence as log_evidence
+from .selection.leave_one_out import leave_one_out as leave_one_out
+from .selection.losses import mean_loss as mean_loss
+from .selection.compare import compare_models as compare_models
+from .study.results import ConflictError as ConflictError
+from .study.study import Study as Study

@@ -2,56 +2,94 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Self
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_random_state
 
-from askless.models.forest import Forest
-from askless.models.kernels import matern
+from askless.errors import AsklessError, suggestion
+from askless.models.base import Classifier
+from askless.models.blend import Blend
+from askless.models.compiled import on_cores, row_blocks, serial_blas
+from askless.models.kernel_ridge import spread_sample
+from askless.models.members import MEMBERS, Lesson
+from askless.models.views import POOL_ROWS, viewer_of
+
+_BLOCK = 1500  # Rows whose views fit in a core's cache.
+_BLEND_ROWS = 3000
 
 
-class AutoClassifier(ClassifierMixin, BaseEstimator):
-    """A forest and a kernel machine on the columns that the forest finds useful."""
+class AutoClassifier(Classifier):
+    """Trees and kernel machines, some of which learn from the unlabelled rows, blended by held-out likelihood.
 
-    def __init__(self, groups: ArrayLike | None = None, random_state: int = 0) -> None:
+    It is made for tens to hundreds of labels, and has nothing to tune. Units, skew and useless columns do little harm.
+
+    >>> AutoClassifier().fit([[0], [1], [2], [8], [9], [10]], list("aaabbb")).predict([[1.5], [7]]).tolist()
+    ['a', 'b']
+
+    Args:
+        groups: For each feature, a number for the column that it was made from, so that the pieces of a category or
+            of a text are weighed together. By default each feature is a column.
+        members: The names of the members to blend. By default, all.
+        random_state: Seeds the trees and the clusters.
+
+    Attributes:
+        member_weights_: Each member's share of the blend, by name.
+        column_weights_: Each feature's share of the importance.
+        held_out_: n by K, the blend of the members' held-out predictions. It ranks rows well, and is no estimate of
+            the error: the relevance of the columns and the blend have seen every label.
+    """
+
+    def __init__(
+        self,
+        groups: ArrayLike | None = None,
+        members: Sequence[str] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
         self.groups = groups
+        self.members = members
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> AutoClassifier:
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        pool = X if unlabelled is None else np.vstack([X, unlabelled])
-        binary = ((pool == 0) | (pool == 1)).all(axis=0)
-        self.centre_, self.scale_ = pool.mean(axis=0), np.where(binary, 0.7, pool.std(axis=0) + 1e-300)
-        rows, classes = self._scaled(X), len(self.classes_)
-        self.forest_ = Forest(rows, codes, classes, 64, max(2, X.shape[1] // 2), self.random_state % 2**31)
-        self.column_weights_ = self.forest_.importance
-        self.rows_ = rows * np.sqrt(self.column_weights_, dtype=np.float32)
-        inverse = np.linalg.inv(matern(self.rows_, self.rows_) + 0.1 * np.eye(len(X)))
-        targets = np.eye(classes)[codes] - 1 / classes
-        self.dual_ = inverse @ targets
-        self.held_out_ = self._blend(self.forest_.held_out, targets - self.dual_ / np.diag(inverse)[:, None])
+    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
+        """Learn from the rows X and their labels y, and from the shape of a pool of `unlabelled` rows."""
+        return self.fit_codes(*self._training(X, y), unlabelled=self._pool(unlabelled))
+
+    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
+        names, groups = self._member_names(), self._groups(X.shape[1])
+        seed = int(check_random_state(self.random_state).randint(2**30))
+        pool = X if unlabelled is None else unlabelled
+        if len(pool) < min(len(X), POOL_ROWS):
+            pool = np.vstack([pool, X])
+        with serial_blas():
+            self._viewer = viewer_of(pool, groups, seed)
+            lesson = Lesson(self._viewer.view(X), codes, n_classes, self._viewer, seed + len(X))
+            self._members = on_cores(lambda name: MEMBERS[name](lesson), names)
+            held_out, some = [member.held_out for member in self._members], spread_sample(len(X), _BLEND_ROWS)
+            self._blend = Blend([scores[some] for scores in held_out], codes[some])
+        self.held_out_ = self._blend.probabilities(held_out)
+        self.member_weights_ = dict(zip(names, self._blend.weights.tolist(), strict=True))
+        opinions = [member.importance for member in self._members if hasattr(member, "importance")]
+        self.column_weights_ = np.mean(opinions, axis=0) if opinions else None
         return self
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        rows = self._scaled(validate_data(self, X, dtype=np.float64, reset=False))
-        similarity = matern(rows * np.sqrt(self.column_weights_, dtype=np.float32), self.rows_)
-        return self._blend(self.forest_.scores(rows), similarity @ self.dual_)
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        def of_block(block: slice) -> np.ndarray:
+            views = self._viewer.view(X[block])
+            return self._blend.probabilities([member.scores(views) for member in self._members])
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return np.concatenate(on_cores(of_block, row_blocks(len(X), _BLOCK)))
 
-    def leave_one_out(self) -> np.ndarray:
-        return self.held_out_
+    def _member_names(self) -> list[str]:
+        names = list(MEMBERS if self.members is None else self.members)
+        for name in names or [""]:
+            if name not in MEMBERS:
+                raise AsklessError(f"There is no member {name!r}. {suggestion(name, MEMBERS)}")
+        return names
 
-    def _scaled(self, X: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(np.clip((X - self.centre_) / self.scale_, -9, 9), dtype=np.float32)
-
-    def _blend(self, votes: np.ndarray, fit: np.ndarray) -> np.ndarray:
-        return softmax((1 + np.log(len(self.classes_))) * (votes + fit), axis=1)
+    def _groups(self, features: int) -> np.ndarray:
+        groups = np.arange(features) if self.groups is None else np.asarray(self.groups)
+        if groups.shape != (features,):
+            raise AsklessError(f"groups has the shape {groups.shape}. Give one entry for each of {features} features.")
+        return groups

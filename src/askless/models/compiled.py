@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -46,3 +49,13 @@ def on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[
 def row_blocks(rows: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` that cover `rows` rows."""
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def serial_blas() -> AbstractContextManager[object]:
+    """Keep BLAS on the calling thread. On matrices of a few hundred rows, its own threads cost more than they save."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
