@@ -64,7 +64,8 @@ def panel(study: Study) -> Blueprint:
         given = Costs.from_matrix(field("costs", list), study.classes, rows="true")
         # Saving the same grid must not make an audit stale.
         changed = (given.matrix(study.classes) != study.costs.matrix(study.classes)).any()
-        study.set(costs=given if changed else None, price=field("price", int | float | None))
+        price = field("price", int | float | None)
+        study.set(costs=given if changed else None, price=price, clear_price=price is None)
         return {}
 
     @routes.post("/class")

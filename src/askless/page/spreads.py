@@ -21,12 +21,12 @@ class Spread:
             self._ends = self._sorted[[0, -1]]
         self.bins = np.histogram(self._along(self._sorted), BINS, (0, 1))[0].tolist()
 
-    def place(self, value: float) -> dict[str, float] | None:
-        """How far along the histogram the value lies, and the share of rows below it. None for a gap."""
+    def place(self, value: float) -> dict[str, float | str] | None:
+        """How far along the histogram the value lies, the share of rows below it, and its rounding. None for a gap."""
         if self.bins is None or not np.isfinite(value):
             return None
         below = self._sorted.searchsorted(value) / len(self._sorted)
-        return {"along": round(float(self._along(value)), 3), "below": round(float(below), 3)}
+        return {"along": float(self._along(value)), "below": float(below), "short": f"≈{value:.7g}"}
 
     def _along(self, values: np.ndarray | float) -> np.ndarray:
         # The ends fall in the middle of their bins, so that the mark of a whole number stands on its own bar.

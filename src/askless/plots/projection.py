@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 ROUNDS = 30  # of subspace iteration; where that is too few, the directions left to choose between are equally good
+SCATTER = 0.008  # of the map's width, so that rows which fall on one spot show as a cloud
 
 
 def project(features: np.ndarray) -> np.ndarray:
@@ -15,11 +16,13 @@ def project(features: np.ndarray) -> np.ndarray:
     """
     centred = features - features.mean(axis=0)
     centred = np.pad(centred, [(0, 0), (0, max(0, 2 - centred.shape[1]))])
-    directions = np.random.default_rng(0).normal(size=(centred.shape[1], 2))
+    rng = np.random.default_rng(0)
+    directions = rng.normal(size=(centred.shape[1], 2))
     for _ in range(ROUNDS):
         directions, triangle = np.linalg.qr(centred.T @ (centred @ directions))
         directions *= np.copysign(1, triangle.diagonal())
     points = centred @ directions
     low, span = points.min(axis=0), np.ptp(points, axis=0)
     varies = span > 1e-9 * span.max()  # Otherwise rounding noise would be stretched across the map.
-    return np.where(varies, (points - low) / np.where(varies, span, 1), 0.5)
+    points = np.where(varies, (points - low) / np.where(varies, span, 1), 0.5)
+    return np.clip(points + rng.normal(scale=SCATTER, size=points.shape), 0, 1)

@@ -36,7 +36,9 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(figure=_or_dash(figure), percent=_or_dash("{:.1%}".format), text=cell_text)
+_templates.filters.update(
+    figure=_or_dash(figure), percent=_or_dash("{:.1%}".format), amount="{:,.10g}".format, text=cell_text
+)
 
 
 def render(template: str, title: str, /, **content: Any) -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MOST_WEIGHTS = 10
 MOST_DOUBTS = 15
 SOURCES = {
-    "asked": "Chosen by askless, as the most useful to know",
+    "asked": "Chosen by askless",
     "random": "Drawn at random",
     "audit": "Drawn for an audit",
     "imported": "Labelled in the table already",
@@ -34,12 +34,14 @@ def study_report(study: Study, title: str | None = None) -> str:
     given = history[history["action"] == "label"]
     sources = given["source"][~given.index.duplicated(keep="last")].loc[study.labels().index]
     overview, costs = study.overview(), study.costs.matrix(status.classes)
+    predicted = _predicted(study) if status.labelled else Counter()
     return render(
         "study.html",
         title or (Path(study.path).stem if study.path else "Study"),
         status=status,
         unlabelled=unlabelled,
-        predicted=_predicted(study) if status.labelled else Counter(),
+        predicted=predicted,
+        totals=(predicted + Counter(status.counts)).most_common(),
         not_measured=not_measured(unlabelled - status.skipped),
         costs=None if (costs == Costs().matrix(status.classes)).all() else costs.T.tolist(),
         models=_heaviest(overview.member_weights),

@@ -56,7 +56,8 @@ async function toggleGuess() {
     if (!guess) return $("guess").replaceChildren("The model has no guess before the first label.");
     const ranked = [...guess.probabilities.entries()].sort((a, b) => b[1] - a[1]).slice(0, LIKELIEST);
     const odds = ranked.map(([label, share]) => element("span", { class: "odds" }, chip(label), ` ${percent(share)} `));
-    $("guess").replaceChildren(element("strong", { class: "odds" }, "The model would decide ", chip(guess.decision), " "), ...odds);
+    const words = guess.decision === ranked[0][0] ? "The model would decide " : "Given the costs, the model would decide ";
+    $("guess").replaceChildren(element("strong", { class: "odds" }, words, chip(guess.decision), " "), ...odds);
   } catch (error) {
     complain("guess", error);
   }
@@ -80,7 +81,7 @@ $("note").onblur = () => {
 $("note").onkeydown = (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  $("cells").focus();
+  $("note").blur();
 };
 $("show-guess").onclick = toggleGuess;
 $("back").onclick = stopReviewing;

@@ -5,6 +5,7 @@ import { $, drawing, element, percent } from "./dom.js";
 const MANY = 24; // columns, past which they can be searched
 const FEW = 6; // columns, up to which they are set large
 const LONG = 60; // characters, past which a cell takes the whole width
+const DIGITS = 14; // characters, past which a number is rounded rather than broken over two lines
 
 let views = [];
 let version = null;
@@ -28,8 +29,9 @@ function cellView({ name, kind, bins }) {
 function layOut(layout) {
   version = layout.version;
   views = layout.columns.map(cellView);
-  const textFirst = views.toSorted((a, b) => (b.kind === "text") - (a.kind === "text"));
-  $("cells").replaceChildren(...textFirst.map(({ box }) => box));
+  // Whichever would push the other out of sight goes last: long text after a few short cells, many cells after text.
+  const isLast = ({ kind }) => (kind === "text") === (views.length <= FEW);
+  $("cells").replaceChildren(...views.toSorted((a, b) => isLast(a) - isLast(b)).map(({ box }) => box));
   $("cells").dataset.size = views.length <= FEW ? "few" : views.length > MANY ? "many" : "some";
   $("find-column").hidden = views.length <= MANY;
   findColumn();
@@ -38,7 +40,9 @@ function layOut(layout) {
 export function showCells({ cells, places, layout }) {
   if (layout.version !== version) layOut(layout);
   views.forEach(({ kind, box, value, spread, pin }, at) => {
-    value.textContent = cells[at] || "empty";
+    const shorten = places[at] && cells[at].length > DIGITS;
+    value.textContent = shorten ? places[at].short : cells[at] || "empty";
+    value.title = shorten ? cells[at] : "";
     value.classList.toggle("gap", !cells[at]);
     box.classList.toggle("long", kind === "text" || cells[at].length > LONG);
     if (!spread) return;
@@ -57,4 +61,4 @@ function findColumn() {
 }
 
 $("find-column").oninput = findColumn;
-$("find-column").onkeydown = ({ key }) => key === "Enter" && $("cells").focus();
+$("find-column").onkeydown = ({ key }) => key === "Enter" && $("find-column").blur();

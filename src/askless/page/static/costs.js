@@ -7,6 +7,8 @@ import { get, post } from "./server.js";
 import { state } from "./state.js";
 import { refreshSummary } from "./summary.js";
 
+const LARGEST = 60; // classes; a larger grid would be too slow to draw, and to fill in
+
 let boxes = []; // by true class, then by decision
 
 function box(cost, truth, decision) {
@@ -26,6 +28,8 @@ function box(cost, truth, decision) {
 
 async function prepare({ price }) {
   $("cost-grid").replaceChildren();
+  boxes = [];
+  if (state.summary.classes.length > LARGEST) throw new Error("There are too many classes for a grid. Use “askless set --miss” or “--costs”.");
   const now = await get("costs");
   await refreshSummary();
   const labels = [...now.costs.keys()];

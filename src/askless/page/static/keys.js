@@ -28,7 +28,7 @@ function onKey(event) {
   if (event.repeat && key === "Enter" && target.matches("button")) return event.preventDefault();
   if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
   if (target.matches("input, textarea")) {
-    if (key === "Escape") $("cells").focus();
+    if (key === "Escape") target.blur();
     return;
   }
   const action = actionFor(event);

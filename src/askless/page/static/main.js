@@ -25,5 +25,5 @@ await refill();
 watchMap();
 
 on("summary", refill);
-on("connection", () => state.connection === "online" && refill());
+on("connection", () => state.connection === "online" && resume().then(refill));
 setInterval(refill, RENEWAL);

@@ -19,7 +19,8 @@ function draw(points) {
     const paths = [...byClass].map(([label, own]) => marks(state.summary.classes[label] ?? UNDECIDED, own.map(place), radius));
     return drawing("g", { class: name }, ...paths);
   };
-  $("map").replaceChildren(layer("predicted", false, 1.6), layer("told", true, 3.2));
+  const radius = points.length > 200 ? 1.6 : 2.6;
+  $("map").replaceChildren(layer("predicted", false, radius), layer("told", true, radius + 1.6));
   $("map-key").textContent = "Similar rows lie together. Large marks are labels, and faint ones are predictions.";
 }
 

@@ -59,14 +59,12 @@ function askWhatToDo(step, refusal) {
 /** Take over what this tab before a reload, or a tab that is now closed, could not send. */
 export async function resume() {
   const open = await otherOpenTabs();
-  const kept = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+  const kept = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX) && !unsaved.some((step) => step.key === key));
   const steps = kept.map((key) => JSON.parse(localStorage.getItem(key))).filter((step) => !open.has(step.tab));
   unsaved.push(...steps.sort((a, b) => a.time - b.time));
   emit("outbox");
   await send();
 }
-
-on("connection", (connection) => connection === "online" && send());
 
 addEventListener("beforeunload", (event) => {
   if (unsaved.length) event.preventDefault();

@@ -110,7 +110,8 @@ export function leaveAudit() {
   refill();
 }
 
-on("settled", () => {
-  refreshSummary();
-  refill();
+on("settled", async () => {
+  const before = state.summary;
+  await refreshSummary();
+  if (state.summary === before) refill(); // A new summary brings a refill by itself.
 });

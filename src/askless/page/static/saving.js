@@ -7,7 +7,7 @@ import { unsaved } from "./outbox.js";
 import { review } from "./queue.js";
 import { on, state } from "./state.js";
 
-const LATEST = 5;
+const LATEST = 3;
 let latest = [];
 
 function progress(step) {
@@ -29,12 +29,11 @@ function showLatest() {
   const line = ({ row, step }) =>
     element(
       "button",
-      { class: "quiet", onclick: () => review(row.id) },
-      element("span", { class: "clipped" }, row.name),
+      { class: "quiet", title: "See this row again", onclick: () => review(row.id) },
+      element("span", { class: "clipped" }, `Row ${row.name}`),
       chip(step.body.label),
-      element("span", { class: "hint" }, progress(step)),
+      element("span", { class: step.saved ? "progress spoken" : "progress" }, progress(step)),
     );
-  $("latest").hidden = !latest.length;
   $("recent").replaceChildren(...latest.map((answer) => element("li", {}, line(answer))));
 }
 

@@ -1,0 +1,200 @@
+"""The whole job on the page, in a real browser."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from browsing import loans, truth
+from playwright.sync_api import expect
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def test_keys_label_skip_and_undo_in_the_declared_order(visit):
+    study, tab = visit(model="auto", strategy="value")
+    first, second, third = tab.press("2"), tab.press("1"), tab.press("s")
+    tab.saved()
+    assert study.labels().to_dict() == {int(first): "bad", int(second): "good"}
+    assert study.skipped().tolist() == [int(third)]
+    assert set(study.history().query("action == 'label'")["source"]) == {"asked"}
+    expect(tab["#counts li"]).to_have_text(["good1", "bad1"])
+    expect(tab["#pool"]).to_have_text("of 40 rows, 1 skipped")
+    expect(tab["#map .told path"]).to_have_count(2)
+
+    for row, remark in [(third, "Took back the skip"), (second, "Took back “good”")]:
+        tab.press("u")
+        expect(tab["#row-badge"]).to_have_text(remark)
+        assert tab.row() == row
+    tab.press("2")
+    tab.saved()
+    assert study.labels().to_dict() == {int(first): "bad", int(second): "bad"}
+    assert study.skipped().empty
+
+
+def test_a_held_key_or_a_double_click_answers_one_row(visit):
+    study, tab = visit()
+    keyboard = tab.page.keyboard
+    for held, key in enumerate(["1", "Enter"], start=1):
+        tab.button("good").focus()
+        for _ in range(4):
+            tab.row()
+            keyboard.down(key)  # After the first, these are the repeats of a held key.
+        keyboard.up(key)
+        tab.saved()
+        assert len(study.labels()) == held
+
+    # Two presses, or two clicks, with no frame between them: the second row was never drawn.
+    tab.row()
+    tab.page.evaluate(
+        "for (const key of '12') document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}))"
+    )
+    tab.row()
+    tab.button("good").evaluate("(button) => { button.click(); button.click(); }")
+    tab.saved()
+    assert study.labels().tolist() == ["good"] * 4
+
+
+def test_the_guess_is_hidden_until_asked_for_and_a_note_is_kept(visit):
+    study, tab = visit(labels=10)
+    row = tab.row()
+    expect(tab["#guess"]).to_be_empty()
+    tab.press("g")
+    expect(tab["#guess strong"]).to_contain_text(truth(row))
+
+    tab.press("n")
+    tab.page.keyboard.type("says 1, not 2")
+    assert tab.press("Enter") == row
+    tab.answer_truly()
+    assert tab.row() != row
+    expect(tab["#guess"]).to_be_empty()
+    expect(tab["#note"]).to_be_hidden()
+    tab.saved()
+    assert study.notes().to_dict() == {int(row): "says 1, not 2"}
+    assert len(study.labels()) == 11
+
+
+def test_history_corrects_doubtful_and_skipped_rows(visit):
+    study, tab = visit(labels=20)
+    study.tell({104: "bad"})
+    question = int(tab.press("s"))
+    waiting = tab.press("h")
+    expect(tab["#entries li"]).to_have_count(21)
+    expect(tab["#entries li"].first).to_contain_text(f"Row {question} skipped")
+
+    tab.page.get_by_label("Doubtful").check()
+    expect(tab["#entries li"].first).to_contain_text("Row 104 badlooks like good")
+    tab["#entries button"].first.click()
+    expect(tab["#row-badge"]).to_have_text("Labelled bad")
+    assert tab.press("1") == "104"
+    assert tab.press("h") == waiting
+
+    tab.page.get_by_label("Skipped").check()
+    expect(tab["#entries li"]).to_have_count(1)
+    tab["#entries button"].press("Enter")
+    expect(tab["#row-badge"]).to_have_text("Skipped")
+    tab.press("2")
+    tab.saved()
+    assert study.labels()[[104, question]].tolist() == ["good", "bad"]
+
+
+def test_many_classes_are_searched_by_typing(visit):
+    classes = ["good", "bad", *(f"kind {n}" for n in range(6)), "unsure"]
+    study, tab = visit(classes=classes)
+    tab.press("a")
+    tab.page.keyboard.type("Sure")
+    tab.page.keyboard.press("Enter")
+    expect(tab["#find-class"]).to_be_visible()
+    expect(tab["#class"]).to_be_hidden()
+
+    tab.page.keyboard.type("Su")  # Neither a skip nor an undo now.
+    expect(tab[".choice"]).to_have_text(["Sure", "9unsure"])
+    searched, keyed, skipped = tab.press("Enter"), tab.press("9"), tab.press("Alt+s")
+    tab.saved()
+    assert study.labels().to_dict() == {int(searched): "Sure", int(keyed): "unsure"}
+    assert study.skipped().tolist() == [int(skipped)]
+
+
+def test_an_audit_hides_the_guess_and_stops_before_its_figure_goes_stale(visit):
+    study, tab = visit(labels=10)
+    expect(tab["#quality"]).to_contain_text("not measured")
+    tab.button("Start an audit").click()
+    tab.page.get_by_label("Rows to check").fill("6")
+    tab.button("Start the audit").click()
+    expect(tab["#audit"]).to_be_hidden()
+    for left in range(6, 0, -1):
+        expect(tab["#row-badge"]).to_have_text(f"Audit: {left} to go")
+        expect(tab["#show-guess"]).to_be_disabled()
+        expect(tab["#measured"]).to_be_hidden()
+        tab.answer_truly()
+    expect(tab["#no-row-title"]).to_have_text("The audit is finished")
+    quality = study.quality()
+    assert (quality.answered, quality.error, quality.stale) == (6, 0, False)
+    expect(tab["#quality"]).to_have_text(str(quality))
+
+    tab["#offers [value=leave]"].click()
+    tab.answer_truly()
+    expect(tab["#staleness"]).to_have_text("Stale")
+
+
+def test_costs_are_edited_the_right_way_round_and_results_download(visit):
+    study, tab = visit(labels=10)
+    tab.row()
+    tab.button("Costs").click()
+    tab.page.get_by_label("deciding “good” for a row that is truly “bad”").fill("5")
+    tab.page.get_by_label("One more label costs me").fill("0.5")
+    tab.button("Save the costs").click()
+    expect(tab["#costs"]).to_be_hidden()
+    assert study.costs.decide([[0.8, 0.2], [0.9, 0.1]], study.classes).tolist() == ["bad", "good"]
+    assert study.price == 0.5
+
+    tab.button("Download").click()
+    files = {}
+    for name in ("decisions.csv", "decisions.xlsx", "report.html"):
+        with tab.page.expect_download() as download:
+            tab[f'.files [value="{name}"]'].click()
+        assert download.value.suggested_filename == f"loans-{name}"
+        files[name] = download.value.path()
+    expected = study.predict()["label"].to_dict()
+    assert pd.read_csv(files["decisions.csv"], index_col="id")["label"].to_dict() == expected
+    assert pd.read_excel(files["decisions.xlsx"], index_col="id", engine="openpyxl")["label"].to_dict() == expected
+    assert "One label costs 0.5" in files["report.html"].read_text(encoding="utf-8")
+
+
+def test_cells_and_classes_are_only_ever_text_to_the_last_row(visit):
+    markup = "<img src=x onerror=alert(1)>"
+    study, tab = visit(CASES / "formulas.csv", classes=["+", "-", markup], label="risk")
+    cells = pd.read_csv(CASES / "formulas.csv", dtype=str).set_index("id")
+    for key in "123":
+        expect(tab[".cell"].filter(has_text="note").locator(".value").first).to_have_text(cells["note"][tab.row()])
+        tab.press(key)
+    expect(tab["#no-row-title"]).to_have_text("Every row is answered")
+    assert study.labels().tolist() == ["+", "-", "+", "-", markup]
+    tab.button("History").click()
+    expect(tab["#entries li"].first).to_contain_text(markup)
+    expect(tab["body :is(b, script, img[src=x])"]).to_have_count(0)
+    expect(tab.page).to_have_title("loans · askless")
+
+
+def test_a_wide_row_fits_a_narrow_window_and_every_control_has_a_name(visit):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 300))).add_prefix("measure ")
+    table = pd.concat([loans(), wide], axis=1).assign(
+        story=[f"{'A long story. ' * 200}{'x' * 300} {n}" for n in range(40)]
+    )
+    _, tab = visit(table, view={"viewport": {"width": 360, "height": 640}})
+    row = int(tab.row())
+    expect(tab[".cell"]).to_have_count(303)
+    for name in ("good", "bad", "Skip"):
+        expect(tab.button(name)).to_be_in_viewport(ratio=1)
+    for selector in ("html", "#cells"):
+        assert tab[selector].evaluate("(box) => box.scrollWidth <= box.clientWidth")
+
+    tab.page.get_by_label("Find a column").fill("INCOME")
+    expect(tab[".cell:visible"]).to_have_count(1)
+    below = (table["income"] < table.set_index("id")["income"][row]).mean()
+    said = tab[".cell:visible .spread"].get_attribute("aria-label")
+    assert abs(int(said.removeprefix("Higher than ").removesuffix("% of rows")) - 100 * below) <= 0.5
+
+    nodes = tab.page.context.new_cdp_session(tab.page).send("Accessibility.getFullAXTree")["nodes"]
+    controls = [node for node in nodes if node.get("role", {}).get("value") in ("button", "searchbox", "image")]
+    assert len(controls) > 10
+    assert all(node["name"]["value"].strip() for node in controls)

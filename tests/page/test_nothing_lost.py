@@ -1,0 +1,160 @@
+"""Reloads, other tabs, other writers, lost connections and killed servers."""
+
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from browsing import Tab, loans, serving, small_study
+from playwright.sync_api import expect
+
+from askless import AsklessError, Study
+
+
+def test_the_next_row_waits_neither_for_the_disk_nor_for_the_model(visit):
+    study, tab = visit(labels=4)
+    tab.row()
+    release_answers, release_questions = tab.hold("answer"), tab.hold("questions")
+    rows = [tab.press("1") for _ in range(3)]
+    assert len({*rows, tab.row()}) == 4
+    expect(tab["#saving"]).to_have_text("Saving…")
+    expect(tab["#recent .progress"]).to_have_text(["Saving…"] * 3)
+    assert len(study.labels()) == 4
+
+    release_answers()
+    expect(tab["#recent .progress"]).to_have_text(["Saved"] * 3)
+    assert study.labels().index[4:].tolist() == [int(row) for row in rows]
+    release_questions()
+
+
+def test_a_reload_keeps_the_row_the_unsent_answer_and_the_undo(visit):
+    study, tab = visit()
+    tab.page.on("dialog", lambda warning: warning.accept())
+    tab.page.route("**/api/answer?*", lambda route: route.abort(), times=1)
+    tab.row()
+    tab.page.route("**/api/summary?*", lambda route: route.abort())
+    answered = tab.press("2")
+    expect(tab["#saving"]).to_have_text("1 not saved")
+    waiting = tab.row()
+    tab.page.unroute("**/api/summary?*")
+    tab.page.reload()
+    assert tab.row() == waiting
+    tab.saved()
+    assert study.labels().to_dict() == {int(answered): "bad"}
+    tab.press("u")
+    expect(tab["#row-name"]).to_have_text(f"Row {answered}")
+    assert study.labels().empty
+
+
+def test_two_tabs_get_different_rows_and_undo_their_own(visit):
+    study, first = visit(loans(12))
+    first.row()
+    second = Tab(first.page.context, first.page.url)
+    mine, theirs = [], []
+    for _ in range(4):
+        mine.append(int(first.press("1")))
+        theirs.append(int(second.press("2")))
+    first.saved()
+    second.saved()
+    assert study.labels().to_dict() == dict.fromkeys(mine, "good") | dict.fromkeys(theirs, "bad")
+    assert len(study.labels()) == 8
+
+    first.button("Undo").click()
+    expect(second["#labelled"]).to_have_text("7")
+    assert mine[-1] not in study.labels().index
+
+
+def test_a_label_from_another_program_is_a_visible_conflict(visit):
+    study, tab = visit()
+    for choice, kept in [("Keep the other", "bad"), ("Use mine", "good")]:
+        row = int(tab.row())
+        with Study.open(study.path) as other:
+            other.tell({row: "bad"})
+        assert int(tab.press("1")) == row
+        expect(tab["#notices"]).to_contain_text(f"Not saved: “good” for row {row}. It was labelled “bad” meanwhile")
+        assert study.labels()[row] == "bad"
+        tab.button(choice).click()
+        tab.saved()
+        assert study.labels()[row] == kept
+
+
+def test_an_answer_that_cannot_be_written_is_kept_to_try_again(visit, monkeypatch):
+    def disk_is_full(*_, **__):
+        raise AsklessError("The disk is full.")
+
+    study, tab = visit()
+    with monkeypatch.context() as patch:
+        patch.setattr(study, "tell", disk_is_full)
+        row = tab.press("2")
+        expect(tab["#notices"]).to_contain_text(f"Not saved: “bad” for row {row}. The disk is full.")
+    expect(tab["#saving"]).to_have_text("1 not saved")
+    tab.button("Try again").click()
+    tab.saved()
+    assert study.labels().to_dict() == {int(row): "bad"}
+
+
+def test_a_lost_connection_is_shown_and_the_answer_is_saved_after_it(visit):
+    study, tab = visit()
+    tab.row()
+
+    def arrives_but_the_reply_is_lost(route):
+        route.fetch()
+        tab.page.context.set_offline(True)
+        route.abort()
+
+    tab.page.route("**/api/answer?*", arrives_but_the_reply_is_lost, times=1)
+    answered = tab.press("1")
+    expect(tab["#notices"]).to_contain_text("The connection to askless is lost")
+    expect(tab["#saving"]).to_have_text("1 not saved")
+    waiting = tab.press("2")
+    assert tab.row() == waiting
+
+    tab.page.context.set_offline(False)
+    tab.saved()
+    expect(tab["#notices"]).to_be_empty()
+    assert study.history()["label"].to_dict() == {int(answered): "good"}
+    assert len(study.history()) == 1
+
+
+def test_a_tab_that_stayed_open_carries_on_with_a_restarted_server(context, tmp_path):
+    with small_study(tmp_path / "loans.study") as study:
+        with serving(study, port=None) as address:
+            old = Tab(context, address)
+            old.row()
+            release = old.hold("answer")
+            answered = old.press("1")
+        release()
+        expect(old["#saving"]).to_have_text("1 not saved")
+        with serving(study, port=None) as address:
+            expect(old["#notices"]).to_contain_text("askless was restarted")
+            Tab(context, address)
+            old.saved()
+            assert study.labels().to_dict() == {int(answered): "good"}
+
+
+@contextmanager
+def askless_label(path):
+    command = [sys.executable, "-m", "askless", "label", path, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, server.stdout.readline().strip()
+        finally:
+            server.kill()
+
+
+def test_a_killed_server_and_a_closed_tab_lose_no_answer(context, tmp_path):
+    with small_study(tmp_path / "loans.study", strategy="random") as study:
+        with askless_label(study.path) as (server, address):
+            tab = Tab(context, address)
+            saved = tab.press("1")
+            tab.saved()
+            tab.hold("answer")
+            unsent = tab.press("2")
+        tab.page.close()
+        assert study.labels().to_dict() == {int(saved): "good"}
+
+        with askless_label(study.path) as (server, address):
+            expect(Tab(context, address)["#labelled"]).to_have_text("2")
+            assert study.labels().to_dict() == {int(saved): "good", int(unsent): "bad"}
+            server.send_signal(signal.SIGINT)
+            assert server.wait() == 0

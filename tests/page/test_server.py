@@ -1,0 +1,141 @@
+"""The guards and the requests, over real HTTP but without a browser."""
+
+import http.client
+import json
+import socket
+from urllib.parse import urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from browsing import loans, serving, small_study
+
+from askless import AsklessError
+from askless.page.app import make_app
+from askless.page.guards import LARGEST_REQUEST, PUBLIC
+from askless.page.server import Server
+from askless.page.spreads import BINS, Spread
+
+ANSWER = {"tab": "t", "id": "120", "label": 0, "replace": False}
+
+
+def call(address, path, body=None, *, query=None, headers=None):
+    """The response, with its text. `query` replaces the token."""
+    parts = urlsplit(address)
+    connection = http.client.HTTPConnection(parts.netloc)
+    target = f"{path}{'&' if '?' in path else '?'}{parts.query if query is None else query}"
+    headers = {"Content-Type": "application/json"} | (headers or {})
+    connection.request("GET" if body is None else "POST", target, None if body is None else json.dumps(body), headers)
+    response = connection.getresponse()
+    response.text = response.read().decode()
+    connection.close()
+    return response
+
+
+@pytest.fixture(scope="module")
+def served():
+    """A study that no test may change."""
+    with small_study(None, labels=6) as study, serving(study) as address:
+        revision = study.revision
+        yield study, address
+        assert study.revision == revision
+
+
+@pytest.mark.parametrize("query", ["", "token=", "token=wrong", "token=%C3%A9"])
+def test_every_route_needs_the_token(served, query):
+    study, address = served
+    rules = [rule for rule in make_app(study, "").url_map.iter_rules() if rule.endpoint not in PUBLIC]
+    assert len(rules) > 10
+    for rule in rules:
+        path = rule.build({"extension": "csv"}, append_unknown=False)[1]
+        assert call(address, path, ANSWER if "POST" in rule.methods else None, query=query).status == 403, path
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "example.com"}, 400),
+        ({"Host": "127.0.0.1.example.com"}, 400),
+        ({"Origin": "http://example.com"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Content-Type": "text/plain"}, 415),
+        ({"Content-Length": str(LARGEST_REQUEST + 1)}, 413),
+    ],
+)
+def test_a_foreign_or_oversized_request_is_refused_despite_the_token(served, headers, status):
+    assert call(served[1], "/api/answer", ANSWER, headers=headers).status == status
+
+
+def test_the_page_is_on_loopback_under_a_strict_policy_and_works_through_a_tunnel(served):
+    address = served[1]
+    assert urlsplit(address).hostname == "127.0.0.1"
+    response = call(address, "/", headers={"Host": "localhost:9", "Origin": "http://localhost:9"})
+    assert response.status == 200
+    policy = response.getheader("Content-Security-Policy")
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("answer", []),
+        *[("answer", ANSWER | {"label": label}) for label in (2, -1, True, "good")],
+        *[("answer", ANSWER | {"id": row}) for row in (120, "999", "{", "{}", "[[]]")],
+        ("costs", {"costs": [[0, -1], [1, 0]]}),
+        ("costs", {"costs": [[0, 1], [1]]}),
+        ("costs", {"costs": [[0, 5], [1, 0]], "price": -1}),
+        ("class", {"name": " "}),
+        ("audit", {"tab": "t", "size": -3}),
+        ("undo", {"tab": "t"}),
+        ("history?view=other", None),
+    ],
+)
+def test_a_bad_request_gets_a_plain_message_and_changes_nothing(served, path, body):
+    response = call(served[1], f"/api/{path}", body)
+    assert (response.status, response.getheader("Content-Type")) == (400, "text/plain; charset=utf-8")
+
+
+def test_a_taken_port_is_named_unless_the_choice_was_ours(served):
+    study = served[0]
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(AsklessError, match="--port"):
+        Server(study, taken.getsockname()[1])
+    with serving(study, port=None) as first, serving(study, port=None) as second:
+        assert urlsplit(first).port != urlsplit(second).port
+        assert urlsplit(first).query != urlsplit(second).query
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [[2**60 + n for n in range(4)], ["007", "7", "a/b?c", "é"], list(pd.date_range("2020-01-01", periods=4))],
+)
+def test_ids_and_classes_keep_their_type_through_the_browser(ids):
+    with small_study(None, loans(4).assign(id=ids), classes=[10, 20]) as study, serving(study) as address:
+        for row in json.loads(call(address, "/api/questions", {"tab": "t"}).text)["rows"]:
+            assert call(address, "/api/answer", ANSWER | {"id": row["id"], "label": 1}).status == 200
+        assert study.labels().to_dict() == dict.fromkeys(ids, 20)
+
+
+def test_an_audit_begun_elsewhere_is_shared_by_the_tabs_and_keeps_the_guess_secret():
+    with small_study(None, labels=6) as study, serving(study) as address:
+        assert call(address, "/api/guess?id=120").status == 200
+        drawn = study.audit(6).index
+        replies = [json.loads(call(address, "/api/questions", {"tab": tab}).text) for tab in "abc"]
+        assert sorted(int(row["name"]) for reply in replies for row in reply["rows"]) == sorted(drawn)
+        assert replies[2]["why_none"]["title"] == "The last rows are open elsewhere"
+        assert call(address, f"/api/guess?id={drawn[0]}").status == 400
+
+        assert call(address, "/api/costs", {"costs": [[0, 1], [1, 0]]}).status == 200
+        assert not study.status().audit.stale
+
+
+def test_a_spread_places_outliers_gaps_and_constants():
+    spread = Spread(np.array([*range(999), 1e300, np.nan, np.inf]))
+    assert sum(spread.bins) == 1000
+    assert max(spread.bins) < 2 * 1000 / BINS
+    assert spread.place(499.99999) == {"along": pytest.approx(0.5, abs=0.01), "below": 0.5, "short": "≈500"}
+    assert 0 < spread.place(-1e300)["along"] < 0.05 < 0.95 < spread.place(1e308)["along"] < 1
+    assert spread.place(np.nan) is None
+    assert Spread(np.full(3, np.nan)).place(1) is None
+    assert sum(Spread(np.ones(3)).bins) == 3
