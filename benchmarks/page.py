@@ -35,7 +35,8 @@ STOPWATCH = """() => {
   watch("row-name", () => {
     const start = pressed;
     laps.row.push(performance.now() - start);
-    requestAnimationFrame(() => scheduler.postTask(() => laps.painted.push(performance.now() - start), { priority: "user-blocking" }));
+    const painted = () => laps.painted.push(performance.now() - start);
+    requestAnimationFrame(() => scheduler.postTask(painted, { priority: "user-blocking" }));
   });
   watch("saving", ([{ target }]) => target.textContent === "All saved" && laps.saved.push(performance.now() - pressed));
 }"""

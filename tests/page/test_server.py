@@ -134,8 +134,8 @@ def test_a_spread_places_outliers_gaps_and_constants():
     spread = Spread(np.array([*range(999), 1e300, np.nan, np.inf]))
     assert sum(spread.bins) == 1000
     assert max(spread.bins) < 2 * 1000 / BINS
-    assert spread.place(499.99999) == {"along": pytest.approx(0.5, abs=0.01), "below": 0.5, "short": "≈500"}
-    assert 0 < spread.place(-1e300)["along"] < 0.05 < 0.95 < spread.place(1e308)["along"] < 1
+    assert spread.place(499.99999) == {"bin": BINS // 2, "below": 0.5, "short": "≈500"}
+    assert [spread.place(value)["bin"] for value in (-1e300, 1e308)] == [0, BINS - 1]
     assert spread.place(np.nan) is None
     assert Spread(np.full(3, np.nan)).place(1) is None
     assert sum(Spread(np.ones(3)).bins) == 3

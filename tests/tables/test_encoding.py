@@ -38,6 +38,8 @@ COLUMNS = {
     "version": ("category", pick("1.2.10", "1.3.11", "2.1.12")),
     "opened": ("date", [f"{day}/03/2024" for day in RNG.integers(1, 29, N)]),
     "compact": ("date", 20240300 + RNG.integers(1, 29, N)),
+    "due_date": ("date", RNG.integers(45_000, 45_400, N)),
+    "salary": ("number", RNG.integers(45_000, 45_400, N)),
     "comment": ("text", [" ".join(pick(*WORDS, size=6)) for _ in range(N)]),
     "chinese": ("text", ["".join(pick(*"天地玄黄宇宙洪荒", size=8)) for _ in range(N)]),
     "Unnamed: 0": ("identifier", range(N)),

@@ -94,6 +94,19 @@ def test_a_failure_midway_leaves_the_old_file_and_nothing_else(tmp_path, suffix)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "old")]
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_running_out_of_room_is_explained_and_leaves_nothing(tmp_path, suffix):
+    resource = pytest.importorskip("resource")
+    frame, allowed = pd.DataFrame(np.random.default_rng(0).random((500, 5))), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, allowed[1]))
+    try:
+        with pytest.raises(AsklessError, match="has room"):
+            write_table(frame, tmp_path / f"t.{suffix}")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, allowed)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_private_file_stays_private(tmp_path):
     (tmp_path / "t.csv").touch(0o600)
     write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.csv")

@@ -50,7 +50,7 @@ def ask(learner: Learner, count: int, hold: Hold) -> Batch:
     while True:
         with store.reading() as state:
             own, free = _own(state, hold.asker), _free(state, hold.asker)
-        choice, ids = None, []
+        choice, ids = None, list[Any]()
         if len(own) < count and free:
             with learner.choosing:
                 choice, ids = _choose(learner, count, hold.asker)

@@ -78,16 +78,10 @@ def _draw(store: Store, state: State, plan: Audit | None, count: int, asker: str
 
 def _offered(state: State, asker: str) -> list[int]:
     """The open rows that no other asker has on lease, the asker's own first. Any asker may finish an audit."""
-    now, holders = time.time(), {}
-    for row in state.open_audit_rows():
-        question = state.waiting.get(row)
-        audited = question is not None and question.source == "audit"
-        holders[row] = question.asker if audited and (question.asker == asker or _on_lease(question, now)) else None
-    return sorted((row for row in holders if holders[row] in (asker, None)), key=lambda row: holders[row] is None)
-
-
-def _on_lease(question: Question, now: float) -> bool:
-    return question.expires is not None and question.held(now)
+    now, audited = time.time(), [question for question in state.waiting.values() if question.source == "audit"]
+    own = {question.row for question in audited if question.asker == asker}
+    leased = {question.row for question in audited if question.expires is not None and question.held(now)} - own
+    return sorted((row for row in state.open_audit_rows() if row not in leased), key=lambda row: row not in own)
 
 
 def _numbered_as_before(state: State, question: Question) -> Question:

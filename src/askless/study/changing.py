@@ -52,7 +52,7 @@ def first_entry(
         raise AsklessError(f"The column {id!r} cannot be both the id and the label. Name another for one of them.")
     part = Part(source, intake.first_number(table, source) if id is None else None)
     labels = None if label is None else part.column(label)
-    found = [] if labels is None or classes is not None else classes_in(labels)
+    found = [] if labels is None or classes is not None else classes_in(labels, header.source is not None)
     declared = Classes([*(found if classes is None else classes), *add_classes])
     index_name = index.name if isinstance(index.name, str) and part.first_id is None else "row"
     settings = Settings(

@@ -86,7 +86,7 @@ def choose(
         raw, weights = fitted.raw(view.features), getattr(fitted.model, "column_weights_", None)
         probabilities = fitted.calibrated(raw)
     if watch and probabilities is not None:
-        watched = features.sample[:WATCHED][~np.isin(features.sample[:WATCHED], lesson.rows)]
+        watched = np.setdiff1d(np.sort(features.sample[:WATCHED]), lesson.rows, assume_unique=True)
         beliefs = fitted.probabilities(features.at(watched)) if sampled else probabilities[watched]
         snapshot = Snapshot(len(lesson.rows), lesson.asked, rows, watched, beliefs)
 

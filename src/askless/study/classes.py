@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -79,13 +80,17 @@ def is_blank(label: Any) -> bool:
     return _spelling(label) in SURE_GAPS
 
 
-def classes_in(labels: pd.Series) -> list[Any]:
+def classes_in(labels: pd.Series, from_file: bool) -> list[Any]:
     """The classes of a partly filled column, sorted, each in its commonest spelling."""
     spellings: dict[str, Counter[Any]] = {}
     for label, count in labels.value_counts(sort=False).items():
         if count and not is_blank(label):
             spelled = label.strip() if isinstance(label, str) else label
-            spellings.setdefault(cell_key(label), Counter())[spelled] += count
+            spellings.setdefault(_spelling(label), Counter())[spelled] += count
+    # A file has no types of the user's choosing, and many programs save 1 as 1.0 or 1.0e+00. 01 and +1 stay text.
+    padded = any(re.match(r"0\d|\+", key) for key in spellings)
+    if from_file and not padded and all(re.fullmatch(r"-?\d{1,18}", cell_key(key)) for key in spellings):
+        return sorted({int(cell_key(key)) for key in spellings})
     # Among equally common spellings, the choice must not depend on the order of the rows.
     names = [max(seen, key=lambda name: (seen[name], -len(str(name)), str(name))) for seen in spellings.values()]
     return sorted(names, key=_spelling if any(isinstance(name, str) for name in names) else None)

@@ -110,7 +110,7 @@ def readable(part: Part, settings: Settings, note: Callable[[str], None] | None 
 
 
 def _scores(learner: Learner, fitted: Fitted, parts: list[Part]) -> Iterator[np.ndarray]:
-    blocks = (block for part in parts for block in part.blocks(whole_spans=learner.client is not None))
+    blocks = (block for part in parts for block in (part.blocks() if learner.client is None else part.jobs()))
     scores = run_blocks(Fitted.score, blocks, shared=[fitted], client=learner.client)
     return _reported(scores, sum(map(len, parts)), learner)
 

@@ -86,7 +86,7 @@ class Features:
     @cached_property
     def distinct(self) -> np.ndarray:
         """The first of each set of copies in the pool. This takes a pass over all rows."""
-        blocks = (table for part in self.parts for table in part.blocks() if isinstance(table, Table))
+        blocks = (table for part in self.parts for table in part.blocks())
         hashes = [_hashes(features) for table in blocks for features in encode_blocks(self.encoder, table, self.width)]
         return np.sort(np.unique(np.concatenate(hashes), return_index=True)[1])
 

@@ -90,6 +90,8 @@ def held_out(fitted: Fitted, lesson: Lesson, features: Features) -> np.ndarray:
 
     model = fitted.model
     with _blaming(model, "leave each label out in turn"):
+        if hasattr(model, "held_out_"):
+            return fitted.widened(model.held_out_)
         if hasattr(model, "leave_one_out"):
             return fitted.widened(model.leave_one_out())
         return fitted.widened(leave_one_out(model, features.at(lesson.rows), targets(lesson)))

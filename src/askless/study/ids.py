@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -50,7 +51,7 @@ class Ids:
             return exact
         return self._where(lambda ids: pc.is_in(_skeleton(ids), _skeleton(spelled)))
 
-    def _where(self, test: Any) -> np.ndarray:
+    def _where(self, test: Callable[[pa.Array], pa.Array]) -> np.ndarray:
         return np.flatnonzero(np.concatenate([test(ids).to_numpy(False) for ids in _text_blocks(self.index)]))
 
 
@@ -62,7 +63,7 @@ class _Search:
         if isinstance(id, Hashable) and id in self._exact:
             return self._exact[id]
         alike = self._alike.get(cell_key(id), {})
-        return next(iter(alike.values())) if len(alike) == 1 else alike.get(cell_text(id))
+        return next(iter(alike.values())) if len(alike) == 1 and not _grouped(id) else alike.get(cell_text(id))
 
     @cached_property
     def _alike(self) -> dict[str, dict[str, int]]:
@@ -116,4 +117,9 @@ def _skeleton(ids: pa.Array) -> pa.Array:
 
 def _whole_number(id: Any) -> int | None:
     key = cell_key(id)
-    return int(key) if key.removeprefix("-").isdecimal() and len(key) <= 20 else None
+    return int(key) if key.removeprefix("-").isdecimal() and len(key) <= 20 and not _grouped(id) else None
+
+
+def _grouped(id: Any) -> bool:
+    """Whether an id is text such as 1,000, which may mean one or a thousand."""
+    return isinstance(id, str) and bool(re.fullmatch(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*", id))

@@ -13,7 +13,11 @@ from askless.querying import STRATEGIES, Strategy, make_strategy
 from askless.study.settings import CUSTOM, Settings
 
 # For each role: its built-in names, and the method that an object needs to fill it.
-_ROLES = {"model": (MODELS, "predict"), "strategy": (STRATEGIES, "choose"), "encoder": (("auto", "none"), "transform")}
+_ROLES = {
+    "model": (list(MODELS), "predict"),
+    "strategy": (list(STRATEGIES), "choose"),
+    "encoder": (["auto", "none"], "transform"),
+}
 
 
 def stored_name(role: str, choice: Any) -> str:

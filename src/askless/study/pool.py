@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -50,10 +50,14 @@ class Part:
     def place(self, position: int) -> str:
         return self.header.place(position)
 
-    def blocks(self, whole_spans: bool = False) -> Iterator[Table | Span]:
-        """All rows, in order. A span stands for several blocks, which whoever gets it reads from the file."""
+    def jobs(self) -> Iterable[Table | Span]:
+        """All rows, in pieces to send to workers. A worker reads the blocks of a span from the file for itself."""
+        return self.source.spans() if isinstance(self.source, ParquetPool) else self.blocks()
+
+    def blocks(self) -> Iterator[Table]:
+        """All rows, in order."""
         if isinstance(source := self.source, ParquetPool):
-            return iter(source.spans()) if whole_spans else (table for span in source.spans() for table in span)
+            return (table for span in source.spans() for table in span)
         starts = range(0, max(len(source), 1), BLOCK_ROWS)
         if len(starts) == 1:
             return iter([source])
@@ -132,7 +136,8 @@ class Pool:
         """The same, with a text file's numbers as numbers."""
         if self._shown is not None:
             return self._shown.take(positions)
-        return self._by_id(positions, lambda number, rows: self._named(number, self.parts[number].typed(rows)))
+        frame = self._by_id(positions, lambda number, rows: self._named(number, self.parts[number].typed(rows)))
+        return frame.infer_objects() if len(self.parts) > 1 else frame
 
     def values(self, positions: np.ndarray, columns: Sequence[Column]) -> pd.DataFrame:
         """The used columns, each read as its kind, by id."""
@@ -154,7 +159,10 @@ class Pool:
         order = np.argsort(np.argsort(numbers, kind="stable"))
         if isinstance(pieces[0], np.ndarray):
             return np.concatenate(pieces)[order]
-        mixed = _mixed([piece.dtypes for piece in pieces])
+        # Left to itself, pandas would turn one part's whole numbers into another's floats.
+        mixed = [
+            name for name, dtype in pieces[0].dtypes.items() if any(piece[name].dtype != dtype for piece in pieces)
+        ]
         return pd.concat([piece.astype(dict.fromkeys(mixed, object)) for piece in pieces]).take(order)
 
     def prefetch(self, positions: np.ndarray) -> None:
@@ -164,15 +172,18 @@ class Pool:
                 part.source.take(positions[(start <= positions) & (positions < start + len(part))] - start)
 
     def cell_blocks(self) -> Iterator[pd.DataFrame]:
-        """All rows in order. A column whose type differs between parts is text, so that one file can hold it."""
-        headers = [self._named(number, part.header.cells.iloc[:0]) for number, part in enumerate(self.parts)]
-        mixed = _mixed([header.dtypes for header in headers])
+        """All rows in order. Each column has the same type in every block, so that one file can hold it."""
+        found: dict[Hashable, list[Any]] = {name: [] for name in self.names}
+        for part, renaming in zip(self.parts, self._renamings, strict=True):
+            for own, dtype in part.header.cells.dtypes.items():
+                found.get(renaming.get(own), []).append(dtype)
+        uneven = (name for name, dtypes in found.items() if dtypes != dtypes[:1] * len(self.parts))
+        common = {name: _common_type(found[name]) for name in uneven}
         for number, part in enumerate(self.parts):
             for table in part.blocks():
-                assert isinstance(table, Table)
                 cells = self._named(number, table.cells).copy(deep=False)
-                for name in mixed:
-                    cells[name] = pd.array(texts(cells[name]), dtype=TEXT)
+                for name, dtype in common.items():
+                    cells[name] = pd.array(texts(cells[name]), TEXT) if dtype is TEXT else cells[name].astype(dtype)
                 yield cells
 
     @cached_property
@@ -212,6 +223,10 @@ def _labels(names: list[Hashable]) -> pd.Index:
     return pd.Index(names, tupleize_cols=False)
 
 
-def _mixed(dtypes: Sequence[pd.Series]) -> list[Hashable]:
-    """The columns whose type is not the same throughout."""
-    return [name for name, first in dtypes[0].items() if any(other[name] != first for other in dtypes[1:])]
+def _common_type(dtypes: Sequence[Any]) -> Any:
+    """One that holds cells of all these types, and gaps."""
+    kinds = {dtype.kind for dtype in dtypes}
+    if kinds <= set("if"):
+        return "Int64" if kinds == {"i"} else "float64"
+    common = pd.concat([pd.Series(dtype=dtype) for dtype in dtypes]).dtype
+    return common if common.kind == "M" else "boolean" if kinds == {"b"} else TEXT

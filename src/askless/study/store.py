@@ -157,6 +157,8 @@ class Store:
         for step, time, action, asker, undoes in read("SELECT * FROM steps ORDER BY step"):
             brought = settings.get(step), origins.get(step), notes.get(step), draws.get(step)
             state.apply(Entry(action, asker, answers[step], undoes, *brought, step, time))
+        if 1 not in settings or 1 not in state.origins:
+            raise ValueError("its first step is missing")
         for row, id, *rest in read("SELECT * FROM questions ORDER BY number"):
             state.pose(Question(row, _load(id), *rest))
         for (asked,) in read("SELECT asked FROM snapshots ORDER BY snapshot DESC LIMIT 1"):
@@ -165,7 +167,8 @@ class Store:
 
 
 def _origin(fields: dict[str, Any]) -> Origin:
-    return Origin(**fields | {"reading": fields["reading"] and Reading(**fields["reading"])})
+    reading = fields.pop("reading")
+    return Origin(**fields, reading=reading and Reading(**reading))
 
 
 def _dump(id: Hashable) -> str:

@@ -68,7 +68,7 @@ def _guess(cells: pd.Series) -> str:
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.categories.dtype.kind in "iuf":
         return _guess_words(texts(cells))  # the user has said that these numbers are codes
     numbers = _numbers(cells)
-    dates = np.empty(0) if ((numbers < 1900_01_01) | (numbers > 2099_12_31)).any() else _dates(cells)
+    dates = _dates(cells, numbers)
     values = dates if dates.size else numbers
     if not values.size:
         return _guess_words(texts(cells))
@@ -85,9 +85,10 @@ def _guess(cells: pd.Series) -> str:
         return "number"
     if cells.dtype.kind == "O" and matches(texts(cells), PADDED).any():
         return _guess_words(texts(cells))
-    if _is_serial(present, _last_word(cells.name) in _SERIAL_NAMES):
+    last_word = _words(cells.name)[-1]
+    if _is_serial(present, last_word in _SERIAL_NAMES):
         return "identifier"
-    return _guess_words(texts(cells)) if _last_word(cells.name) in _CODE_NAMES else "number"
+    return _guess_words(texts(cells)) if last_word in _CODE_NAMES else "number"
 
 
 def _numbers(cells: pd.Series) -> np.ndarray:
@@ -99,8 +100,12 @@ def _numbers(cells: pd.Series) -> np.ndarray:
     return _if_mostly_read(cells, any_reading(number_readings(cells)))
 
 
-def _dates(cells: pd.Series) -> np.ndarray:
-    """The column's dates if it is one of dates, else nothing."""
+def _dates(cells: pd.Series, numbers: np.ndarray) -> np.ndarray:
+    """The column's dates if it is one of dates, else nothing. Numbers can be: 20240325, or a spreadsheet's 45376."""
+    if numbers.size and not ((numbers < 10_000) | (numbers > 80_000)).any() and "date" in _words(cells.name):
+        return any_reading(date_readings(cells))
+    if ((numbers < 1900_01_01) | (numbers > 2099_12_31)).any():
+        return np.empty(0)
     if (dates := stored_dates(cells)) is not None:
         return dates
     glance = texts(cells.dropna().iloc[:200])
@@ -152,9 +157,9 @@ def _guess_words(cells: pa.Array) -> str:
     return "identifier" if numbered or (unique and len(levels) > 20) else "category"
 
 
-def _last_word(name: Hashable) -> str:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#", str(name))
-    return words[-1].lower() if words else ""
+def _words(name: Hashable) -> list[str]:
+    """The words of `customerID` or `due_date`, in lower case; never none."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#", str(name))] or [""]
 
 
 def _describe(column: Column, sample: pd.Series, speller: Speller) -> Column:

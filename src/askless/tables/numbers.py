@@ -100,7 +100,8 @@ def spelled_numbers(cells: pa.Array) -> dict[str, np.ndarray]:
 
 
 def _cast(cells: pa.Array, to: pa.DataType) -> np.ndarray | None:
-    cells = pc.if_else(pc.is_in(cells, _COMMON_GAPS), None, cells)
+    if pc.any(gaps := pc.is_in(cells, _COMMON_GAPS)).as_py():
+        cells = pc.if_else(gaps, None, cells)
     try:
         cells[:_GLANCE].cast(to)  # Arrow is slow to fail on a whole column
         return cells.cast(to).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)

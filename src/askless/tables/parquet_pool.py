@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 
 from askless.errors import AsklessError
 from askless.tables import limits
-from askless.tables.reading import frame_from_arrow
+from askless.tables.reading import frame_from_arrow, index_counters
 from askless.tables.table import Reading, Table
 
 LARGE = 2**28  # bytes once loaded, past which a table stays in its file
@@ -95,7 +95,7 @@ class ParquetPool:
             stored = sum(group.total_byte_size for fragment in fragments for group in fragment.row_groups)
         self._rows, schema = sum(map(sum, groups)), dataset.schema
         self.size = max(stored, 8 * self._rows * len(schema))
-        counters = _counters(schema, self._rows)
+        counters = index_counters(schema, self._rows)
         schema = pa.schema([*schema, *((name, pa.int64()) for name in counters)])
         self._remembered, self._positions = schema.empty_table(), pd.Index([], dtype=np.int64)
         self._lock = threading.Lock()
@@ -185,21 +185,12 @@ def changed(path: Path) -> AsklessError:
 
 def _runs(sizes: Sequence[int], least: int) -> Iterator[tuple[list[int], int]]:
     """Consecutive row groups that hold `least` rows together, and how many they hold."""
-    run, rows = [], 0
+    run, rows = list[int](), 0
     for group, size in enumerate(sizes):
         run, rows = [*run, group], rows + size
         if rows >= least or (rows and group == len(sizes) - 1):
             yield run, rows
             run, rows = [], 0
-
-
-def _counters(schema: pa.Schema, rows: int) -> dict[str, tuple[int, int]]:
-    notes = [index for index in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(index, dict)]
-    return {
-        note["name"]: (note["start"], note["step"])
-        for note in notes
-        if note["name"] not in (None, *schema.names) and len(range(note["start"], note["stop"], note["step"])) == rows
-    }
 
 
 @contextmanager

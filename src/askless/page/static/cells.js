@@ -23,7 +23,7 @@ function cellView({ name, kind, bins }) {
   const pin = bins && element("i");
   const spread = bins && element("span", { class: "spread", role: "img" }, histogram(bins), pin);
   const box = element("div", { class: `cell ${kind}` }, element("dt", { dir: "auto" }, name), element("dd", {}, value, spread));
-  return { name, kind, box, value, spread, pin };
+  return { name, kind, bins, box, value, spread, pin };
 }
 
 function layOut(layout) {
@@ -39,7 +39,7 @@ function layOut(layout) {
 
 export function showCells({ cells, places, layout }) {
   if (layout.version !== version) layOut(layout);
-  views.forEach(({ kind, box, value, spread, pin }, at) => {
+  views.forEach(({ kind, bins, box, value, spread, pin }, at) => {
     const shorten = places[at] && cells[at].length > DIGITS;
     value.textContent = shorten ? places[at].short : cells[at] || "empty";
     value.title = shorten ? cells[at] : "";
@@ -49,7 +49,7 @@ export function showCells({ cells, places, layout }) {
     pin.hidden = !places[at];
     const where = places[at] ? `Higher than ${percent(places[at].below)} of rows` : "No number";
     spread.title = spread.ariaLabel = where;
-    if (places[at]) pin.style.left = percent(places[at].along, 1);
+    if (places[at]) pin.style.left = percent((places[at].bin + 0.5) / bins.length, 1);
   });
   // In a wide table people watch the same few columns, so only a text starts again from its top.
   if (views.some(({ kind }) => kind === "text")) $("cells").scrollTop = 0;

@@ -29,10 +29,10 @@ function showLatest() {
   const line = ({ row, step }) =>
     element(
       "button",
-      { class: "quiet", title: "See this row again", onclick: () => review(row.id) },
+      { class: step.saved ? "quiet" : "quiet unsaved", title: "See this row again", onclick: () => review(row.id) },
       element("span", { class: "clipped" }, `Row ${row.name}`),
       chip(step.body.label),
-      element("span", { class: step.saved ? "progress spoken" : "progress" }, progress(step)),
+      element("span", { class: progress(step) === "Not saved" ? "progress" : "progress spoken" }, progress(step)),
     );
   $("recent").replaceChildren(...latest.map((answer) => element("li", {}, line(answer))));
 }

@@ -1,0 +1,185 @@
+"""The classical methods against today's libraries, side by side.
+
+    python benchmarks/classical.py [querying] [leave-one-out] [forward] [evidence] [fit] [predict]
+
+It needs the `peers` dependency group. With no arguments it runs every part, which takes a few minutes.
+"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from measure import seconds, show
+from scipy.spatial import KDTree
+from scipy.special import logsumexp
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.naive_bayes import BernoulliNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.tree import DecisionTreeClassifier
+
+import askless
+from askless.models import (
+    FeatureVoteClassifier,
+    GaussianClassifier,
+    LogisticClassifier,
+    NeighborsClassifier,
+    SingleFeatureClassifier,
+)
+from askless.selection.forward import forward_selection
+from askless.tables import TwoGaussians
+
+Row = dict[str, object]
+START, QUERIES, K = 8, 200, 7
+PAIRS = {
+    "neighbours": (NeighborsClassifier(K), KNeighborsClassifier(K)),
+    "Gaussian": (GaussianClassifier(), QuadraticDiscriminantAnalysis()),
+    "shared Gaussian": (GaussianClassifier(covariance="shared"), LinearDiscriminantAnalysis()),
+    "logistic": (LogisticClassifier(), LogisticRegression()),
+    "quadratic logistic": (LogisticClassifier(degree=2), make_pipeline(PolynomialFeatures(), LogisticRegression())),
+    # scikit-learn has neither of these, so each meets the nearest thing, on ±1 columns.
+    "single feature": (SingleFeatureClassifier(), DecisionTreeClassifier(max_depth=1)),
+    "vote": (FeatureVoteClassifier(), BernoulliNB()),
+}
+
+
+def sample(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Two Gaussians that overlap as much in any number of columns as they do in two."""
+    return TwoGaussians(columns, offset=np.sqrt(2 / columns)).sample(rows, balanced=True)
+
+
+def once(job: Callable[[], object]) -> float:
+    return seconds(job, repeats=1, warm_up=False)
+
+
+def steady(job: Callable[[], object]) -> float:
+    """The median of as many runs as fit in a fifth of a second. A job of over a second is run once."""
+    first = once(job)
+    return first if first > 1 else seconds(job, repeats=int(np.clip(0.2 / first, 3, 51)), warm_up=False)
+
+
+def row(job: str, peer: str, ours: float, theirs: float, target: int | None) -> Row:
+    times = {"askless, ms": 1000 * ours, "Against": peer, "Its ms": 1000 * theirs}
+    return {"Job": job, **times, "Ratio": theirs / ours, "Target": target or ""}
+
+
+def ask_askless(X: np.ndarray, y: np.ndarray, path: Path | None = None) -> float:
+    """The time from creating the study to its last answer."""
+    start = time.perf_counter()
+    options = {"model": NeighborsClassifier(K), "strategy": "least-confident", "encoder": None}
+    with askless.Study.create(path, X, classes=[0, 1], **options) as study:
+        study.tell(dict(enumerate(y[:START])))
+        told = study.run(lambda rows: y[rows.index], budget=QUERIES, batch=1)
+    assert told == QUERIES
+    return time.perf_counter() - start
+
+
+def ask_activeml(X: np.ndarray, y: np.ndarray, queries: int = QUERIES) -> None:
+    from skactiveml.classifier import SklearnClassifier
+    from skactiveml.pool import UncertaintySampling
+
+    known = np.where(np.arange(len(y)) < START, y, np.nan)
+    model = SklearnClassifier(KNeighborsClassifier(K), classes=[0, 1], random_state=0)
+    strategy = UncertaintySampling(method="least_confident", random_state=0)
+    for _ in range(queries):
+        asked = strategy.query(X, known, model)
+        known[asked] = y[asked]
+
+
+def ask_by_hand(search: Callable[[np.ndarray, np.ndarray], np.ndarray], X: np.ndarray, y: np.ndarray) -> None:
+    rng, labelled, signs = np.random.default_rng(0), list(range(START)), 2 * y - 1
+    for _ in range(QUERIES):
+        confidence = np.abs(signs[labelled][search(X[labelled], X)] @ np.ones(K))
+        confidence[labelled] = np.inf
+        labelled.append(rng.choice(np.flatnonzero(confidence == confidence.min())))
+
+
+def querying() -> Iterator[Row]:
+    import faiss
+
+    searches = {
+        "FAISS loop": (lambda known, pool: faiss.knn(pool, known, K)[1], np.float32),
+        "k-d tree loop": (lambda known, pool: KDTree(known).query(pool, K, workers=-1)[1], np.float64),
+    }
+    for shape in [(10_000, 2), (100_000, 20)]:
+        (X, y), job = sample(*shape), f"{QUERIES} queries, {shape[0]:,} × {shape[1]}"
+        ours = steady(partial(ask_askless, X, y))
+        with tempfile.TemporaryDirectory() as folder:
+            on_disk = ask_askless(X, y, Path(folder, "pool.study"))
+        ask_activeml(X, y, queries=1)
+        activeml = once(partial(ask_activeml, X, y))
+        # One search from the middle of the run tells which loop is the faster.
+        pools = {name: X.astype(dtype) for name, (_, dtype) in searches.items()}
+        loop = min(pools, key=lambda name: steady(partial(searches[name][0], pools[name][: QUERIES // 2], pools[name])))
+        yield row(job, "scikit-activeml", ours, activeml, 20)
+        yield row(job, loop, ours, steady(partial(ask_by_hand, searches[loop][0], pools[loop], y)), 3)
+        yield row(f"{job}, study on disk", "scikit-activeml", on_disk, activeml, None)
+
+
+def leave_one_out() -> Iterator[Row]:
+    X, y = sample(500, 10)
+    for name in ["neighbours", "Gaussian", "logistic", "quadratic logistic"]:
+        model, peer = PAIRS[name]
+        ours = seconds(partial(askless.leave_one_out, model, X, y), repeats=21)
+        theirs = once(partial(cross_val_predict, peer, X, y, cv=LeaveOneOut(), method="predict_proba"))
+        yield row(f"Leave-one-out, 500 × 10, {name}", "`cross_val_predict`", ours, theirs, 100)
+
+
+def forward() -> Iterator[Row]:
+    X, y = sample(200, 20)
+    for name in ["neighbours", "Gaussian", "logistic"]:
+        model, peer = PAIRS[name]
+        ours = seconds(partial(forward_selection, model, X, y, score="leave-one-out", loss="0/1", size=5, shuffles=0))
+        theirs = once(partial(SequentialFeatureSelector(peer, n_features_to_select=5, cv=LeaveOneOut()).fit, X, y))
+        yield row(f"Forward selection, 5 of 20, 200 rows, {name}", "`SequentialFeatureSelector`", ours, theirs, 100)
+
+
+def enumerated_evidence(X: np.ndarray, y: np.ndarray, noise: float = 0.1) -> float:
+    """Every θ in turn, in blocks that stay in the cache."""
+    columns = X.shape[1]
+    thetas = 2.0 * (np.arange(2**columns)[:, None] >> np.arange(columns) & 1) - 1
+    agreements = (0.5 - noise) / columns * (X * (2 * y - 1)[:, None]).T
+    logs = [np.log(0.5 + block @ agreements).sum(axis=1) for block in np.split(thetas, 2**columns // 64)]
+    return logsumexp(logs) - columns * np.log(2)
+
+
+def evidence() -> Iterator[Row]:
+    X, y = sample(1000, 16)
+    ours, theirs = partial(askless.log_evidence, "vote", np.sign(X), y), partial(enumerated_evidence, np.sign(X), y)
+    assert abs(ours() - theirs()) < 1e-8
+    yield row("Vote evidence, 1,000 × 16", "enumeration in NumPy", steady(ours), steady(theirs), 20)
+
+
+def fit_and_predict() -> Iterator[Row]:
+    for name, pair in PAIRS.items():
+        for rows in [200, 100_000]:
+            X, y = sample(rows, 16 if name == "neighbours" else 10)
+            X = np.sign(X) if name in ("single feature", "vote") else X
+            fits = [steady(partial(model.fit, X, y)) for model in pair]
+            predictions = [steady(partial(model.predict_proba, X[:10_000] if name == "neighbours" else X)) for model in pair]
+            peer = f"`{type(pair[1][-1] if name == 'quadratic logistic' else pair[1]).__name__}`"
+            yield row(f"`fit`, {name}, {rows:,} × {X.shape[1]}", peer, *fits, 1)
+            yield row(f"`predict_proba`, {name}, {rows:,} × {X.shape[1]}", peer, *predictions, 1)
+
+
+PARTS = {
+    "querying": querying,
+    "leave-one-out": leave_one_out,
+    "forward": forward,
+    "evidence": evidence,
+    "fit": fit_and_predict,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        show(list(PARTS[part]()))

@@ -1,0 +1,144 @@
+"""Cases that break tools of this kind. Those with kills and several processes are in test_nothing_lost.py."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from askless import AsklessError, Costs, Study
+from askless.querying import STRATEGIES
+
+
+def test_ids_are_shown_and_stored_not_positions(start, tmp_path):
+    table = pd.DataFrame({"id": [10, 20, 30, 40], "x": [0.0, 0.5, 5.0, 10.0]})
+    study = start(table, tmp_path / "s.study", id="id")
+    study.tell({10: "good", 40: "bad"})
+    assert study.ask(1).index.tolist() == [30]
+    study.tell({30: "bad"})
+    with Study.open(study.path) as again:
+        assert again.labels().to_dict() == {10: "good", 40: "bad", 30: "bad"}
+    with pytest.raises(AsklessError, match="No row has the id '1'"):
+        study.tell({1: "bad"})
+
+
+@pytest.mark.parametrize(
+    ("model", "strategy"),
+    [*(("auto", name) for name in STRATEGIES), *((name, "value") for name in ("neighbors", "gaussian", "quadratic"))],
+)
+def test_questions_come_from_no_labels_to_a_class_of_one_row(start, model, strategy):
+    study = start(classes=["a", "b", "c", "never"], model=model, strategy=strategy)
+    with pytest.raises(AsklessError, match="no labels"):
+        study.predict()
+    for label in "aabc":
+        (row,) = study.ask(1).index
+        study.tell({row: label})
+        decisions = study.predict()
+        assert set(decisions["label"]) <= set(study.labels())
+        assert np.allclose(decisions.filter(like="p_").sum(axis=1), 1)
+    assert len(study.labels()) == 4
+    assert len(study.ask(5)) == 5
+
+
+def test_a_batch_larger_than_what_is_left(start, loans):
+    study = start(loans.iloc[:5])
+    study.tell({loans.index[0]: "good"}, skip=[loans.index[1]])
+    rows = study.ask(10)
+    assert set(rows.index) == set(loans.index[2:5])
+    study.tell(dict.fromkeys(rows.index, "bad"))
+    nothing = study.ask(10)
+    assert nothing.empty
+    assert nothing.columns.tolist() == loans.columns.tolist()
+    assert nothing.attrs["note"] == "No row is left to ask about: the study has 5 (4 labelled, 1 skipped)."
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_rows_are_offered_though_every_prediction_is_sure(start, strategy):
+    x = np.r_[np.linspace(0, 1, 30), np.linspace(100, 101, 30)]
+    study = start(x[:, None], model="neighbors", strategy=strategy)
+    study.tell({row: "good" if row < 30 else "bad" for row in range(0, 60, 2)})
+    assert study.predict()["expected_cost"].max() < 1e-6
+    assert len(study.ask(10)) == 10
+
+
+def test_a_skipped_row_makes_way_and_can_be_labelled_later(start, oracle):
+    study = start()
+    study.run(oracle, 20)
+    (top,) = study.ask(1).index
+    study.skip([top])
+    assert top not in study.ask(100).index
+    assert study.skipped().tolist() == [top]
+    study.tell({top: "bad"})
+    assert study.skipped().empty
+    assert study.labels()[top] == "bad"
+
+
+@pytest.mark.parametrize("form", ["frame", "array", "polars"])
+def test_the_callers_table_and_the_studys_are_apart(start, loans, form):
+    numbers = loans[["income", "debt"]].fillna(0).reset_index(drop=True)
+    make = {
+        "frame": numbers.copy,
+        "array": lambda: numbers.to_numpy(copy=True),
+        "polars": lambda: pl.DataFrame(numbers),
+    }
+    table, labels = make[form](), pd.Series(np.where(numbers["income"] > 0, "good", "bad"))[:30]
+    study = start(table, encoder=None)
+    study.tell(labels)
+    for rows in (study.ask(), study.audit(), study.rows(range(5)), next(study.export()), study.predict(table)):
+        rows.iloc[:, -1] = rows.iloc[0, -1]
+    study.classifier().predict(table)
+    assert np.array_equal(table, make[form]())
+    assert len(labels) == 30
+    if form != "polars":
+        table *= 0
+    assert np.array_equal(study.rows(range(300)), numbers)
+
+
+def test_columns_are_matched_by_name(start, loans, oracle):
+    study = start()
+    study.run(oracle, 30)
+    shuffled = loans[["region", "debt", "income"]].assign(extra=1).rename(columns={"debt": " DEBT"})
+    pd.testing.assert_frame_equal(study.predict(shuffled), study.predict(loans))
+    with pytest.raises(AsklessError, match="'debt'"):
+        study.predict(loans.drop(columns="debt"))
+
+
+def test_a_category_that_the_pool_lacked(start, loans, oracle):
+    study = start()
+    study.run(oracle, 30)
+    assert set(study.predict(loans.assign(region="moon"))["label"]) == {"good", "bad"}
+
+
+def test_a_large_batch_on_a_large_pool_takes_bounded_memory_and_shows_progress(start):
+    table, heard = np.random.default_rng(0).normal(size=(200_000, 5)), []
+    study = start(table, model="auto", strategy="value", progress=lambda *call: heard.append(call))
+    study.tell({row: "good" if table[row, 0] > 0 else "bad" for row in range(60)})
+    study.refit()
+    tracemalloc.start()
+    rows = study.ask(100)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert rows.index.nunique() == 100
+    assert peak < 200 * 2**20
+    assert [done for _, done, _ in heard] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("classes", [[20, 10], ["z", "a"], [True, False], [2.5, "a"]])
+def test_decisions_are_the_users_labels_and_costs_follow_the_names(start, loans, truth, classes):
+    study = start(classes=classes, costs=Costs.miss({classes[1]: 1000}))
+    study.tell({row: classes[label == "bad"] for row, label in truth[:40].items()})
+    decided = study.predict(loans)["label"].tolist()
+    assert decided.count(classes[1]) > 250
+    assert {(label, type(label)) for label in study.labels().tolist()} == {(name, type(name)) for name in classes}
+    assert {type(label) for label in decided} <= set(map(type, classes))
+
+
+def test_a_model_that_fails_to_fit_says_so(start, truth):
+    study = start(model=LogisticRegression(C=-1))
+    study.tell(truth[:20])
+    for call in (study.ask, study.predict, study.audit):
+        with pytest.raises(AsklessError, match="LogisticRegression could not be fitted on 20 labels"):
+            call()
+    assert study.status().open == 0
