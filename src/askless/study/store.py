@@ -36,7 +36,7 @@ class Store:
         self._connection = connection
         self._lock = threading.RLock()
         self._state = State()
-        self._version: int | None = None  # SQLite's count of others' commits when the state was read
+        self._version: int | None = None  # `_others_commits` when the state was read
         self._snapshots: list[Snapshot] = []
 
     @classmethod
@@ -44,6 +44,7 @@ class Store:
         """A store with one step. Its file appears whole or not at all."""
         with nullcontext(create_database(None)) if path is None else new_file(path) as connection:
             store = cls(connection, path)
+            store._version = store._others_commits()  # there is no history to replay yet
             with store.writing():
                 store.append(first, table)
         return store if path is None else cls.open(path)
@@ -122,8 +123,7 @@ class Store:
                 changes = connection.total_changes
                 try:
                     connection.execute(begin)
-                    (version,) = connection.execute("PRAGMA data_version").fetchone()
-                    if version != self._version:
+                    if (version := self._others_commits()) != self._version:
                         with self._decoding():
                             self._state, self._version = self._replay(), version
                     yield self._state
@@ -135,6 +135,9 @@ class Store:
                     raise
             except sqlite3.Error as error:
                 raise explained(error, self.path) from None
+
+    def _others_commits(self) -> int:
+        return int(self._connection.execute("PRAGMA data_version").fetchone()[0])
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
