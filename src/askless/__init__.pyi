@@ -9,3 +9,4 @@ from .selection.losses import mean_loss as mean_loss
 from .selection.compare import compare_models as compare_models
 from .study.results import ConflictError as ConflictError
 from .study.study import Study as Study
+from .study.simulation import simulate as simulate

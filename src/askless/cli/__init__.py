@@ -2,7 +2,7 @@
 
 import click
 
-from askless.cli import answers, label, predict, questions, report, settings, status
+from askless.cli import answers, columns, compare, demo, label, predict, questions, report, settings, simulate, status
 from askless.cli.command import Program
 
 EXAMPLES = """\
@@ -34,5 +34,9 @@ for _command in (
     questions.doubts,
     status.history,
     report.report,
+    simulate.simulate,
+    compare.compare,
+    columns.columns,
+    demo.demo,
 ):
     main.add_command(_command)

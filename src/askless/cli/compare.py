@@ -1,0 +1,71 @@
+"""The command that ranks the models."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askless.cli.command import command
+from askless.cli.findings import deliver, needed, read_examples, result_options, table_options
+from askless.cli.options import PATH, names, reading_options, seed_option
+from askless.cli.output import progress_bars, say
+from askless.models.registry import MODELS
+
+if TYPE_CHECKING:
+    from askless.tables import Reading
+
+
+@command(
+    "askless compare labelled.csv --label risk",
+    "askless compare visits.csv --label outcome --group patient --test later.csv -o models.html",
+    "askless compare loans.study",
+)
+@table_options
+@click.option("--group", metavar="COL", help="Leave out together the rows that share this column's value.")
+@click.option("--test", type=PATH, metavar="FILE", help="Other labelled rows; adds the training and the test error.")
+@click.option("--model", "models", multiple=True, callback=names, metavar="NAME,...", help="Compare only these.")
+@result_options
+@seed_option
+@reading_options
+def compare(
+    table: Path,
+    label: str | None,
+    id_column: str | None,
+    ignore: list[str],
+    kinds: dict[str, str],
+    group: str | None,
+    test: Path | None,
+    models: list[str],
+    output: Path | None,
+    as_json: bool,
+    seed: int,
+    reading: Reading,
+) -> None:
+    """Rank the models on a labelled table or a study.
+
+    They are ranked by leave-one-out and by evidence, beside always deciding the commonest class. The winner's score
+    is corrected for its having been chosen. Labels that a strategy chose give ranks only.
+    """
+    from askless.selection.compare import compare_models
+    from askless.study.examples import Examples
+
+    known = read_examples(table, label, [id_column, *ignore], reading, output, group)
+    others = test and Examples.read(test, needed(label, test), reading=reading, spelled_as=known)
+    say(*known.remarks, *(others.remarks if others else []))
+    with progress_bars() as progress:
+        ranking = compare_models(
+            known.table,
+            known.labels,
+            models or MODELS,
+            test=(others.table, others.labels) if others else None,
+            groups=known.groups,
+            kinds={**known.kinds, **kinds},
+            actively_chosen=known.actively_chosen,
+            seed=seed,
+            progress=progress,
+        )
+    figures = {**ranking.attrs, "models": ranking.reset_index()} if as_json else None
+    deliver(ranking, figures, output, ("comparison_report", ranking, table.name))
+    say(ranking.attrs["summary"])

@@ -1,0 +1,118 @@
+"""What `simulate`, `compare` and `columns` share: labelled rows in, and a table, JSON or a report out."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from askless.cli.options import PATH, id_option, ignore_option, json_option, kind_option, output_option, together
+from askless.cli.output import aligned, print_json, say, show
+from askless.cli.studies import opened
+from askless.cli.target import check_target, inputs
+from askless.errors import AsklessError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from askless.study.examples import Examples
+    from askless.tables import Reading
+
+table_options = together(
+    click.argument("table", type=PATH),
+    click.option("--label", metavar="COL", help="The column of labels. Rows without one are left out."),
+    id_option,
+    ignore_option,
+    kind_option,
+)
+result_options = together(
+    output_option("Write the table to a file, or a page with plots to an .html one."), json_option
+)
+
+
+def needed(label: str | None, table: Path) -> str:
+    if label is None:
+        raise AsklessError(f"Say which column of {table} holds the labels, with --label.")
+    return label
+
+
+def read_examples(
+    table: Path,
+    label: str | None,
+    ignore: Sequence[str | None],
+    reading: Reading,
+    output: Path | None,
+    group: str | None = None,
+) -> Examples:
+    """The labelled rows of a table or of a study, once it is clear that `output` can be written."""
+    from askless.study.examples import Examples
+
+    if _is_study(table):
+        with opened(table) as study:
+            check_output(output, study)
+            return Examples.of_study(study, ignore=ignore, group=group)
+    check_output(output)
+    return Examples.read(table, needed(label, table), ignore=ignore, group=group, reading=reading)
+
+
+def check_output(output: Path | None, study: Any = None) -> None:
+    """Before the work, refuse an output that cannot or should not be written."""
+    if output and _is_page(output):
+        from askless.report import check_report
+
+        check_report(output, inputs())
+    else:
+        check_target(output, study)
+
+
+def deliver(
+    table: pd.DataFrame,
+    figures: dict[str, Any] | None,
+    output: Path | None,
+    page: tuple[str, Any, str],
+    readable: pd.DataFrame | None = None,
+) -> None:
+    """Print the `figures` as JSON, if given, and write the `table`, or the `page`: a report's name, result and title.
+
+    A terminal is shown the table, or its `readable` form, in aligned columns. A pipe gets CSV.
+    """
+    from askless.tables import write_table
+
+    if figures is not None:
+        print_json(figures)
+    if output and _is_page(output):
+        from askless import report
+
+        name, result, title = page
+        report.write_report(getattr(report, name)(result, title), output)
+    elif output or (figures is None and not sys.stdout.isatty()):
+        write_table(table.round(4).reset_index(), output)
+    elif figures is None and len(table):
+        show(*lines_of(table if readable is None else readable), "")
+    if output:
+        say(f"Wrote {output}.")
+
+
+def _is_study(path: Path) -> bool:
+    if not path.is_file():
+        return path.suffix == ".study"
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
+
+
+def _is_page(output: Path) -> bool:
+    return output.suffix.lower() in (".html", ".htm")
+
+
+def lines_of(table: pd.DataFrame) -> list[str]:
+    from askless.notebook import figure
+
+    def cells(name: str, column: pd.Series) -> pd.Series:
+        shown = "{:.1%}".format if name.endswith(("error", "stability", "luck")) else figure
+        return column.astype(object).map(shown, na_action="ignore").fillna("")
+
+    columns = {name.replace("_", " "): cells(name, column) for name, column in table.reset_index().items()}
+    return aligned([list(columns), *zip(*columns.values(), strict=True)])

@@ -1,0 +1,114 @@
+"""The command that replays a labelled table."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askless.cli.command import command
+from askless.cli.findings import check_output, deliver, needed, result_options, table_options
+from askless.cli.options import (
+    AtLeast,
+    cost_options,
+    given_costs,
+    names,
+    reading_options,
+    scheduler_option,
+    seed_option,
+)
+from askless.cli.output import progress_bars, say
+from askless.cli.studies import dask_client
+from askless.models.registry import MODELS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from askless.study.simulation import Simulation
+    from askless.tables import Reading
+
+_LINES_SHOWN = 10
+
+
+@command(
+    "askless simulate labelled.csv --label risk",
+    "askless simulate labelled.csv --label risk --miss bad=5 --repeats 10 -o curves.html",
+)
+@table_options
+@click.option(
+    "--strategy",
+    "strategies",
+    multiple=True,
+    default=["value,margin"],
+    callback=names,
+    metavar="NAME,...",
+    help="Those to compare with random (default value,margin).",
+)
+@click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
+@click.option("--budget", type=AtLeast(1), default=200, metavar="N", help="Labels in each replay (default 200).")
+@click.option("--batch", type=AtLeast(1), default=10, metavar="N", help="Labels between two fits (default 10).")
+@click.option("--repeats", type=AtLeast(2), default=5, metavar="N", help="Replays of each strategy (default 5).")
+@cost_options
+@result_options
+@seed_option
+@scheduler_option
+@reading_options
+def simulate(
+    table: Path,
+    label: str | None,
+    id_column: str | None,
+    ignore: list[str],
+    kinds: dict[str, str],
+    strategies: list[str],
+    model: str,
+    budget: int,
+    batch: int,
+    repeats: int,
+    miss: dict[str, str],
+    costs_file: Path | None,
+    output: Path | None,
+    as_json: bool,
+    seed: int,
+    scheduler: str | None,
+    reading: Reading,
+) -> None:
+    """See how many labels askless would have saved.
+
+    It hides the labels of TABLE, answers each strategy's questions from them, and scores the decisions on a third of
+    the rows that it sets aside. The yardstick is random labelling with the same model.
+    """
+    from askless.study import simulation
+    from askless.tables import Reading
+
+    check_output(output)
+    with dask_client(scheduler) as client, progress_bars() as progress:
+        found = simulation.simulate(
+            table,
+            needed(label, table),
+            strategies=strategies,
+            repeats=repeats,
+            budget=budget,
+            batch=batch,
+            ignore=[id_column, *ignore],
+            seed=seed,
+            reading=reading,
+            client=client,
+            progress=progress,
+            costs=given_costs(miss, costs_file, Reading(decimal=reading.decimal)),
+            model=model,
+            kinds=kinds,
+        )
+    say(*found.remarks)
+    page = "simulation_report", found, table.name
+    deliver(found.curves(), found.to_dict() if as_json else None, output, page, side_by_side(found))
+    say(*found.verdicts())
+
+
+def side_by_side(found: Simulation) -> pd.DataFrame:
+    """Some points of each curve, as `mean ± standard deviation`."""
+    measure, curves = found.measure, found.curves()
+    shape = "{:.3f} ± {:.3f}" if measure == "cost" else "{:.1%} ± {:.1%}"
+    cells = curves[measure].combine(curves[f"{measure}_spread"], shape.format).unstack("strategy", sort=False)
+    step = -(-len(cells) // _LINES_SHOWN)
+    return cells.iloc[(len(cells) - 1) % step :: step].add_prefix(f"{measure} with ")

@@ -1,0 +1,95 @@
+"""Rows whose labels are known, as `simulate`, `compare` and `columns` take them from a table or from a study."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from askless.errors import AsklessError
+from askless.study.classes import Classes, classes_in
+from askless.study.features import fixed_sample
+from askless.study.intake import as_list, read_source
+from askless.tables import Reading, Table
+
+if TYPE_CHECKING:
+    from askless.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Labelled rows.
+
+    Attributes:
+        table: Without the label, the id, the group and the ignored columns.
+        groups: Each row's cell in the group column, if there is one.
+        remarks: What the user should know about how they were read.
+        kinds: What a study took each column to be.
+        actively_chosen: Whether a strategy picked any of them.
+    """
+
+    table: Table
+    labels: np.ndarray
+    groups: np.ndarray | None
+    remarks: list[str]
+    kinds: Mapping[Hashable, str] = field(default_factory=dict)
+    actively_chosen: bool = False
+
+    @classmethod
+    def read(
+        cls,
+        table: Any,
+        label: Any,
+        *,
+        ignore: Iterable[Any] = (),
+        group: Any = None,
+        reading: Reading | None = None,
+        spelled_as: Examples | None = None,
+    ) -> Examples:
+        """The rows of any table that have a label. `label` names a column, or is the labels themselves."""
+        apart = [name for name in (*as_list(ignore), group) if name is not None]
+        in_table = not pd.api.types.is_list_like(label)
+        source = read_source(table, reading, [label, *apart] if in_table else apart, None)
+        whole = isinstance(source, Table)
+        rows = np.arange(len(source)) if whole else np.sort(fixed_sample(len(source), 0))
+        found = source.take(rows)
+        remarks = [*found.notes] if whole else [f"A random {len(rows):,} of the {len(source):,} rows were read."]
+        if in_table:
+            apart.append(label)
+            cells = found.cells[found.find(label)]
+        elif np.shape(label) == (len(source),):
+            cells = pd.Series(list(label)).take(rows)
+        else:
+            raise AsklessError(
+                f"The labels have the shape {np.shape(label)}. Give one for each of {len(source):,} rows."
+            )
+        names = classes_in(cells, found.source is not None)
+        if spelled_as and names:
+            known = Classes(pd.unique(spelled_as.labels))
+            names = [*known.names, *(name for name in names if known.get(name) is None)]
+        if len(names) < 2:
+            has = f"only the class {names[0]!r}" if names else "no label"
+            raise AsklessError(f"There is {has} in {found.title}. Give rows of at least two classes.")
+        classes, (spellings, distinct) = Classes(names), pd.factorize(cells)
+        codes = np.array([*map(classes.get, distinct), None], dtype=float)[spellings]
+        if blank := np.isnan(codes).sum():
+            remarks.append(f"Rows left out for having no label: {blank:,}.")
+            found, codes = found.take(np.flatnonzero(codes >= 0)), codes[codes >= 0]
+        groups = None if group is None else found.cells[found.find(group)].to_numpy()
+        return cls(found.drop(set(map(found.find, apart))), classes.array[codes.astype(int)], groups, remarks)
+
+    @classmethod
+    def of_study(cls, study: Study, *, ignore: Iterable[Any] = (), group: Any = None) -> Examples:
+        """A study's labelled rows, in the columns that it learns from."""
+        labels = study.labels()
+        if labels.nunique() < 2:
+            raise AsklessError("This study has labels of fewer than two classes. Label more rows first.")
+        cells, values = Table(study.rows(labels.index), "the study"), Table(study.values(labels.index))
+        apart = {cells.find(name) for name in (*as_list(ignore), group) if name is not None}
+        groups = None if group is None else cells.cells[cells.find(group)].to_numpy()
+        kinds = {column.name: column.kind for column in study.columns if column.used and column.name not in apart}
+        chosen = bool((study.history()["source"] == "asked").any())
+        return cls(values.drop(apart & set(values.names)), labels.to_numpy(), groups, [], kinds, chosen)
