@@ -20,6 +20,7 @@ from askless.study.pool import Part, Pool, Source
 from askless.study.records import Entry
 from askless.study.settings import Settings, own_name
 from askless.tables import Reading, Table
+from askless.tables.atomic import AnyPath
 
 
 def first_entry(
@@ -35,6 +36,7 @@ def first_entry(
     kinds: Mapping[Any, str],
     costs: Costs | None,
     price: float | None,
+    text_model: AnyPath | None,
     seed: int,
 ) -> tuple[Entry, Pool]:
     """The first step of a study of `table`, which has been read as `source`."""
@@ -73,7 +75,7 @@ def first_entry(
     pool = Pool([part], settings)
     intake.check_rows(pool)
     answers = [] if labels is None else intake.imported(pool, labels, declared)
-    settings = intake.with_columns(settings, pool, ignore, kinds)
+    settings = intake.with_text_model(intake.with_columns(settings, pool, ignore, kinds), text_model)
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool
 
 

@@ -21,6 +21,7 @@ from askless.study.pool import Part, Pool, Source, named_like
 from askless.study.records import Answer, Origin
 from askless.study.settings import Settings
 from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, read_table
+from askless.tables.atomic import AnyPath
 from askless.tables.cells import TEXT, texts
 from askless.tables.parquet_pool import ParquetPool, Progress, large_parquet
 from askless.tables.values import column_values
@@ -121,12 +122,32 @@ def with_columns(
             AsTheyAre(columns).transform(table)
     for table in tables[1:]:
         column_values(table, columns, note if table is tables[-1] else None)
-    return replace(settings, ignored=ignored, kinds=kinds, columns=columns)
+    return replace(settings, ignored=ignored, kinds=kinds, columns=_embedded(columns, settings.text_model))
+
+
+def with_text_model(settings: Settings, name: AnyPath | None) -> Settings:
+    """The settings with this sentence model, or with "none". None changes nothing."""
+    if name is None:
+        return settings
+    model = None
+    if name != "none":
+        from askless.tables.sentences import checked_name  # most studies have no use for it
+
+        if settings.encoder != "auto":
+            raise AsklessError("A text model is part of the default encoder. Leave out either it or your encoder.")
+        if not any(column.kind == "text" for column in settings.columns):
+            raise AsklessError("No column was taken as text, so a text model has no work. Give --kind COL=text too.")
+        model = checked_name(name)
+    return replace(settings, text_model=model, columns=_embedded(settings.columns, model))
 
 
 def as_list(names: Any) -> list[Any]:
     """One name or id, or several. Text is never taken apart into letters."""
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str | bytes) else [names]
+
+
+def _embedded(columns: Sequence[Column], model: str | None) -> list[Column]:
+    return [replace(column, text_model=model) if column.kind == "text" else column for column in columns]
 
 
 def _glimpse(part: Part, seed: int) -> Table:

@@ -32,6 +32,7 @@ class Settings:
         kinds: The kinds that the user gave, by column.
         columns: What each column was taken to be, without the id, the label and the ignored ones.
         encoder: "auto", "none" or, as for `model` and `strategy`, CUSTOM and the name of a type.
+        text_model: The sentence model for text columns, which each of them also carries.
     """
 
     uid: str
@@ -49,6 +50,7 @@ class Settings:
     model: str
     strategy: str
     encoder: str
+    text_model: str | None = None
 
     def __post_init__(self) -> None:
         if self.price is not None and not (isinstance(self.price, Real) and 0 <= self.price < math.inf):
@@ -69,7 +71,7 @@ class Settings:
     @cached_property
     def basis(self) -> tuple[Any, ...]:
         """Equal for settings that lead to the same decisions."""
-        return self.matrix.tobytes(), [(column.name, column.kind) for column in self.used]
+        return self.matrix.tobytes(), [(column.name, column.kind, column.text_model) for column in self.used]
 
     def with_classes(self, more: Iterable[Any], costs: Costs | None) -> Settings:
         """More classes, other costs, or both. Mistakes that involve a new class cost 1 unless `costs` say otherwise."""
@@ -90,6 +92,7 @@ class Settings:
                 "pairs": to_json([[*pair, cost] for pair, cost in self.costs.pairs.items()]),
                 "kinds": to_json([[name, kind] for name, kind in self.kinds.items()]),
                 "columns": [column.to_json() for column in self.columns],
+                "text_model": self.text_model,
             }
         )
 
@@ -101,6 +104,7 @@ class Settings:
             classes=Classes(from_json(fields["classes"])),
             costs=Costs(dict(from_json(fields["misses"])), pairs),
             kinds=dict(from_json(fields["kinds"])),
+            text_model=fields["text_model"],
             columns=[Column.from_json(column) for column in fields["columns"]],
             **{name: from_json(fields[name]) for name in _PLAIN},
         )

@@ -73,6 +73,7 @@ class Study(Contents):
         model: Any = "auto",
         strategy: Any = "value",
         encoder: Any = "auto",
+        text_model: AnyPath | None = None,
         seed: int = 0,
         reading: Reading | None = None,
         client: Client | None = None,
@@ -91,6 +92,7 @@ class Study(Contents):
             model: A built-in's name, or any scikit-learn classifier.
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
             encoder: A scikit-learn transformer, or None to use the columns as they are.
+            text_model: A sentence model for text columns, by its name on the Hugging Face Hub or its folder.
             reading: Options for a file that is ambiguous.
             client: A Dask client on which `predict` and `export` run.
             progress: Called with a task's name, the work done and the total.
@@ -112,6 +114,7 @@ class Study(Contents):
             kinds=kinds or {},
             costs=costs,
             price=price,
+            text_model=text_model,
             seed=seed,
         )
         store = Store.create(file, entry, source if isinstance(source, Table) else None)
@@ -224,17 +227,20 @@ class Study(Contents):
         kinds: Mapping[Any, str] | None = None,
         price: float | None = None,
         clear_price: bool = False,
+        text_model: AnyPath | None = None,
     ) -> None:
-        """Change what is given, all or nothing. `ignore` replaces the ignored columns; `kinds` adds to the kinds."""
+        """Change what is given, all or nothing. `ignore` replaces the ignored columns; `kinds` adds to the kinds.
+
+        A `text_model` of "none" goes back to words alone.
+        """
         more, ignored = intake.as_list(add_classes), None if ignore is None else intake.as_list(ignore)
 
         def edit(settings: Settings) -> Settings:
             settings = changing.priced(settings.with_classes(more, costs), price, clear_price)
-            if ignored is None and not kinds:
-                return settings
-            return intake.with_columns(
-                settings, self._pool, settings.ignored if ignored is None else ignored, kinds or {}
-            )
+            if ignored is not None or kinds:
+                left_out = settings.ignored if ignored is None else ignored
+                settings = intake.with_columns(settings, self._pool, left_out, kinds or {})
+            return intake.with_text_model(settings, text_model)
 
         changing.change(self._learner, edit)
 

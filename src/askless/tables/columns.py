@@ -22,6 +22,7 @@ class Column:
         delimiter: That of the text file in which the spelling was seen.
         dotted: Whether its dates were written with points.
         strays: How many of its cells were no number or date, and count as gaps.
+        text_model: For text, the sentence model that embeds it: a name on the hub, or a folder's full path.
     """
 
     name: Hashable
@@ -31,6 +32,7 @@ class Column:
     delimiter: str | None = None
     dotted: bool = False
     strays: int = 0
+    text_model: str | None = None
 
     @property
     def used(self) -> bool:

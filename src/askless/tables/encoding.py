@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,7 +14,6 @@ from askless.tables.features import CategoryFeatures, DateFeatures, NumberFeatur
 from askless.tables.kinds import describe_columns, sample_rows
 from askless.tables.reading import read_table
 from askless.tables.table import Table
-from askless.tables.text import TextFeatures
 from askless.tables.values import column_values
 
 
@@ -26,11 +25,6 @@ class _Part(Protocol):
     def write(self, values: Any, out: np.ndarray, /) -> None: ...
 
 
-_PARTS: dict[str, Callable[[Any], _Part]] = {
-    "number": NumberFeatures,
-    "date": DateFeatures,
-    "category": CategoryFeatures,
-}
 _BLOCK_CELLS = 2**19  # features are written by column and turned over; a block of this size stays in the cache
 
 
@@ -55,10 +49,7 @@ class TableEncoder:
             raise AsklessError(f"There are no rows in {table.title}. Give a table with some.")
         self.columns_ = describe_columns(table) if self.columns is None else list(self.columns)
         sample = sample_rows(table, self.seed)
-        self._parts: list[_Part] = [
-            TextFeatures(values, self.seed) if column.kind == "text" else _PARTS[column.kind](values)
-            for column, values in column_values(sample, self.columns_)
-        ]
+        self._parts = [_part(column, values, self.seed) for column, values in column_values(sample, self.columns_)]
         used = [position for position, column in enumerate(self.columns_) if column.used]
         features = [
             (origin, suffix) for origin, part in zip(used, self._parts, strict=True) for suffix in part.suffixes
@@ -91,6 +82,14 @@ class TableEncoder:
     def fit_transform(self, data: Any) -> np.ndarray:
         table = _table(data)
         return self.fit(table).transform(table)
+
+
+def _part(column: Column, values: Any, seed: int) -> _Part:
+    if column.kind != "text":
+        return {"number": NumberFeatures, "date": DateFeatures, "category": CategoryFeatures}[column.kind](values)
+    from askless.tables.text import TextFeatures  # loads scikit-learn, which takes a second
+
+    return TextFeatures(values, seed, column.text_model)
 
 
 def _table(data: Any) -> Table:

@@ -1,0 +1,93 @@
+"""The label race on a table of `review` and `label`:  python benchmarks/text.py REVIEWS.csv [SEEDS]
+
+Needs the text extra. The first run downloads the sentence model and embeds every text.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from measure import show
+from race.protocol import BATCH, COUNTS, SEEDS, TARGETS, saving, split
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from askless import Study
+from askless.tables.sentences import sentence_model
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+Split = tuple[pd.DataFrame, np.ndarray, pd.DataFrame, np.ndarray]
+Contestant = Callable[[Split, int], list[float]]
+
+
+def askless(data: Split, seed: int, text_model: str | None = None) -> list[float]:
+    pool, hidden, test, truth = data
+    study, errors = Study.create(None, pool, classes=sorted(set(hidden)), text_model=text_model, seed=seed), []
+    for _ in COUNTS:
+        study.tell({row: hidden[row] for row in study.ask(BATCH).index})
+        errors.append(np.mean(study.predict(test)["label"].to_numpy() != truth))
+    return errors
+
+
+def margin_logistic(encoder: Any, strength: float, data: Split, seed: int) -> list[float]:
+    """Random rows until two classes are known, and then those with the smallest margin."""
+    pool, hidden, test, truth = data
+    rows, new_rows = encoder.fit_transform(pool.squeeze()), encoder.transform(test.squeeze())
+    rng, known, errors = np.random.default_rng(seed), np.zeros(len(hidden), bool), []
+    margins = rng.random(len(hidden))
+    for _ in COUNTS:
+        known[np.argsort(np.where(known, np.inf, margins))[:BATCH]] = True
+        decided = hidden[known][0]
+        if len(set(hidden[known])) > 1:
+            model = LogisticRegression(C=strength, max_iter=500).fit(rows[known], hidden[known])
+            ranked = np.sort(model.predict_proba(rows))
+            margins, decided = ranked[:, -1] - ranked[:, -2], model.predict(new_rows)
+        errors.append(np.mean(decided != truth))
+    return errors
+
+
+def as_columns(data: Split) -> Split:
+    """The texts replaced by their embeddings, as plain columns of numbers."""
+    pool, test = (pd.DataFrame(sentence_model(MODEL).embed(frame.squeeze().tolist())) for frame in data[::2])
+    return pool, data[1], test, data[3]
+
+
+def race(splits: list[Split], contestants: dict[str, Contestant]) -> None:
+    """The saving is that of each contestant against the first."""
+    results, first = [], None
+    for name, contestant in contestants.items():
+        curve = np.mean([contestant(data, seed) for seed, data in enumerate(splits)], axis=0)
+        first = curve if first is None else first
+        errors = {f"error at {count}": f"{curve[COUNTS == count][0]:.1%}" for count in TARGETS}
+        results.append({"contestant": name, **errors, "labels saved, times": saving(curve, first)})
+    show(results)
+
+
+if __name__ == "__main__":
+    seeds = range(int(sys.argv[2])) if sys.argv[2:] else SEEDS
+    texts = [split(Path(sys.argv[1]), seed) for seed in seeds]
+    tuned = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
+    race(
+        texts,
+        {
+            "TF-IDF, margin+logistic": partial(margin_logistic, TfidfVectorizer(), 1),
+            "the same with pairs of words and C = 10": partial(margin_logistic, tuned, 10),
+            "askless": askless,
+            "askless with the sentence model": partial(askless, text_model=MODEL),
+        },
+    )
+    race(
+        list(map(as_columns, texts)),
+        {
+            "384 columns, standardised, margin+logistic": partial(margin_logistic, StandardScaler(), 1),
+            "the same, unscaled": partial(margin_logistic, FunctionTransformer(np.asarray), 1),
+            "askless": askless,
+        },
+    )
