@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from askless import AsklessError, Study
 from askless.models import NeighborsClassifier
-from askless.study import choosing, features
+from askless.study import choosing
 from askless.study.chance import sample_except
+from askless.study.pool import features
 
 
 class Spy:

@@ -13,7 +13,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from askless import AsklessError, Costs, Study
-from askless.study import decisions, pool
+from askless.study import decisions
+from askless.study.pool import pool
 from askless.tables import write_table
 
 

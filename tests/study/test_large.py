@@ -11,8 +11,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 from askless import AsklessError, Study
-from askless.study import choosing, features, pool
+from askless.study import choosing
 from askless.study.blocks import run_blocks
+from askless.study.pool import features, pool
 from askless.tables import parquet_pool, write_table
 
 ROWS = 12_000

@@ -15,7 +15,7 @@ import writers
 from writers import BATCH, label_of
 
 from askless import AsklessError, Study
-from askless.study import database
+from askless.study.store import database
 
 ROWS = 2000
 FORKS = multiprocessing.get_context("forkserver")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from askless import AsklessError, ConflictError, Costs, Study
-from askless.study import ids as ids_module
+from askless.study.pool import ids as ids_module
 
 TABLE = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5]})
 

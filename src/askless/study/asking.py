@@ -14,11 +14,11 @@ from askless.errors import AsklessError
 from askless.quality.stopping import snapshot_due
 from askless.study.chance import Purpose, generator
 from askless.study.choosing import Choice, choose
-from askless.study.learner import Learner
-from askless.study.records import Question
+from askless.study.learning.learner import Learner
 from askless.study.results import counted
-from askless.study.state import State
-from askless.study.store import Store
+from askless.study.store.records import Question
+from askless.study.store.state import State
+from askless.study.store.store import Store
 
 
 class Batch(NamedTuple):

@@ -9,11 +9,11 @@ import numpy as np
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
 from askless.study.asking import Batch, Hold, check_count
 from askless.study.chance import Purpose, generator, sample_except
-from askless.study.learner import Learner
-from askless.study.records import Draw, Entry, Question
+from askless.study.learning.learner import Learner
 from askless.study.results import AuditProgress, counted
-from askless.study.state import State
-from askless.study.store import Store
+from askless.study.store.records import Draw, Entry, Question
+from askless.study.store.state import State
+from askless.study.store.store import Store
 
 
 def audit(learner: Learner, count: int, hold: Hold, draw: bool) -> Batch:

@@ -12,13 +12,13 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError
-from askless.study import intake
-from askless.study.classes import Classes, classes_in
-from askless.study.learner import Learner
-from askless.study.plugins import Plugins, stored_name
-from askless.study.pool import Part, Pool, Source
-from askless.study.records import Entry
-from askless.study.settings import Settings, own_name
+from askless.study.learning.learner import Learner
+from askless.study.learning.plugins import Plugins, stored_name
+from askless.study.pool import intake
+from askless.study.pool.pool import Part, Pool, Source
+from askless.study.store.classes import Classes, classes_in
+from askless.study.store.records import Entry
+from askless.study.store.settings import Settings, own_name
 from askless.tables import Reading, Table
 from askless.tables.atomic import AnyPath
 

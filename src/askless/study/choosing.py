@@ -12,9 +12,9 @@ from askless.quality.stopping import WATCHED, Snapshot
 from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.study.chance import sample_except
-from askless.study.features import Copies, Features
-from askless.study.learner import Learner
-from askless.study.lesson import Lesson
+from askless.study.learning.learner import Learner
+from askless.study.learning.lesson import Lesson
+from askless.study.pool.features import Copies, Features
 
 VIEW_ROWS = 10_000  # a larger pool is seen through a fresh sample of this size in each round
 _TASK = "Choosing questions"

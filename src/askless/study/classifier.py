@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from askless.costs import cheapest
 from askless.study.decisions import readable
-from askless.study.fitted import Fitted
-from askless.study.intake import read_later
-from askless.study.pool import Part
-from askless.study.settings import Settings
+from askless.study.learning.fitted import Fitted
+from askless.study.pool.intake import read_later
+from askless.study.pool.pool import Part
+from askless.study.store.settings import Settings
 
 
 class StudyClassifier(ClassifierMixin, BaseEstimator):

@@ -11,12 +11,13 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError, listing
-from askless.study import intake, listings
+from askless.study import listings
 from askless.study.asking import check_count
-from askless.study.features import fixed_sample
-from askless.study.learner import Learner
-from askless.study.pool import Pool
-from askless.study.settings import Settings, own_name
+from askless.study.learning.learner import Learner
+from askless.study.pool import intake
+from askless.study.pool.features import fixed_sample
+from askless.study.pool.pool import Pool
+from askless.study.store.settings import Settings, own_name
 from askless.tables import Column, cell_text
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from askless.costs import cheapest
-from askless.study import intake
 from askless.study.blocks import run_blocks
-from askless.study.fitted import Fitted
-from askless.study.learner import Learner
-from askless.study.lesson import Lesson
-from askless.study.pool import BLOCK_ROWS, Part, Pool
-from askless.study.settings import CUSTOM, Settings, own_name
+from askless.study.learning.fitted import Fitted
+from askless.study.learning.learner import Learner
+from askless.study.learning.lesson import Lesson
+from askless.study.pool import intake
+from askless.study.pool.pool import BLOCK_ROWS, Part, Pool
+from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.tables import Reading, cell_text
 from askless.tables.cells import TEXT
 

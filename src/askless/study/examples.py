@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.study.classes import Classes, classes_in
-from askless.study.features import fixed_sample
-from askless.study.intake import as_list, read_source
+from askless.study.pool.features import fixed_sample
+from askless.study.pool.intake import as_list, read_source
+from askless.study.store.classes import Classes, classes_in
 from askless.tables import Reading, Table
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from askless.quality.doubts import Doubts, find_doubts
 from askless.study.decisions import Decisions
-from askless.study.features import Features
-from askless.study.fitted import Fitted, held_out
-from askless.study.learner import Learner
-from askless.study.lesson import Lesson
+from askless.study.learning.fitted import Fitted, held_out
+from askless.study.learning.learner import Learner
+from askless.study.learning.lesson import Lesson
+from askless.study.pool.features import Features
 from askless.study.results import Overview
 
 

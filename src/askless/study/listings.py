@@ -11,11 +11,11 @@ import pandas as pd
 
 from askless.quality.stopping import Advice, advise
 from askless.study.auditing import audit_progress, quality
-from askless.study.learner import Learner
-from askless.study.records import SKIPPED
+from askless.study.learning.learner import Learner
 from askless.study.results import Status
-from askless.study.settings import CUSTOM
-from askless.study.state import State
+from askless.study.store.records import SKIPPED
+from askless.study.store.settings import CUSTOM
+from askless.study.store.state import State
 
 
 def id_index(state: State, ids: Iterable[Hashable]) -> pd.Index:

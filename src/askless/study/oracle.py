@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.study.intake import as_list
+from askless.study.pool.intake import as_list
 
 
 def labels_for(ids: list[Any], reply: Any) -> list[Any]:

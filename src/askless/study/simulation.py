@@ -17,8 +17,8 @@ from askless.quality.savings import Saving
 from askless.study.asking import check_count
 from askless.study.blocks import run_blocks
 from askless.study.examples import Examples
-from askless.study.intake import as_list
-from askless.study.plugins import stored_name
+from askless.study.learning.plugins import stored_name
+from askless.study.pool.intake import as_list
 from askless.study.study import Study
 from askless.tables import Reading, read_table
 from askless.tables.parquet_pool import Progress

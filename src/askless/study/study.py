@@ -14,18 +14,20 @@ from askless.errors import AsklessError
 from askless.notebook import summary
 from askless.quality.audit import Quality, audit_size, not_measured
 from askless.quality.stopping import Advice
-from askless.study import asking, auditing, changing, database, decisions, insight, intake, listings, telling
+from askless.study import asking, auditing, changing, decisions, insight, listings, telling
 from askless.study.asking import Batch, Hold, check_count
 from askless.study.contents import Contents
 from askless.study.decisions import Decisions
-from askless.study.learner import Learner
-from askless.study.lesson import Lesson
+from askless.study.learning.learner import Learner
+from askless.study.learning.lesson import Lesson
+from askless.study.learning.plugins import Plugins
 from askless.study.oracle import labels_for
-from askless.study.plugins import Plugins
-from askless.study.records import SKIPPED, Entry, Note
+from askless.study.pool import intake
 from askless.study.results import Overview, Status, Step
-from askless.study.settings import Settings
-from askless.study.store import Store
+from askless.study.store import database
+from askless.study.store.records import SKIPPED, Entry, Note
+from askless.study.store.settings import Settings
+from askless.study.store.store import Store
 from askless.tables import Reading, Table
 from askless.tables.atomic import AnyPath
 from askless.tables.cells import is_gap

@@ -6,10 +6,10 @@ import time
 from collections.abc import Hashable, Sequence
 
 from askless.errors import AsklessError, listing
-from askless.study.records import SKIPPED, UNANSWERED, Answer, Entry
 from askless.study.results import ConflictError, Step
-from askless.study.state import State
-from askless.study.store import Store
+from askless.study.store.records import SKIPPED, UNANSWERED, Answer, Entry
+from askless.study.store.state import State
+from askless.study.store.store import Store
 
 _GRACE = 300  # seconds for which an undone question is held, if it was one that expires
 

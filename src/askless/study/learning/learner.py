@@ -11,15 +11,15 @@ import numpy as np
 
 from askless.errors import AsklessError
 from askless.querying import Strategy
-from askless.study.features import Features, fixed_sample
-from askless.study.fitted import Fitted, fit
-from askless.study.lesson import Lesson
-from askless.study.plugins import Plugins
-from askless.study.pool import Part, Pool
-from askless.study.records import Origin
-from askless.study.settings import Settings
-from askless.study.state import State
-from askless.study.store import Store
+from askless.study.learning.fitted import Fitted, fit
+from askless.study.learning.lesson import Lesson
+from askless.study.learning.plugins import Plugins
+from askless.study.pool.features import Features, fixed_sample
+from askless.study.pool.pool import Part, Pool
+from askless.study.store.records import Origin
+from askless.study.store.settings import Settings
+from askless.study.store.state import State
+from askless.study.store.store import Store
 from askless.tables.parquet_pool import ParquetPool, Progress, changed
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from askless.quality.audit import Audit
-from askless.study.settings import Settings
+from askless.study.store.settings import Settings
 from askless.tables import Reading
 
 # In place of a class's code.

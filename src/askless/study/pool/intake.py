@@ -13,13 +13,13 @@ import pandas as pd
 import pyarrow as pa
 
 from askless.errors import AsklessError
-from askless.study.classes import Classes, is_blank
-from askless.study.encoders import AsTheyAre
-from askless.study.features import fixed_sample
-from askless.study.ids import first_gap, first_repeat
-from askless.study.pool import Part, Pool, Source, named_like
-from askless.study.records import Answer, Origin
-from askless.study.settings import Settings
+from askless.study.pool.encoders import AsTheyAre
+from askless.study.pool.features import fixed_sample
+from askless.study.pool.ids import first_gap, first_repeat
+from askless.study.pool.pool import Part, Pool, Source, named_like
+from askless.study.store.classes import Classes, is_blank
+from askless.study.store.records import Answer, Origin
+from askless.study.store.settings import Settings
 from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, read_table
 from askless.tables.atomic import AnyPath
 from askless.tables.cells import TEXT, texts

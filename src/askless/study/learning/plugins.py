@@ -10,7 +10,7 @@ import numpy as np
 from askless.errors import AsklessError, suggestion
 from askless.models.registry import MODELS, make_model
 from askless.querying import STRATEGIES, Strategy, make_strategy
-from askless.study.settings import CUSTOM, Settings
+from askless.study.store.settings import CUSTOM, Settings
 
 # For each role: its built-in names, and the method that an object needs to fill it.
 _ROLES = {

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askless.study.chance import Purpose, generator
-from askless.study.encoders import AsTheyAre, UsersOwn
-from askless.study.pool import Pool
-from askless.study.settings import Settings
+from askless.study.pool.encoders import AsTheyAre, UsersOwn
+from askless.study.pool.pool import Pool
+from askless.study.store.settings import Settings
 from askless.tables import Table, TableEncoder
 
 SAMPLE_ROWS = 20_000  # what the encoder learns from

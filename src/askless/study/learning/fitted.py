@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.study.features import Features, encode_blocks
-from askless.study.lesson import Lesson
+from askless.study.learning.lesson import Lesson
+from askless.study.pool.features import Features, encode_blocks
 from askless.study.results import counted
-from askless.study.settings import CUSTOM
+from askless.study.store.settings import CUSTOM
 from askless.tables import Table
 
 if TYPE_CHECKING:

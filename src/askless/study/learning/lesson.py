@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.study.records import Origin, Question
-from askless.study.settings import Settings
-from askless.study.state import State
+from askless.study.store.records import Origin, Question
+from askless.study.store.settings import Settings
+from askless.study.store.state import State
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from askless.quality.audit import Audit
-from askless.study.records import SKIPPED, Answer, Draw, Entry, Origin, Question
-from askless.study.settings import Settings
+from askless.study.store.records import SKIPPED, Answer, Draw, Entry, Origin, Question
+from askless.study.store.settings import Settings
 
 
 class Standing(NamedTuple):

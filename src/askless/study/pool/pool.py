@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from askless.study.ids import Ids, as_integers
-from askless.study.settings import Settings
+from askless.study.pool.ids import Ids, as_integers
+from askless.study.store.settings import Settings
 from askless.tables import Column, Table, read_values, typed
 from askless.tables.cells import TEXT, texts
 from askless.tables.parquet_pool import ParquetPool, Span

@@ -1,0 +1,1 @@
+"""From the labels to a fitted model."""
