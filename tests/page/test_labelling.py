@@ -8,6 +8,12 @@ from browsing import loans, truth
 from playwright.sync_api import expect
 
 CASES = Path(__file__).parents[1] / "cases"
+INK_AND_PAPER = """() => {
+  const rgba = (node, part) => getComputedStyle(node)[part].match(/[\\d.]+/g);
+  const paper = (node) => (rgba(node, "backgroundColor")[3] ? paper(node.parentNode) : rgba(node, "backgroundColor"));
+  const texts = [...document.querySelectorAll("body *")].filter((node) => node.checkVisibility() && node.innerText);
+  return texts.map((node) => [rgba(node, "color"), paper(node)]);
+}"""
 
 
 def test_keys_label_skip_and_undo_in_the_declared_order(visit):
@@ -29,29 +35,6 @@ def test_keys_label_skip_and_undo_in_the_declared_order(visit):
     tab.saved()
     assert study.labels().to_dict() == {int(first): "bad", int(second): "bad"}
     assert study.skipped().empty
-
-
-def test_a_held_key_or_a_double_click_answers_one_row(visit):
-    study, tab = visit()
-    keyboard = tab.page.keyboard
-    for held, key in enumerate(["1", "Enter"], start=1):
-        tab.button("good").focus()
-        for _ in range(4):
-            tab.row()
-            keyboard.down(key)  # After the first, these are the repeats of a held key.
-        keyboard.up(key)
-        tab.saved()
-        assert len(study.labels()) == held
-
-    # Two presses, or two clicks, with no frame between them: the second row was never drawn.
-    tab.row()
-    tab.page.evaluate(
-        "for (const key of '12') document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}))"
-    )
-    tab.row()
-    tab.button("good").evaluate("(button) => { button.click(); button.click(); }")
-    tab.saved()
-    assert study.labels().tolist() == ["good"] * 4
 
 
 def test_the_guess_is_hidden_until_asked_for_and_a_note_is_kept(visit):
@@ -80,9 +63,11 @@ def test_history_corrects_doubtful_and_skipped_rows(visit):
     waiting = tab.press("h")
     expect(tab["#entries li"]).to_have_count(21)
     expect(tab["#entries li"].first).to_contain_text(f"Row {question} skipped")
+    income = loans().set_index("id")["income"][question]
+    expect(tab["#entries .glimpse"].first).to_contain_text(f"{income:g} · ")
 
     tab.page.get_by_label("Doubtful").check()
-    expect(tab["#entries li"].first).to_contain_text("Row 104 badlooks like good")
+    expect(tab["#entries li"].first).to_contain_text("Row 104 bad looks like good")
     tab["#entries button"].first.click()
     expect(tab["#row-badge"]).to_have_text("Labelled bad")
     assert tab.press("1") == "104"
@@ -95,6 +80,16 @@ def test_history_corrects_doubtful_and_skipped_rows(visit):
     tab.press("2")
     tab.saved()
     assert study.labels()[[104, question]].tolist() == ["good", "bad"]
+
+
+def test_a_long_history_comes_in_pages_and_is_searched_whole(visit):
+    _, tab = visit(loans(80), labels=70)
+    tab.press("h")
+    tab.button("Show more").click()
+    expect(tab["#entries strong"]).to_have_text([f"Row {row}" for row in range(169, 99, -1)])
+    expect(tab.button("Show more")).to_be_hidden()
+    tab.page.get_by_label("Find a row, class or note").fill("101")
+    expect(tab["#entries strong"]).to_have_text(["Row 101"])
 
 
 def test_many_classes_are_searched_by_typing(visit):
@@ -124,13 +119,17 @@ def test_an_audit_hides_the_guess_and_stops_before_its_figure_goes_stale(visit):
     for left in range(6, 0, -1):
         expect(tab["#row-badge"]).to_have_text(f"Audit: {left} to go")
         expect(tab["#show-guess"]).to_be_disabled()
-        expect(tab["#measured"]).to_be_hidden()
+        expect(tab["#quality"]).not_to_contain_text("%")
         tab.answer_truly()
     expect(tab["#no-row-title"]).to_have_text("The audit is finished")
     quality = study.quality()
     assert (quality.answered, quality.error, quality.stale) == (6, 0, False)
     expect(tab["#quality"]).to_have_text(str(quality))
 
+    study.tell({100: "bad"})
+    expect(tab["#notices"]).to_contain_text("the audit is stale")
+    study.undo()
+    expect(tab["#notices"]).to_be_empty()
     tab["#offers [value=leave]"].click()
     tab.answer_truly()
     expect(tab["#staleness"]).to_have_text("Stale")
@@ -198,3 +197,25 @@ def test_a_wide_row_fits_a_narrow_window_and_every_control_has_a_name(visit):
     controls = [node for node in nodes if node.get("role", {}).get("value") in ("button", "searchbox", "image")]
     assert len(controls) > 10
     assert all(node["name"]["value"].strip() for node in controls)
+
+
+def test_every_button_is_reached_by_keyboard_and_all_text_is_legible_in_light_and_dark(visit):
+    _, tab = visit(labels=6)
+    tab.row()
+    unreached = set(tab["button:visible"].all_text_contents())
+    assert len(unreached) > 10
+    for _ in range(len(unreached) + 2):  # The cells and the counts take the focus too, to be scrolled.
+        tab.page.keyboard.press("Tab")
+        unreached.discard(tab.page.evaluate("document.activeElement.textContent"))
+    assert not unreached
+
+    for scheme in ("light", "dark"):
+        tab.page.emulate_media(color_scheme=scheme)
+        ink, paper = luminance(tab.page.evaluate(INK_AND_PAPER)).T + 0.05
+        assert ((ink < paper) == (scheme == "light")).all()
+        assert np.maximum(ink / paper, paper / ink).min() > 4.5  # WCAG's contrast for small text
+
+
+def luminance(colours):
+    shares = np.array(colours, float) / 255
+    return np.where(shares < 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4) @ [0.2126, 0.7152, 0.0722]

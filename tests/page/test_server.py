@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import shutil
 import socket
 from urllib.parse import urlsplit
 
@@ -10,13 +11,13 @@ import pandas as pd
 import pytest
 from browsing import loans, serving, small_study
 
-from askless import AsklessError
-from askless.page.app import make_app
+from askless import AsklessError, Study
+from askless.page.app import identity, make_app
 from askless.page.guards import LARGEST_REQUEST, PUBLIC
 from askless.page.server import Server
 from askless.page.spreads import BINS, Spread
 
-ANSWER = {"tab": "t", "id": "120", "label": 0, "replace": False}
+ANSWER = {"tab": "t", "id": "120", "label": 0}
 
 
 def call(address, path, body=None, *, query=None, headers=None):
@@ -89,7 +90,7 @@ def test_the_page_is_on_loopback_under_a_strict_policy_and_works_through_a_tunne
         ("class", {"name": " "}),
         ("audit", {"tab": "t", "size": -3}),
         ("undo", {"tab": "t"}),
-        ("history?view=other", None),
+        ("history?view=other&search=", None),
     ],
 )
 def test_a_bad_request_gets_a_plain_message_and_changes_nothing(served, path, body):
@@ -117,6 +118,22 @@ def test_ids_and_classes_keep_their_type_through_the_browser(ids):
         assert study.labels().to_dict() == dict.fromkeys(ids, 20)
 
 
+def test_a_correction_replaces_only_the_label_that_was_seen():
+    with small_study(None, classes=["a", "b", "c"]) as study, serving(study) as address:
+        study.tell({120: "c"})
+        assert call(address, "/api/answer", ANSWER | {"seen": 1}).status == 409
+        assert study.labels()[120] == "c"
+        assert call(address, "/api/answer", ANSWER | {"seen": 2}).status == 200
+        assert study.labels()[120] == "a"
+
+
+def test_a_browser_tells_a_study_from_its_copy(tmp_path):
+    with small_study(tmp_path / "loans.study") as study:
+        copy = shutil.copy(study.path, tmp_path / "copy.study")
+        with Study.open(study.path) as again, Study.open(copy) as other:
+            assert identity(study) == identity(again) != identity(other)
+
+
 def test_an_audit_begun_elsewhere_is_shared_by_the_tabs_and_keeps_the_guess_secret():
     with small_study(None, labels=6) as study, serving(study) as address:
         assert call(address, "/api/guess?id=120").status == 200
@@ -131,11 +148,14 @@ def test_an_audit_begun_elsewhere_is_shared_by_the_tabs_and_keeps_the_guess_secr
 
 
 def test_a_spread_places_outliers_gaps_and_constants():
-    spread = Spread(np.array([*range(999), 1e300, np.nan, np.inf]))
-    assert sum(spread.bins) == 1000
-    assert max(spread.bins) < 2 * 1000 / BINS
-    assert spread.place(499.99999) == {"bin": BINS // 2, "below": 0.5, "short": "≈500"}
-    assert [spread.place(value)["bin"] for value in (-1e300, 1e308)] == [0, BINS - 1]
+    spread = Spread(np.array([*np.arange(999) + 0.5, 1e300, np.nan, np.inf]))
+    assert sum(spread.histogram["bars"]) == 1000
+    assert max(spread.histogram["bars"]) < 2 * 1000 / BINS
+    assert spread.place(510.00001) == {"bar": BINS // 2, "below": 0.51, "short": "≈510"}
+    assert [spread.place(value)["bar"] for value in (-1e300, 1e308)] == [0, BINS - 1]
     assert spread.place(np.nan) is None
-    assert Spread(np.full(3, np.nan)).place(1) is None
-    assert sum(Spread(np.ones(3)).bins) == 3
+    assert Spread(np.ones(3)).histogram == {"bars": [3], "ends": ["1", "1"]}
+
+
+def test_equally_common_whole_numbers_get_bars_of_one_height():
+    assert Spread(np.arange(2000.0, 2036)).histogram == {"bars": [2] * 18, "ends": ["2000", "2035"]}

@@ -1,4 +1,4 @@
-"""Requests about rows: the next questions, an answer, an undo, a note, a guess and the history."""
+"""Requests about rows: the next questions, an answer, an undo, a note and a guess."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, Response, abort, jsonify
 
-from askless.page.messages import field, given_asker, given_row, key, positions
+from askless.page.messages import field, given_asker, given_row, positions
+from askless.page.rows import Rows
 from askless.study.results import ConflictError
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
-    from askless.page.rows import Rows
     from askless.study import Study
     from askless.study.results import Status
 
@@ -29,8 +29,8 @@ def audit_rows_open(status: Status) -> int:
     return status.audit.open if status.audit and not status.audit.stale else 0
 
 
-def answering(study: Study, rows: Rows) -> Blueprint:
-    routes = Blueprint("answering", __name__)
+def answering(study: Study) -> Blueprint:
+    routes, rows = Blueprint("answering", __name__), Rows(study)
 
     @routes.post("/questions")
     def questions() -> Reply:
@@ -51,18 +51,21 @@ def answering(study: Study, rows: Rows) -> Blueprint:
 
     @routes.post("/answer")
     def answer() -> Reply:
+        """It replaces only the label that the user had `seen` on the row, unless they `insist`."""
         row_id, label, asker = given_row(), field("label", int | None), given_asker()
         if label is None:
             study.skip([row_id], asker=asker)
-        elif label not in range(len(study.classes)):
+            return {}
+        if label not in range(len(study.classes)):
             abort(400, "There is no such class.")
-        else:
-            try:
-                study.tell({row_id: study.classes[label]}, replace=field("replace", bool), asker=asker)
-            except ConflictError as conflict:
-                # The study's own remedy is an option, and the page's is a button.
-                (stored,) = conflict.conflicts.values()
+        told = {row_id: study.classes[label]}
+        try:
+            study.tell(told, replace=bool(field("insist", bool | None)), asker=asker)
+        except ConflictError as conflict:
+            (stored,) = conflict.conflicts.values()
+            if positions(study)[stored] != field("seen", int | None):
                 abort(409, f"It was labelled “{cell_text(stored)}” meanwhile, in another tab or program.")
+            study.tell(told, asker=asker)
         return {}
 
     @routes.post("/undo")
@@ -93,37 +96,6 @@ def answering(study: Study, rows: Rows) -> Blueprint:
             return jsonify(None)
         label, *probabilities, _, _ = study.predict(ids=[given_row()]).astype(object).iloc[0]
         return jsonify(decision=positions(study)[label], probabilities=probabilities)
-
-    @routes.get("/history")
-    def history() -> list[Reply]:
-        view = field("view", str)
-        steps = study.history()
-        steps = steps[steps["action"] != "undo"]
-        steps = steps[~steps.index.duplicated(keep="last")][::-1]
-        labels, skipped, notes = study.labels().to_dict(), set(study.skipped()), study.notes().to_dict()
-        suggested = study.doubts()["suggested"].to_dict() if view == "doubtful" and labels else {}
-        chosen = {
-            "all": [row_id for row_id in steps.index if row_id in labels or row_id in skipped],
-            "doubtful": list(suggested),
-            "skipped": [row_id for row_id in steps.index if row_id in skipped],
-            "noted": list(notes),
-        }
-        if view not in chosen:
-            abort(400, "There is no such view.")
-        position, sources, times = positions(study), steps["source"].to_dict(), steps["time"].to_dict()
-        return [
-            {
-                "id": key(row_id),
-                "name": cell_text(row_id),
-                "label": position.get(labels.get(row_id)),
-                "skipped": row_id in skipped,
-                "note": notes.get(row_id, ""),
-                "suggested": position.get(suggested.get(row_id)),
-                "source": sources.get(row_id),
-                "time": times[row_id].isoformat() if row_id in times else None,
-            }
-            for row_id in chosen[view]
-        ]
 
     return routes
 

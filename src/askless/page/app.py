@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mimetypes
 import tempfile
+import zlib
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -15,13 +16,17 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 from askless.errors import AsklessError
 from askless.page.answering import NOTE_LENGTH, answering
 from askless.page.guards import guard
+from askless.page.history import history
 from askless.page.panel import panel
-from askless.page.rows import Rows
-from askless.study.results import ConflictError
 from askless.tables import write_table
 
 if TYPE_CHECKING:
     from askless.study import Study
+
+
+def identity(study: Study) -> int:
+    """What a browser knows the study by. A copy of its file has another, so it never gets the original's answers."""
+    return zlib.crc32(ascii((study.uid, study.path and study.path.resolve())).encode())
 
 
 def make_app(study: Study, token: str) -> Flask:
@@ -29,14 +34,13 @@ def make_app(study: Study, token: str) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows often says text/plain, which browsers will not run.
     app = Flask(__name__)
     guard(app, token)
-    rows = Rows(study)
-    app.register_blueprint(answering(study, rows), url_prefix="/api")
-    app.register_blueprint(panel(study), url_prefix="/api")
-    name = Path(study.path).stem if study.path else "study"
+    for routes in (answering, history, panel):
+        app.register_blueprint(routes(study), url_prefix="/api")
+    name = study.path.stem if study.path else "study"
 
     @app.get("/")
     def page() -> str:
-        return render_template("page.html", name=name, identity=study.uid, note_length=NOTE_LENGTH)
+        return render_template("page.html", name=name, identity=identity(study), note_length=NOTE_LENGTH)
 
     @app.get("/theme.css")
     def theme() -> Response:
@@ -62,7 +66,7 @@ def make_app(study: Study, token: str) -> Flask:
 
     @app.errorhandler(AsklessError)
     def mistake(error: AsklessError) -> Response:
-        return Response(str(error), 409 if isinstance(error, ConflictError) else 400, mimetype="text/plain")
+        return Response(str(error), 400, mimetype="text/plain")
 
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> Response:

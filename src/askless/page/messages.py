@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable
 from types import UnionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from flask import abort, request
 
@@ -19,7 +19,7 @@ def field(name: str, kind: type | UnionType) -> Any:
     """A field of the request, which must be of this kind."""
     fields = request.args if request.method == "GET" else request.get_json()
     value = fields.get(name) if isinstance(fields, dict) else None
-    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+    if type(value) not in (get_args(kind) or [kind]):  # isinstance would take true for a number
         abort(400, f"The request lacks a proper {name!r}.")
     return value
 

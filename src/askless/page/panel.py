@@ -27,7 +27,6 @@ def panel(study: Study) -> Blueprint:
         if request.args.get("since") == str(study.revision):
             return jsonify(None)
         status = study.status()
-        quality = status.quality
         return jsonify(
             revision=status.revision,
             rows=status.rows,
@@ -38,8 +37,8 @@ def panel(study: Study) -> Blueprint:
                 for at, name in enumerate(status.classes)
             ],
             advice={"stop": status.advice.stop, "reason": status.advice.reason},
-            quality=quality and {"error": quality.error, "stale": quality.stale},
-            quality_text=str(quality or not_measured(status.rows - status.labelled - status.skipped)),
+            quality=status.quality and {"text": str(status.quality), "stale": status.quality.stale},
+            not_measured=not_measured(status.rows - status.labelled - status.skipped),
             audit_open=audit_rows_open(status),
         )
 

@@ -7,6 +7,8 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from askless.page.messages import key, positions
 from askless.page.spreads import Spread
 from askless.tables import cell_text
@@ -29,7 +31,7 @@ class Rows:
             return {"rows": [], "layout": None}
         study = self._study
         spreads = self._spreads(len(study), tuple(study.columns))
-        kinds = {column.name: column.kind for column in study.columns}
+        texts = {column.name for column in study.columns if column.kind == "text"}
         cells, values = study.rows(ids), study.values(ids)
         numbers = dict(zip(spreads, values[list(spreads)].to_numpy(float).T, strict=True))
         labels, skipped, notes, position = study.labels(), study.skipped(), study.notes(), positions(study)
@@ -47,7 +49,7 @@ class Rows:
             for at, (row_id, line) in enumerate(zip(cells.index, cells.astype(object).to_numpy(), strict=True))
         ]
         columns = [
-            {"name": str(name), "kind": kinds.get(name, "ignored"), "bins": name in spreads and spreads[name].bins}
+            {"name": str(name), "text": name in texts, "histogram": name in spreads and spreads[name].histogram}
             for name in cells
         ]
         return {"rows": rows, "layout": {"version": zlib.crc32(ascii(columns).encode()), "columns": columns}}
@@ -55,4 +57,5 @@ class Rows:
     def _measure(self, size: int, columns: tuple[Column, ...]) -> dict[Hashable, Spread]:
         """`size` is an argument so that added rows renew the cache."""
         sample = self._study.values(self._study.sample())
-        return {c.name: Spread(sample[c.name].to_numpy(float)) for c in columns if c.kind == "number"}
+        numbers = {column.name: sample[column.name].to_numpy(float) for column in columns if column.kind == "number"}
+        return {name: Spread(values) for name, values in numbers.items() if np.isfinite(values).any()}

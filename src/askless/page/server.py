@@ -5,14 +5,13 @@ from __future__ import annotations
 import logging
 import secrets
 import socket
-import zlib
 from typing import TYPE_CHECKING, Any
 
 import waitress
 from waitress.wasyncore import close_all
 
 from askless.errors import AsklessError
-from askless.page.app import make_app
+from askless.page.app import identity, make_app
 from askless.page.guards import LARGEST_REQUEST
 
 if TYPE_CHECKING:
@@ -53,10 +52,9 @@ class Server:
 
 def _listen_at_own_port(study: Study) -> socket.socket:
     """A browser keeps unsaved answers by port, so a study returns to the same one whenever it can."""
-    first = zlib.crc32(study.uid.encode())
     for step in range(20):
         try:
-            return _listen(PORTS[(first + step) % len(PORTS)])
+            return _listen(PORTS[(identity(study) + step) % len(PORTS)])
         except AsklessError as error:
             taken = error
     raise taken

@@ -5,28 +5,36 @@ from __future__ import annotations
 import numpy as np
 
 BINS = 24
-TAIL = 0.005  # the share of rows at each end that joins the last bin, so that one outlier cannot flatten the rest
+TAIL = 0.005  # the share of rows at each end that joins the last bar, so that one outlier cannot flatten the rest
 
 
 class Spread:
-    """The numbers of one column, from a sample of the rows."""
+    """The numbers of one column, from a sample of the rows that holds at least one.
+
+    Attributes:
+        histogram: The height of each of its `bars`, and the numbers at its `ends`.
+    """
 
     def __init__(self, sample: np.ndarray) -> None:
         self._sorted = np.sort(sample[np.isfinite(sample)])
-        if not len(self._sorted):
-            self.bins = None
-            return
-        self._ends = np.quantile(self._sorted, [TAIL, 1 - TAIL], method="nearest")
-        if self._ends[0] == self._ends[1]:
-            self._ends = self._sorted[[0, -1]]
-        self.bins = np.bincount(self._bin(self._sorted), minlength=BINS).tolist()
+        low, high = np.quantile(self._sorted, [TAIL, 1 - TAIL], method="nearest")
+        if low == high:
+            low, high = self._sorted[[0, -1]]
+        if max(-low, high) < 2**53 and (self._sorted % 1 == 0).all():
+            # Each bar takes equally many whole numbers, or the bars would look like a comb.
+            self._edges = np.arange(low, high + 1, np.ceil((high - low + 1) / BINS))[1:]
+        else:
+            self._edges = np.linspace(low, high, BINS + 1)[1:-1]
+        bars = np.bincount(self._edges.searchsorted(self._sorted, "right"), minlength=len(self._edges) + 1)
+        self.histogram = {"bars": bars.tolist(), "ends": [_rounded(low, 3), _rounded(high, 3)]}
 
     def place(self, value: float) -> dict[str, float | str] | None:
-        """The value's bar in the histogram, the share of rows below it, and its rounding. None for a gap."""
-        if self.bins is None or not np.isfinite(value):
+        """The value's bar, the share of rows below it, and its rounding. None for a gap."""
+        if not np.isfinite(value):
             return None
-        below = self._sorted.searchsorted(value) / len(self._sorted)
-        return {"bin": int(self._bin(value)), "below": round(float(below), 3), "short": f"≈{value:.7g}"}
+        bar, below = self._edges.searchsorted(value, "right"), self._sorted.searchsorted(value) / len(self._sorted)
+        return {"bar": int(bar), "below": round(float(below), 3), "short": f"≈{_rounded(value, 5)}"}
 
-    def _bin(self, values: np.ndarray | float) -> np.ndarray:
-        return np.interp(values, self._ends, [0, BINS - 1]).round().astype(int)
+
+def _rounded(value: float, digits: int) -> str:
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value:.{digits}g}"

@@ -22,7 +22,10 @@ def project(features: np.ndarray) -> np.ndarray:
         directions, triangle = np.linalg.qr(centred.T @ (centred @ directions))
         directions *= np.copysign(1, triangle.diagonal())
     points = centred @ directions
-    low, span = points.min(axis=0), np.ptp(points, axis=0)
-    varies = span > 1e-9 * span.max()  # Otherwise rounding noise would be stretched across the map.
-    points = np.where(varies, (points - low) / np.where(varies, span, 1), 0.5)
+    points -= np.median(points, axis=0)
+    typical = np.abs(points).mean(axis=0)
+    varies = typical > 1e-9 * typical.max()  # Otherwise rounding noise would be stretched across the map.
+    eased = np.arcsinh(points[:, varies] / (2 * typical[varies]))  # so that a few outliers leave room for the rest
+    points = np.full(points.shape, 0.5)
+    points[:, varies] = (eased - eased.min(axis=0)) / np.ptp(eased, axis=0)
     return np.clip(points + rng.normal(scale=SCATTER, size=points.shape), 0, 1)

@@ -10,27 +10,28 @@ const DIGITS = 14; // characters, past which a number is rounded rather than bro
 let views = [];
 let version = null;
 
-function histogram(bins) {
-  const most = Math.max(...bins);
+function spreadView({ bars, ends }, pin) {
+  const most = Math.max(...bars);
   // The root keeps a thin tail in sight beside a tall peak.
-  const bar = (size, at) => (size ? `M${at + 0.1} 1h.8V${1 - Math.sqrt(size / most)}h-.8z` : "");
-  const shape = drawing("path", { d: bins.map(bar).join("") });
-  return drawing("svg", { viewBox: `0 0 ${bins.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" }, shape);
+  const bar = (size, at) => (size ? `M${at + 0.08} 1h.84V${1 - Math.sqrt(size / most)}h-.84z` : "");
+  const frame = { viewBox: `0 0 ${bars.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" };
+  const shape = drawing("svg", frame, drawing("path", { d: bars.map(bar).join("") }), pin);
+  return element("span", { class: "spread", role: "img" }, shape, ...ends.map((end) => element("small", {}, end)));
 }
 
-function cellView({ name, kind, bins }) {
+function cellView({ name, text, histogram }) {
   const value = element("span", { class: "value", dir: "auto" });
-  const pin = bins && element("i");
-  const spread = bins && element("span", { class: "spread", role: "img" }, histogram(bins), pin);
-  const box = element("div", { class: `cell ${kind}` }, element("dt", { dir: "auto" }, name), element("dd", {}, value, spread));
-  return { name, kind, bins, box, value, spread, pin };
+  const pin = histogram && drawing("path", { class: "pin" });
+  const spread = histogram && spreadView(histogram, pin);
+  const parts = [element("dt", { dir: "auto" }, name), element("dd", {}, value, spread)];
+  return { name, text, value, spread, pin, box: element("div", { class: text ? "cell text" : "cell" }, ...parts) };
 }
 
 function layOut(layout) {
   version = layout.version;
   views = layout.columns.map(cellView);
   // Whichever would push the other out of sight goes last: long text after a few short cells, many cells after text.
-  const isLast = ({ kind }) => (kind === "text") === (views.length <= FEW);
+  const isLast = ({ text }) => text === (views.length <= FEW);
   $("cells").replaceChildren(...views.toSorted((a, b) => isLast(a) - isLast(b)).map(({ box }) => box));
   $("cells").dataset.size = views.length <= FEW ? "few" : views.length > MANY ? "many" : "some";
   $("find-column").hidden = views.length <= MANY;
@@ -39,20 +40,19 @@ function layOut(layout) {
 
 export function showCells({ cells, places, layout }) {
   if (layout.version !== version) layOut(layout);
-  views.forEach(({ kind, bins, box, value, spread, pin }, at) => {
-    const shorten = places[at] && cells[at].length > DIGITS;
-    value.textContent = shorten ? places[at].short : cells[at] || "empty";
-    value.title = shorten ? cells[at] : "";
-    value.classList.toggle("gap", !cells[at]);
-    box.classList.toggle("long", kind === "text" || cells[at].length > LONG);
+  views.forEach(({ text, box, value, spread, pin }, at) => {
+    const [cell, place] = [cells[at], places[at]];
+    const shorten = place && cell.length > DIGITS;
+    value.textContent = shorten ? place.short : cell || "empty";
+    value.title = shorten ? cell : "";
+    value.classList.toggle("gap", !cell);
+    box.classList.toggle("long", text || cell.length > LONG);
     if (!spread) return;
-    pin.hidden = !places[at];
-    const where = places[at] ? `Higher than ${percent(places[at].below)} of rows` : "No number";
-    spread.title = spread.ariaLabel = where;
-    if (places[at]) pin.style.left = percent((places[at].bin + 0.5) / bins.length, 1);
+    spread.title = spread.ariaLabel = place ? `Higher than ${percent(place.below)} of rows` : "No number";
+    pin.setAttribute("d", place ? `M${place.bar + 0.5} 0v1` : "");
   });
   // In a wide table people watch the same few columns, so only a text starts again from its top.
-  if (views.some(({ kind }) => kind === "text")) $("cells").scrollTop = 0;
+  if (views.some(({ text }) => text)) $("cells").scrollTop = 0;
 }
 
 function findColumn() {

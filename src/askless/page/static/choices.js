@@ -8,13 +8,17 @@ import { on, state } from "./state.js";
 const KEYED = 9; // classes that have a number key
 const DOUBLE_CLICK = 350; // milliseconds
 const SURPRISE = 700; // milliseconds to notice that the row was replaced
+const FLASH = { offset: 0, backgroundColor: "var(--accent-wash)", borderColor: "var(--accent)" };
 
 let seenAt = Infinity; // when the row on show was first drawn
 let waryUntil = 0;
 let buttons = [];
 let matches = []; // the buttons that the search leaves, best first; Enter takes the first
 
-export const hasManyClasses = () => buttons.length > KEYED;
+export const hasManyClasses = () => state.summary?.classes.length > KEYED;
+
+/** Not where a digit may begin a search: typing the class “12” would choose the first class and then the second. */
+export const hasNumberKeys = () => !hasManyClasses() || !state.summary.classes.some(({ name }) => /^\d/.test(name));
 
 /** Answer, unless the key or click came before the row was drawn, and so was meant for the row before. */
 export function choose(label, event) {
@@ -38,7 +42,7 @@ function awaitDrawing(row) {
 function showClasses({ classes }) {
   if (classes.length === buttons.length) return;
   buttons = classes.map((_, label) => {
-    const key = label < KEYED ? String(label + 1) : null;
+    const key = label < KEYED && hasNumberKeys() ? String(label + 1) : null;
     const attributes = { class: "choice", value: label, "aria-keyshortcuts": key, onclick: (event) => choose(label, event) };
     return element("button", attributes, key && element("kbd", { "aria-hidden": "true" }, key), chip(label));
   });
@@ -99,10 +103,13 @@ $("find-class").onkeydown = (event) => {
 };
 $("skip").onclick = (event) => choose(null, event);
 $("undo").onclick = undo;
+// A clicked button would keep the focus, and the space bar, pressed to scroll the next row, would answer it.
+$("answers").onclick = ({ detail, target }) => detail && target.closest("button")?.blur();
 
 on("summary", showClasses);
 on("summary", enable);
 on("connection", enable);
+on("answered", ({ step }) => (buttons[step.body.label] ?? $("skip")).animate(FLASH, 350));
 on("interrupted", () => (waryUntil = performance.now() + SURPRISE));
 on("row", (row) => {
   awaitDrawing(row);

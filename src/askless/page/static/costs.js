@@ -37,7 +37,7 @@ async function prepare({ price }) {
   const heading = (scope, words, label) => element("th", { scope }, element("span", { class: "hint" }, words), chip(label));
   boxes = now.costs.map((costs, truth) => costs.map((cost, decision) => box(cost, truth, decision)));
   $("cost-grid").replaceChildren(
-    line(element("td"), ...labels.map((label) => heading("col", "and askless says ", label))),
+    line(element("td"), ...labels.map((label) => heading("col", "askless says ", label))),
     ...labels.map((truth) =>
       line(heading("row", "The row is truly ", truth), ...boxes[truth].map((input) => element("td", {}, input))),
     ),

@@ -5,9 +5,8 @@ import { $, count, element } from "./dom.js";
 import { chip } from "./marks.js";
 import { review } from "./queue.js";
 import { get } from "./server.js";
-import { state } from "./state.js";
+import { oneAtATime } from "./state.js";
 
-const PAGE = 100; // entries drawn at a time
 const HINTS = {
   all: ["Choose one to see it again, or to correct it.", "Nothing is answered yet."],
   doubtful: ["The other labels speak against these, the first one most. They may still be right.", "No label looks wrong."],
@@ -17,51 +16,45 @@ const HINTS = {
 
 const fields = $("history").querySelector("form").elements;
 const when = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
-let entries = [];
-let shown = PAGE;
 
-function line({ id, name, label, skipped, note, source, time, suggested }) {
+function line({ id, name, glimpse, label, skipped, note, time, suggested }) {
   const onclick = () => {
     $("history").close();
     review(id);
   };
-  const doubt = suggested !== null && element("span", { class: "odds" }, "looks like ", chip(suggested));
-  return element(
+  const button = element(
     "button",
     { type: "button", class: "quiet", onclick },
     element("strong", { class: "clipped" }, `Row ${name} `),
     label !== null || skipped ? chip(label) : element("span", { class: "hint" }, "no answer"),
-    element("span", { class: "remark" }, doubt, element("span", { class: "clipped", title: note }, ` ${note} `)),
-    element("span", { class: "hint" }, time ? `${source}, ${when.format(new Date(time))}` : ""),
+    element(
+      "span",
+      { class: "remark" },
+      suggested !== null && element("span", { class: "odds" }, " looks like ", chip(suggested)),
+      element("em", { class: "clipped", title: note }, ` ${note} `),
+    ),
+    element("time", { class: "hint" }, time && when.format(new Date(time))),
+    element("span", { class: "glimpse hint clipped" }, ` ${glimpse}`),
   );
+  return element("li", {}, button);
 }
 
-function show() {
-  const wanted = fields.search.value.trim().toLowerCase();
-  const words = ({ name, label, note }) => `${name}\n${state.summary.classes[label]?.name ?? ""}\n${note}`.toLowerCase();
-  const found = entries.filter((entry) => words(entry).includes(wanted));
-  const [some, none] = HINTS[fields.view.value];
-  $("history-hint").textContent = entries.length ? `${count(found.length, "row")}. ${some}` : none;
-  $("entries").replaceChildren(...found.slice(0, shown).map((entry) => element("li", {}, line(entry))));
-  $("more-entries").hidden = found.length <= shown;
+async function load(start) {
+  const [view, search] = [fields.view.value, fields.search.value];
+  const { total, entries } = await get("history", { view, search, start });
+  const [some, none] = HINTS[view];
+  $("history-hint").textContent = total ? `${count(total, "row")}. ${some}` : search ? "No row matches." : none;
+  $("entries").replaceChildren(...[...$("entries").children].slice(0, start), ...entries.map(line));
+  $("more-entries").hidden = $("entries").children.length >= total;
 }
 
-async function load() {
-  const view = fields.view.value;
-  entries = [];
-  shown = PAGE;
-  show();
-  $("history-hint").textContent = "Looking…";
-  const found = await get("history", { view });
-  if (view !== fields.view.value) return;
-  entries = found;
-  show();
-}
+const refresh = oneAtATime(() => attempt($("history"), () => load(0)));
 
-setUpDialog("history", { prepare: load });
-for (const choice of fields.view) choice.onchange = () => attempt($("history"), load);
-fields.search.oninput = show;
-$("more-entries").onclick = () => {
-  shown += PAGE;
-  show();
-};
+setUpDialog("history", {
+  prepare() {
+    $("entries").replaceChildren();
+    return load(0);
+  },
+});
+$("history").oninput = refresh;
+$("more-entries").onclick = () => attempt($("history"), () => load($("entries").children.length));

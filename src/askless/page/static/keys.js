@@ -1,31 +1,34 @@
 // The keyboard. A button with `data-key` has that letter as its shortcut.
 
-import { choose, hasManyClasses } from "./choices.js";
+import { choose, hasManyClasses, hasNumberKeys } from "./choices.js";
 import { $, element } from "./dom.js";
 import { isReviewing, stopReviewing } from "./queue.js";
 import { on } from "./state.js";
 
 const SCROLL = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.9, PageUp: -0.9 }; // in heights of the card
+const BOUNCE = 3; // milliseconds; a remote desktop repeats a held key as a release and a press at the same moment
 const shortcuts = new Map([...document.querySelectorAll("[data-key]")].map((button) => [button.dataset.key, button]));
+
+let release = {};
 
 /** What the key does, if it is one of ours. */
 function actionFor(event) {
   const { key, code, altKey, shiftKey } = event;
-  // Some layouts need Shift for a digit, and Alt changes the letter that a Mac reports.
-  const digit = /^[1-9]$/.test(key) ? key : !shiftKey && code.match(/^Digit([1-9])$/)?.[1];
+  // Some layouts have a letter there and need Shift for the digit, and Alt changes the letter that a Mac reports.
+  const digit = /^[1-9]$/.test(key) ? key : !shiftKey && !hasManyClasses() && code.match(/^Digit([1-9])$/)?.[1];
   const letter = (altKey && !/^[a-z]$/i.test(key) ? code.replace("Key", "") : key).toLowerCase();
-  if (digit && !altKey) return () => choose(digit - 1, event);
+  if (digit && !altKey && hasNumberKeys()) return () => choose(digit - 1, event);
   if (key === "?") return () => $("open-help").click();
   if (key === "Escape" && isReviewing()) return stopReviewing;
-  if (hasManyClasses() && key === "/") return () => $("find-class").focus();
   if (!shortcuts.has(letter) || (hasManyClasses() && !altKey)) return null;
   return letter === "s" ? () => choose(null, event) : () => shortcuts.get(letter).click();
 }
 
 function onKey(event) {
   const { key, target } = event;
+  const held = event.repeat || (key === release.key && event.timeStamp - release.timeStamp < BOUNCE);
   // A held Enter would click the focused button again and again.
-  if (event.repeat && key === "Enter" && target.matches("button")) return event.preventDefault();
+  if (held && key === "Enter" && target.matches("button")) return event.preventDefault();
   if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
   if (target.matches("input, textarea")) {
     if (key === "Escape") target.blur();
@@ -34,7 +37,7 @@ function onKey(event) {
   const action = actionFor(event);
   if (action) {
     event.preventDefault();
-    if (!event.repeat) action();
+    if (!held) action();
   } else if (key in SCROLL && !target.closest("aside") && $("cells").scrollHeight > $("cells").clientHeight) {
     event.preventDefault();
     $("cells").scrollBy(0, SCROLL[key] * $("cells").clientHeight);
@@ -52,4 +55,5 @@ function showShortcuts() {
 }
 
 addEventListener("keydown", onKey);
+addEventListener("keyup", (event) => (release = event));
 on("summary", showShortcuts);

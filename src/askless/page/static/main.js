@@ -16,14 +16,15 @@ import { watchStudy } from "./summary.js";
 
 const RENEWAL = 30000; // milliseconds between askings, which keep this tab's questions from expiring
 
+const catchUp = () => resume().then(refill);
+
 await new Promise((resolve) => {
   on("summary", resolve);
   watchStudy();
 });
-await resume();
-await refill();
+await catchUp();
 watchMap();
 
 on("summary", refill);
-on("connection", () => state.connection === "online" && resume().then(refill));
-setInterval(refill, RENEWAL);
+on("connection", () => state.connection === "online" && catchUp());
+setInterval(catchUp, RENEWAL);

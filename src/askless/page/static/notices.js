@@ -1,7 +1,7 @@
 // Messages above the row. Each has a topic, and replaces the earlier message on it.
 
 import { $, element } from "./dom.js";
-import { Refusal } from "./server.js";
+import { state } from "./state.js";
 
 const shown = new Map();
 
@@ -19,12 +19,12 @@ export function withdraw(topic) {
   shown.delete(topic);
 }
 
-export function mention(topic, text) {
-  notify(topic, text, { Dismiss: () => withdraw(topic) });
+export const mention = (topic, text) => notify(topic, text, { Dismiss: () => withdraw(topic) });
+
+/** Show why something failed. A lost connection has a notice of its own. */
+export function complain(topic, error) {
+  if (state.connection === "online") mention(topic, error.message);
 }
 
-/** Show why the server refused. A lost connection has a notice of its own. */
-export function complain(topic, error) {
-  if (error instanceof Refusal) mention(topic, error.message);
-  else console.debug(error);
-}
+// Such as a browser whose storage is full, and so cannot take an answer.
+addEventListener("error", (error) => complain("fault", error));

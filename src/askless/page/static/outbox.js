@@ -45,7 +45,7 @@ function remove(step) {
 function askWhatToDo(step, refusal) {
   const retry = () => {
     step.refused = false;
-    step.body.replace ||= refusal.conflict;
+    step.body.insist ||= refusal.conflict;
     withdraw(step.key);
     emit("outbox");
     send();

@@ -21,13 +21,12 @@ function showAdvice({ advice }) {
   $("verdict").textContent = advice.stop ? "You can stop" : "";
 }
 
-function showQuality({ quality, quality_text, audit_open, labelled, skipped, rows }) {
+function showQuality({ quality, not_measured, audit_open, labelled, skipped, rows }) {
   // A running figure would tell the person auditing what the model decided for the last row.
-  const known = quality && !audit_open;
-  $("measured").hidden = !known;
-  $("error").textContent = known ? percent(quality.error, 1) : "";
-  $("staleness").textContent = known && quality.stale ? "Stale" : "";
-  $("quality").textContent = audit_open ? `An audit is under way, with ${count(audit_open, "row")} to go.` : quality_text;
+  const running = audit_open && `An audit is under way, with ${count(audit_open, "row")} to go.`;
+  $("quality").textContent = running || quality?.text || "It is not measured yet.";
+  $("staleness").textContent = !running && quality?.stale ? "Stale" : "";
+  $("audit-sizes").textContent = quality ? "" : not_measured;
   $("open-audit").textContent = quality && !quality.stale ? "Audit more rows" : "Start an audit";
   $("open-audit").hidden = audit_open > 0 || !labelled || labelled + skipped === rows;
 }

@@ -1,6 +1,6 @@
 // Which row is on show. A few questions wait here, so that the next one appears while the model is still refitting.
 
-import { speak } from "./dom.js";
+import { $, speak } from "./dom.js";
 import { complain, mention, withdraw } from "./notices.js";
 import { save, send, unsaved } from "./outbox.js";
 import { get, post, Refusal } from "./server.js";
@@ -13,7 +13,7 @@ let reviewed = null; // a row from the history, shown in front of the questions
 let whyNone = null; // the server's reason for having no questions
 let audit = null; // the size of the audit whose figure holds, if there is one
 let leave = null; // the same, once the user has chosen to label other rows all the same
-let undoing = false;
+let turning = false; // whether another row is being fetched, for which the next key would be meant
 const answeredSinceAsking = new Set(); // A reply that is on its way still lists these.
 
 function show() {
@@ -38,11 +38,14 @@ export const refill = oneAtATime(async () => {
   }
   withdraw("questions");
   const fresh = rowsOf(reply).filter((row) => !answeredSinceAsking.has(row.id));
-  // The row being read stays, or a key meant for it would label another. Only the start or end of an audit replaces it.
-  const kept = questions.slice(0, 1).filter((row) => row.audit === reply.auditing);
+  // The row being read stays, or a key meant for it would label another. Only the start or end of an audit replaces it,
+  // and not while a note is being typed, whose letters would turn into shortcuts.
+  const kept = questions.slice(0, 1).filter((row) => row.audit === reply.auditing || document.activeElement === $("note"));
   if (questions.length && !kept.length) emit("interrupted");
   questions = [...kept, ...fresh.filter((row) => row.id !== kept[0]?.id)];
   whyNone = reply.why_none;
+  if (reply.audit !== null) withdraw("audit");
+  else if (audit !== null && leave === null) mention("audit", "The study has changed, so the audit is stale. Take the change back to restore it.");
   audit = reply.audit;
   if (audit === null) leave = null;
   show();
@@ -51,54 +54,50 @@ export const refill = oneAtATime(async () => {
 /** Label the row on show with the class at this position, or skip it if that is null. */
 export function answer(label) {
   const { row } = state;
-  if (!row || undoing || state.connection !== "online") return;
+  if (!row || turning || state.connection !== "online") return;
   if (label === null && row.label !== null) return;
   const what = label === null ? `skipping row ${row.name}` : `“${state.summary.classes[label].name}” for row ${row.name}`;
-  const step = save("answer", { id: row.id, label, replace: row.label !== null }, what);
+  const step = save("answer", { id: row.id, label, seen: row.label }, what);
   answeredSinceAsking.add(row.id);
   questions = questions.filter(({ id }) => id !== row.id);
   reviewed = null;
   whyNone = null;
-  withdraw("undo");
+  withdraw("turning");
   show();
   emit("answered", { row, step });
   speak(`Chose ${what}. ${state.row ? `Now row ${state.row.name}.` : ""}`);
 }
 
-export async function undo() {
-  if (undoing || state.connection !== "online") return;
-  undoing = true;
+/** Show the row that `request` brings, once the answers so far are saved. */
+async function turnTo(request) {
+  if (turning || state.connection !== "online") return;
+  turning = true;
   try {
     await send();
-    if (unsaved.length) return mention("undo", "An answer is not saved yet. Settle that first, then undo.");
-    const reply = await post("undo", { tab });
-    const [row] = rowsOf(reply);
-    const isOpen = row.label === null && !row.skipped;
-    reviewed = isOpen ? null : row;
-    if (isOpen) questions = [row, ...questions.filter(({ id }) => id !== row.id)];
-    row.remark = reply.text;
+    await request();
     show();
-    emit("undone", row.id);
-    speak(`Row ${row.name}. ${reply.text}.`);
-    refreshSummary();
+    speak(`Now row ${state.row.name}. ${state.row.remark ?? ""}`);
   } catch (error) {
-    complain("undo", error);
+    complain("turning", error);
   } finally {
-    undoing = false;
+    turning = false;
   }
 }
 
+export const undo = () =>
+  turnTo(async () => {
+    if (unsaved.length) throw new Error("An answer is not saved yet. Settle that first, then undo.");
+    const reply = await post("undo", { tab });
+    const row = { ...rowsOf(reply)[0], remark: reply.text };
+    const isOpen = row.label === null && !row.skipped;
+    reviewed = isOpen ? null : row;
+    if (isOpen) questions = [row, ...questions.filter(({ id }) => id !== row.id)];
+    emit("undone", row.id);
+    refreshSummary();
+  });
+
 /** Show any row, to look at it again or to correct it. */
-export async function review(id) {
-  try {
-    await send();
-    [reviewed] = rowsOf(await get("row", { id }));
-    show();
-    speak(`Now row ${reviewed.name}.`);
-  } catch (error) {
-    complain("review", error);
-  }
-}
+export const review = (id) => turnTo(async () => ([reviewed] = rowsOf(await get("row", { id }))));
 
 export function stopReviewing() {
   reviewed = null;

@@ -5,7 +5,7 @@ import { chip } from "./marks.js";
 import { notify, withdraw } from "./notices.js";
 import { unsaved } from "./outbox.js";
 import { review } from "./queue.js";
-import { on, state } from "./state.js";
+import { emit, on, state } from "./state.js";
 
 const LATEST = 3;
 let latest = [];
@@ -60,6 +60,7 @@ on("answered", (answer) => {
   show();
 });
 on("undone", (id) => {
+  if (id !== latest[0]?.row.id) emit("interrupted"); // The last answer changed nothing, so an earlier one was taken back.
   latest = latest.filter(({ row }) => row.id !== id);
   show();
 });
