@@ -1,15 +1,15 @@
 """The classical methods against today's libraries, side by side.
 
-    python benchmarks/classical.py [querying] [leave-one-out] [forward] [evidence] [fit] [predict]
+    python benchmarks/classical.py [querying] [leave-one-out] [forward] [evidence] [fit]
 
-It needs the `peers` dependency group. With no arguments it runs every part, which takes a few minutes.
+It needs the `peers` dependency group. With no arguments it runs every part. askless always does the whole job. Where a
+peer would take minutes, it does an evenly spread part of its queries or folds, and its time is scaled up.
 """
 
 from __future__ import annotations
 
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -41,6 +41,7 @@ from askless.tables import TwoGaussians
 
 Row = dict[str, object]
 START, QUERIES, K = 8, 200, 7
+EVERY = 20  # A slow peer does one query, or one fold, in this many.
 PAIRS = {
     "neighbours": (NeighborsClassifier(K), KNeighborsClassifier(K)),
     "Gaussian": (GaussianClassifier(), QuadraticDiscriminantAnalysis()),
@@ -63,9 +64,9 @@ def once(job: Callable[[], object]) -> float:
 
 
 def steady(job: Callable[[], object]) -> float:
-    """The median of as many runs as fit in a fifth of a second. A job of over a second is run once."""
+    """The median of as many runs as fit in a tenth of a second, and at least 3. A job of over a second runs once."""
     first = once(job)
-    return first if first > 1 else seconds(job, repeats=int(np.clip(0.2 / first, 3, 51)), warm_up=False)
+    return first if first > 1 else seconds(job, repeats=int(np.clip(0.1 / first, 3, 51)), warm_up=False)
 
 
 def row(job: str, peer: str, ours: float, theirs: float, target: int | None) -> Row:
@@ -73,57 +74,56 @@ def row(job: str, peer: str, ours: float, theirs: float, target: int | None) -> 
     return {"Job": job, **times, "Ratio": theirs / ours, "Target": target or ""}
 
 
-def ask_askless(X: np.ndarray, y: np.ndarray, path: Path | None = None) -> float:
-    """The time from creating the study to its last answer."""
-    start = time.perf_counter()
+def ask_askless(X: np.ndarray, y: np.ndarray, path: Path | None = None) -> np.ndarray:
+    """The positions of the labelled rows, in order. Creating the study is part of the job."""
     options = {"model": NeighborsClassifier(K), "strategy": "least-confident", "encoder": None}
     with askless.Study.create(path, X, classes=[0, 1], **options) as study:
         study.tell(dict(enumerate(y[:START])))
-        told = study.run(lambda rows: y[rows.index], budget=QUERIES, batch=1)
-    assert told == QUERIES
-    return time.perf_counter() - start
+        assert study.run(lambda rows: y[rows.index], budget=QUERIES, batch=1) == QUERIES
+        return study.labels().index.to_numpy()
 
 
-def ask_activeml(X: np.ndarray, y: np.ndarray, queries: int = QUERIES) -> None:
+def peer_queries(X: np.ndarray, y: np.ndarray) -> dict[str, Callable[[np.ndarray], object]]:
+    """How each peer picks the next row, given the labelled positions. None keeps anything between queries."""
+    import faiss
     from skactiveml.classifier import SklearnClassifier
     from skactiveml.pool import UncertaintySampling
 
-    known = np.where(np.arange(len(y)) < START, y, np.nan)
+    rng, single, signs = np.random.default_rng(0), X.astype(np.float32), 2.0 * y - 1
     model = SklearnClassifier(KNeighborsClassifier(K), classes=[0, 1], random_state=0)
     strategy = UncertaintySampling(method="least_confident", random_state=0)
-    for _ in range(queries):
-        asked = strategy.query(X, known, model)
-        known[asked] = y[asked]
 
+    def activeml(labelled: np.ndarray) -> object:
+        known = np.full(len(y), np.nan)
+        known[labelled] = y[labelled]
+        return strategy.query(X, known, model)
 
-def ask_by_hand(search: Callable[[np.ndarray, np.ndarray], np.ndarray], X: np.ndarray, y: np.ndarray) -> None:
-    rng, labelled, signs = np.random.default_rng(0), list(range(START)), 2 * y - 1
-    for _ in range(QUERIES):
-        confidence = np.abs(signs[labelled][search(X[labelled], X)] @ np.ones(K))
+    def least_confident(labelled: np.ndarray, neighbours: np.ndarray) -> object:
+        confidence = np.abs(signs[labelled][neighbours] @ np.ones(K))
         confidence[labelled] = np.inf
-        labelled.append(rng.choice(np.flatnonzero(confidence == confidence.min())))
+        return rng.choice(np.flatnonzero(confidence == confidence.min()))
+
+    return {
+        "scikit-activeml": activeml,
+        "FAISS loop": lambda labelled: least_confident(labelled, faiss.knn(single, single[labelled], K)[1]),
+        "k-d tree loop": lambda labelled: least_confident(labelled, KDTree(X[labelled]).query(X, K, workers=-1)[1]),
+    }
 
 
 def querying() -> Iterator[Row]:
-    import faiss
-
-    searches = {
-        "FAISS loop": (lambda known, pool: faiss.knn(pool, known, K)[1], np.float32),
-        "k-d tree loop": (lambda known, pool: KDTree(known).query(pool, K, workers=-1)[1], np.float64),
-    }
     for shape in [(10_000, 2), (100_000, 20)]:
         (X, y), job = sample(*shape), f"{QUERIES} queries, {shape[0]:,} × {shape[1]}"
-        ours = steady(partial(ask_askless, X, y))
+        order, ours, theirs = ask_askless(X, y), seconds(partial(ask_askless, X, y), warm_up=False), {}
         with tempfile.TemporaryDirectory() as folder:
-            on_disk = ask_askless(X, y, Path(folder, "pool.study"))
-        ask_activeml(X, y, queries=1)
-        activeml = once(partial(ask_activeml, X, y))
-        # One search from the middle of the run tells which loop is the faster.
-        pools = {name: X.astype(dtype) for name, (_, dtype) in searches.items()}
-        loop = min(pools, key=lambda name: steady(partial(searches[name][0], pools[name][: QUERIES // 2], pools[name])))
-        yield row(job, "scikit-activeml", ours, activeml, 20)
-        yield row(job, loop, ours, steady(partial(ask_by_hand, searches[loop][0], pools[loop], y)), 3)
-        yield row(f"{job}, study on disk", "scikit-activeml", on_disk, activeml, None)
+            on_disk = once(partial(ask_askless, X, y, Path(folder, "pool.study")))
+        for peer, query in peer_queries(X, y).items():
+            query(order[:START])
+            counts = range(START + EVERY // 2, START + QUERIES, EVERY)
+            theirs[peer] = EVERY * sum(once(partial(query, order[:count])) for count in counts)
+        loop = min("FAISS loop", "k-d tree loop", key=theirs.__getitem__)
+        yield row(job, "scikit-activeml", ours, theirs["scikit-activeml"], 20)
+        yield row(job, loop, ours, theirs[loop], 3)
+        yield row(f"{job}, study on disk", "scikit-activeml", on_disk, theirs["scikit-activeml"], None)
 
 
 def leave_one_out() -> Iterator[Row]:
@@ -137,10 +137,11 @@ def leave_one_out() -> Iterator[Row]:
 
 def forward() -> Iterator[Row]:
     X, y = sample(200, 20)
+    folds = list(LeaveOneOut().split(X))[::EVERY]
     for name in ["neighbours", "Gaussian", "logistic"]:
         model, peer = PAIRS[name]
         ours = seconds(partial(forward_selection, model, X, y, score="leave-one-out", loss="0/1", size=5, shuffles=0))
-        theirs = once(partial(SequentialFeatureSelector(peer, n_features_to_select=5, cv=LeaveOneOut()).fit, X, y))
+        theirs = EVERY * once(partial(SequentialFeatureSelector(peer, n_features_to_select=5, cv=folds).fit, X, y))
         yield row(f"Forward selection, 5 of 20, 200 rows, {name}", "`SequentialFeatureSelector`", ours, theirs, 100)
 
 
@@ -163,13 +164,17 @@ def evidence() -> Iterator[Row]:
 def fit_and_predict() -> Iterator[Row]:
     for name, pair in PAIRS.items():
         for rows in [200, 100_000]:
-            X, y = sample(rows, 16 if name == "neighbours" else 10)
+            X, y = sample(rows, 10)
             X = np.sign(X) if name in ("single feature", "vote") else X
+            new = X[:2000] if name == "neighbours" else X  # A search costs rows times rows.
             fits = [steady(partial(model.fit, X, y)) for model in pair]
-            predictions = [steady(partial(model.predict_proba, X[:10_000] if name == "neighbours" else X)) for model in pair]
-            peer = f"`{type(pair[1][-1] if name == 'quadratic logistic' else pair[1]).__name__}`"
-            yield row(f"`fit`, {name}, {rows:,} × {X.shape[1]}", peer, *fits, 1)
-            yield row(f"`predict_proba`, {name}, {rows:,} × {X.shape[1]}", peer, *predictions, 1)
+            predictions = [steady(partial(model.predict_proba, new)) for model in pair]
+            peer = type(pair[1][-1] if name == "quadratic logistic" else pair[1]).__name__
+            yield {"Model": name, "Against": f"`{peer}`", "Rows": f"{rows:,}"} | {
+                f"{job}{column}": value
+                for job, (ours, theirs) in {"`fit`": fits, "`predict_proba`": predictions}.items()
+                for column, value in {", ms": 1000 * ours, ", ratio": theirs / ours}.items()
+            }
 
 
 PARTS = {

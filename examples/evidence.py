@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from askless import log_evidence
+from askless import forward_selection, log_evidence
 from askless.models import FeatureVoteClassifier
 from askless.plots import plot_evidence
-from askless.selection.forward import forward_selection
 
 SIX_ROWS = np.array([(1, 1, -1), (1, -1, -1), (-1, 1, 1), (-1, -1, 1), (1, 1, 1), (-1, 1, -1)])
 SIX_LABELS = [1, 1, -1, -1, 1, 1]
@@ -19,7 +18,7 @@ def table(planted: bool, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return signs[:, :10], signs[:, 1 if planted else 10]
 
 
-def main(repeats: int = 200) -> tuple[pd.DataFrame, pd.DataFrame]:
+def main(repeats: int = 100) -> tuple[pd.DataFrame, pd.DataFrame]:
     for noise in (0, 0.1, 0.4):
         values = [log_evidence(FeatureVoteClassifier(noise), SIX_ROWS[:, :size], SIX_LABELS) for size in (1, 2, 3)]
         print(f"Six rows, noise {noise}:", *(f"{value:.6f}" for value in values))
@@ -31,10 +30,7 @@ def main(repeats: int = 200) -> tuple[pd.DataFrame, pd.DataFrame]:
             tables = [table(planted, seed) for seed in range(repeats)]
             means[name] = np.mean([[log_evidence(model, X[:, :size], y) for size in range(11)] for X, y in tables], 0)
             searches = [forward_selection(model, X, y, shuffles=0) for X, y in tables]
-            chosen = [
-                search.columns and forward_selection(model, X, y).columns  # Shuffles can only veto a choice.
-                for search, (X, y) in zip(searches, tables, strict=True)
-            ]
+            chosen = [forward_selection(model, X, y, shuffles=19).columns for X, y in tables]
             curves[noise, name] = means[name]
             choices[noise, name] = {
                 "some set beats the empty one": np.mean([max(s.scores[1:]) > s.scores[0] for s in searches]),

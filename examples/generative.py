@@ -44,12 +44,13 @@ def main(repeats: int = 200) -> pd.DataFrame:
     area, share = np.mean(differences, axis=0)
     print(f"At 100 rows the two plain fits differ on {area:.1%} of the box ±6, and on {share:.1%} of the test rows.")
 
-    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
     for ax, rows in zip(figure.subplots(1, 3, sharex=True, sharey=True), (10, 100, 1000), strict=True):
         X, y = PROBLEM.sample(rows, balanced=True)
         ax.set(xlim=(-5, 5), ylim=(-5, 5), title=f"{rows:,} rows")
         fits = {name: MODELS[name].fit(X, y) for name in ("Gaussian", "quadratic logistic")}
-        plot_boundaries(fits, X, y, PROBLEM.posterior, ax)
+        plot_boundaries(fits, X, y, PROBLEM.posterior, ax).get_legend().remove()
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     figure.savefig("generative.png", dpi=90)
     return table
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from askless import leave_one_out, mean_loss
+from askless import candidates_for_luck, leave_one_out, luck, mean_loss
 from askless.models import NeighborsClassifier, SingleFeatureClassifier
 from askless.plots import plot_spread
 from askless.plots.style import axes, colour
-from askless.selection.luck import candidates_for_luck, luck, shuffle_test
+from askless.selection.luck import shuffle_test
 from askless.tables import TwoGaussians
 
 PROBLEM, ROWS, SIGNS = TwoGaussians(), 20, [-1, 1]
@@ -68,7 +68,7 @@ def main(repeats: int = 2000) -> tuple[pd.DataFrame, pd.DataFrame]:
         chance = [luck(rows, error, count) for count in counts]
         axes(right).semilogx(counts, chance, color=colour(index), label=f"{rows} rows, under {error:.0%}")
         right.plot(likely, 0.5, "o", color=colour(index))
-    right.set(xlabel="Useless columns tried", ylabel="Chance that one scores so well", ylim=(0, 1.25))
+    right.set(xlabel="Useless columns tried", ylabel="Chance that one scores so well", ylim=(0, 1.18), yticks=[0, 0.5, 1])
     right.legend(frameon=False, fontsize=8, ncols=2, loc="upper left")
     figure.savefig("leave-one-out.png", dpi=90)
     return spread, chances

@@ -20,6 +20,7 @@ RUNS = {
     "default strategy, 50, grid ±4": ("value", WIDE, 50),
     "default strategy, 50, real rows": ("value", None, 50),
 }
+PICTURED = ["least confident, 50, grid ±4", "default strategy, 50, grid ±4"]
 
 
 def ask(strategy: str, pool: np.ndarray | None, questions: int, seed: int) -> tuple[np.ndarray, pd.Series]:
@@ -40,10 +41,9 @@ def score(X: np.ndarray, y: np.ndarray, seed: int) -> dict[str, float]:
 
 
 def main(repeats: int = 100) -> pd.DataFrame:
-    figure = Figure(figsize=(8, 6.6), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=[3, 2])
-    panels = dict(zip(["least confident, 50, grid ±4", "default strategy, 50, grid ±4"], top.subplots(1, 2), strict=True))
-    results = []
+    figure = Figure(figsize=(8, 6.8), layout="constrained")
+    top, bottom = figure.subfigures(2, 1, height_ratios=[5, 3])
+    panels, results = dict(zip(PICTURED, top.subplots(1, 2), strict=True)), []
     for seed in range(repeats):
         results.append({"run": "100 random labels", **score(*PROBLEM.sample(100, seed), seed)})
         for name, run in RUNS.items():
@@ -51,11 +51,14 @@ def main(repeats: int = 100) -> pd.DataFrame:
             results.append({"run": name, **score(rows[labels.index], labels.to_numpy(), seed)})
             if seed == 0 and name in panels:
                 model = NeighborsClassifier(k=7).fit(rows[labels.index], labels)
-                plot_chosen(rows, labels.index, labels, START, model, PROBLEM.posterior, panels[name]).set_title(name)
+                ax = plot_chosen(rows, labels.index, labels, START, model, PROBLEM.posterior, panels[name])
+                ax.set_title(name)
+                ax.get_legend().remove()
 
     runs = pd.DataFrame(results).groupby("run", sort=False)
     table = runs.mean().assign(low=runs["test"].quantile(0.05), high=runs["test"].quantile(0.95))
-    print((100 * table).round(1).to_string())
+    print(table.to_string(float_format="{:.1%}".format))
+    top.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     plot_spread(dict(iter(runs["test"])), PROBLEM.best_error, bottom.subplots())
     figure.savefig("querying.png", dpi=90)
     return table

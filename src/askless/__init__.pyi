@@ -10,3 +10,6 @@ from .selection.compare import compare_models as compare_models
 from .study.results import ConflictError as ConflictError
 from .study.study import Study as Study
 from .study.simulation import simulate as simulate
+from .selection.forward import forward_selection as forward_selection
+from .selection.luck import candidates_for_luck as candidates_for_luck
+from .selection.luck import luck as luck

@@ -12,14 +12,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from askless import AsklessError, leave_one_out
+from askless import AsklessError, Costs, Study, leave_one_out
 from askless.models import (
     FeatureVoteClassifier,
     GaussianClassifier,
+    KernelClassifier,
     LogisticClassifier,
     NeighborsClassifier,
     SingleFeatureClassifier,
 )
+from askless.tables import TwoGaussians
 
 MODELS = [
     NeighborsClassifier(),
@@ -28,6 +30,7 @@ MODELS = [
     GaussianClassifier(covariance="shared", priors="equal"),
     LogisticClassifier(),
     LogisticClassifier(degree=2),
+    KernelClassifier(),
     SingleFeatureClassifier(),
     FeatureVoteClassifier(),
 ]
@@ -48,6 +51,7 @@ def test_passes_scikit_learns_checks(model):
         (NeighborsClassifier(), "k", 60, 3),
         (GaussianClassifier(), "shrinkage", 1e9, 1),
         (LogisticClassifier(), "degree", 1, 2),
+        (KernelClassifier(), "width", 100, 1),
     ],
 )
 def test_grid_search_finds_the_setting_that_sees_a_ring(model, name, bad, good):
@@ -119,6 +123,15 @@ def test_takes_frames_leaves_them_unchanged_and_pickles(model):
     assert np.array_equal(frame, X)
 
 
+@every_model
+def test_asks_and_decides_inside_a_study(model):
+    X, y = TwoGaussians(offset=2).sample(120, balanced=True)
+    labels = np.array([20, 10])[y]
+    study = Study.create(None, X, classes=[20, 10], model=model, strategy="margin", costs=Costs.miss({10: 2}))
+    assert study.run(lambda rows: labels[rows.index], budget=30) == 30
+    assert (study.predict()["label"] == labels).mean() > 0.9
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
@@ -128,6 +141,7 @@ def test_takes_frames_leaves_them_unchanged_and_pickles(model):
         (GaussianClassifier(shrinkage=-1), "shrinkage is -1"),
         (LogisticClassifier(degree=3), "degree is 3"),
         (LogisticClassifier(penalty=np.nan), "penalty is nan"),
+        (KernelClassifier(width=0), "width is 0"),
         (FeatureVoteClassifier(noise=0.6), "from 0 to 0.5"),
     ],
 )

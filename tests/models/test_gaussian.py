@@ -81,6 +81,11 @@ def test_the_evidence_is_the_product_of_predictions_from_earlier_rows(covariance
     assert log_evidence(model, X, y) == pytest.approx(expected, abs=1e-8)
 
 
+def test_evidence_that_would_take_minutes_is_refused():
+    with pytest.raises(AsklessError, match="500 rows of 300 columns"):
+        log_evidence("gaussian", *plain.blobs(500, 300, 2, seed=0))
+
+
 @both_kinds
 def test_the_evidence_is_a_distribution_over_the_labels(covariance, priors):
     X, model = plain.blobs(5, 2, 2, seed=0)[0], GaussianClassifier(covariance, priors)

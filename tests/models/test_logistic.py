@@ -6,6 +6,7 @@ from references import classical as plain
 from scipy.special import log_expit, logsumexp
 from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
 
 from askless import AsklessError, log_evidence
 from askless.models import LogisticClassifier
@@ -54,6 +55,13 @@ def test_the_plain_fit_stops_on_separable_and_collinear_rows():
     X = np.outer([0, 1, 2, 8, 9, 10], [1, 2, 0])
     model = LogisticClassifier(degree=2, penalty=0).fit(X, list("aaabbb"))
     np.testing.assert_allclose(model.predict_proba(X)[:, 1], [0, 0, 0, 1, 1, 1], atol=1e-6)
+
+
+def test_on_separable_rows_the_plain_fit_takes_the_widest_margin():
+    X, y = plain.blobs(12, 3, 2, seed=0, gap=6)
+    widest = SVC(kernel="linear", C=1e6).fit(plain.standardised(X), y).coef_[0]
+    ours = LogisticClassifier(penalty=0).fit(X, y).coef_[0] * X.std(axis=0)
+    assert ours @ widest / np.linalg.norm(ours) / np.linalg.norm(widest) > 0.99
 
 
 def test_unscaled_columns_are_penalised_in_their_own_units():

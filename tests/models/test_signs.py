@@ -12,7 +12,7 @@ from scipy.stats import binom
 from askless import AsklessError, leave_one_out, log_evidence, mean_loss
 from askless.models import FeatureVoteClassifier, SingleFeatureClassifier
 from askless.models.vote_exact import Posterior
-from askless.models.vote_sampled import sampled_signs
+from askless.models.vote_sampled import SampledPosterior
 
 ROWS = np.array([(1, 1, -1), (1, -1, -1), (-1, 1, 1), (-1, -1, 1), (1, 1, 1), (-1, 1, -1)])
 LABELS = np.array([1, 1, -1, -1, 1, 1])
@@ -61,7 +61,6 @@ def test_with_no_possible_signs_predictions_are_the_limit_of_little_noise():
 
 def test_the_evidence_is_exact_at_22_columns():
     """When every column is a copy, a θ matters only by how many it keeps, so the sum has 23 terms."""
-
     x, y = signs(1000, 1, seed=0)
     agree, right = (x[:, 0] == y).sum(), 0.1 + 0.8 * np.arange(23) / 22
     logs = binom.logpmf(np.arange(23), 22, 0.5) + agree * np.log(right) + (1000 - agree) * np.log(1 - right)
@@ -72,6 +71,8 @@ def test_past_its_limit_the_vote_refuses_evidence_and_still_predicts():
     X, y = signs(400, 40, seed=0)
     model = FeatureVoteClassifier().fit(X[:200], y[:200])
     assert model.score(X[200:], y[200:]) > 0.8
+    refit = FeatureVoteClassifier().fit(X[1:200], y[1:200])
+    np.testing.assert_allclose(model.leave_one_out()[:1], refit.predict_proba(X[:1]), atol=0.02)
     with pytest.raises(AsklessError, match="m = 24 columns, not 40"):
         model.log_evidence()
 
@@ -79,8 +80,9 @@ def test_past_its_limit_the_vote_refuses_evidence_and_still_predicts():
 def test_sampling_is_close_to_the_exact_posterior():
     X, y = signs(60, 14, seed=1)
     agrees, likelihoods = y[:, None] == X, np.linspace(0.9, 0.1, 15)
-    exact = Posterior(agrees, likelihoods).mean_signs()
-    np.testing.assert_allclose(sampled_signs(agrees, likelihoods, np.random.default_rng(0)), exact, atol=0.02)
+    exact, sampled = Posterior(agrees, likelihoods), SampledPosterior(agrees, likelihoods, np.random.default_rng(0))
+    np.testing.assert_allclose(sampled.mean_signs(), exact.mean_signs(), atol=0.02)
+    np.testing.assert_allclose(sampled.held_out(), exact.held_out(), atol=0.02)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 30])

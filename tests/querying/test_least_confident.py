@@ -1,6 +1,10 @@
 import numpy as np
+import pytest
+from references import classical as plain
 
+from askless import Study
 from askless.querying import Round, make_strategy
+from askless.tables import TwoGaussians, grid
 
 
 def choose(probabilities, candidates, count, seed=0):
@@ -24,3 +28,16 @@ def test_breaks_ties_at_random():
 
 def test_asks_at_random_before_there_is_a_model():
     assert {choose(None, [1, 3], 1, seed)[0] for seed in range(20)} == {1, 3}
+
+
+def test_a_study_on_a_grid_starts_from_given_rows_and_always_asks_a_least_confident_one():
+    problem = TwoGaussians()
+    given, labels = problem.sample(8, balanced=True)
+    rows = np.vstack([given, grid([-4, -4], [4, 4], points=9)])
+    study = Study.create(None, rows, classes=[0, 1], model="neighbors", strategy="least-confident", encoder=None)
+    study.tell(dict(enumerate(labels)))
+    assert study.run(problem.oracle(), budget=25, batch=1) == 25
+    asked, answers = study.labels().index.to_numpy(), study.labels().to_numpy(dtype=int)
+    for count in range(8, len(asked)):
+        confidence = plain.neighbours(rows[asked[:count]], answers[:count], rows, k=7, classes=2).max(axis=1)
+        assert confidence[asked[count]] == pytest.approx(np.delete(confidence, asked[:count]).min(), abs=1e-12)

@@ -7,6 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
 from scipy.stats import multivariate_normal
 
+from askless.models.kernel_ridge import OFFSET
+
 
 def blobs(rows, columns, classes, seed, gap=2.0):
     """Overlapping classes in columns of very different units."""
@@ -96,6 +98,22 @@ def logistic(design, y, rows, classes, penalty):
     result = np.zeros((len(rows), classes))
     result[:, seen] = softmax(rows @ best.reshape(len(seen), -1).T, axis=1)
     return result
+
+
+def kernel(X, y, rows, classes, width, noise):
+    def similarities(these):
+        return np.exp(-((these[:, None] - X) ** 2).mean(axis=2) / width**2) + OFFSET
+
+    seen = np.unique(y)
+    dual = np.linalg.solve(similarities(X) + noise * np.eye(len(X)), (y[:, None] == seen) - 1 / len(seen))
+    result = np.zeros((len(rows), classes))
+    result[:, seen] = ramp(similarities(rows) @ dual + 1 / len(seen))
+    return result
+
+
+def ramp(estimates):
+    positive = estimates + np.sqrt(estimates**2 + (0.1 / estimates.shape[1]) ** 2)
+    return positive / positive.sum(axis=1, keepdims=True)
 
 
 def vote_likelihoods(X, y, noise):

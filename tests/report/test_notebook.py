@@ -21,7 +21,7 @@ def test_a_study_and_each_result_display_their_verdict():
     study.tell({row: truth(row) for row in study.audit(10).index})
     assert escape(str(study.quality())) in study._repr_html_()
 
-    table = loans(24).drop(columns="id").assign(y=[truth(row) for row in range(24)])
+    table = loans().drop(columns="id").assign(y=[truth(row) for row in range(40)])
     simulation = simulate(table, "y", model="logistic", strategies=["margin"], repeats=2, budget=10)
     for result in (study.quality(), study.advice(), select_columns(table[["income"]], table["y"]), simulation):
         assert escape(str(result)) in result._repr_html_()

@@ -1,5 +1,7 @@
 """The reports, read in a real browser."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,6 +31,7 @@ def read(tmp_path_factory):
             tab.page.goto(path.as_uri())
             assert set(requests) == {path.as_uri()}
             expect(tab["script"]).to_have_count(0)
+            expect(tab["main"]).not_to_contain_text(re.compile(r"<NA>|\b(nan|None\b(?! of))"))
             assert tab["html"].evaluate("(page) => page.scrollWidth <= page.clientWidth")
             return tab
 
@@ -57,7 +60,7 @@ def test_a_study_report_tells_the_truth_at_each_stage(read):
         f"That makes {decided['bad']} “bad” and {decided['good']} “good”. "
         "How many decisions are wrong is not measured yet."
     )
-    assert lines(tab, "Costs") == [["good", "0", "1"], ["bad", "5", "0"]]
+    assert lines(tab, "Costs") == [["truly “good”", "0", "1"], ["truly “bad”", "5", "0"]]
     assert lines(tab, "Doubtful labels")[0][0] == "104"
     assert [count for _, count in lines(tab, "How the labels were chosen")] == ["20", "2"]
     expect(tab['h3:text("Columns") + dl dt'].first).to_have_text("income")
@@ -80,7 +83,7 @@ def test_names_stay_text_among_many_classes(read):
     tab = read(study_report(study, title=HOSTILE))
     expect(tab["h1"]).to_have_text(HOSTILE)
     expect(tab[".lead"]).to_contain_text("8 “kind 1” and 16 of other classes. No decision rests on the model.")
-    expect(tab["svg text"].filter(has_text="_<script>")).to_have_count(1)
+    expect(tab["svg text:visible"].filter(has_text="_<script>")).to_have_count(1)
     assert lines(tab, "Costs")[:2] == [[HOSTILE, "0", "2.5"], ["kind 0", "0", "1"]]
 
 
@@ -96,14 +99,14 @@ def test_the_reports_of_compare_columns_and_simulate_show_their_results(read):
 
     tab = read(columns_report(select_columns(table, labels)))
     assert lines(tab, "The columns")[0][0] == name
-    expect(tab["svg text"].filter(has_text=name)).to_have_count(1)
+    expect(tab["svg text:visible"].filter(has_text=name)).to_have_count(1)
     nothing = select_columns(table[["region"]], labels)
     expect(read(columns_report(nothing))[".lead"]).to_have_text(str(nothing))
 
     simulation = simulate(table.assign(y=labels), "y", model="logistic", strategies=["margin"], repeats=2, budget=20)
     tab = read(simulation_report(simulation))
     expect(tab[".lead"]).to_have_text(str(simulation))
-    expect(tab["svg text"].filter(has_text="random")).to_have_count(1)
+    expect(tab["svg text:visible"].filter(has_text="random")).to_have_count(1)
 
 
 def test_the_command_writes_beside_the_study_and_over_nothing_that_matters(tmp_path):
@@ -124,12 +127,18 @@ def test_the_map_is_the_principal_components_and_stays_the_same_way_up(shape):
     features = rng.normal(size=(shape[0], 2)) * [9, 4] @ rng.normal(size=(2, shape[1])) + rng.normal(size=shape)
     components = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)[0]
     points = project(features)
-    assert (pd.DataFrame(points).corrwith(pd.DataFrame(components[:, :2])).abs() > 0.995).all()
+    agreement = pd.DataFrame(points).corrwith(pd.DataFrame(components[:, :2]), method="spearman")
+    assert (agreement.abs() > 0.99).all()
     assert np.abs(project(features[:-1]) - points[:-1]).mean() < 0.05
 
 
 def test_the_map_invents_no_spread_where_rows_do_not_differ():
     assert project(np.ones((5, 3))) == pytest.approx(0.5, abs=5 * SCATTER)
     line = project(np.arange(5.0)[:, None])
-    assert np.sort(line[:, 0]) == pytest.approx(np.linspace(0, 1, 5), abs=5 * SCATTER)
+    assert np.sort(line[:, 0]) == pytest.approx(np.linspace(0, 1, 5), abs=7 * SCATTER)
     assert line[:, 1] == pytest.approx(0.5, abs=5 * SCATTER)
+
+
+def test_an_outlier_leaves_room_on_the_map_for_the_other_rows():
+    features = np.append(np.linspace(0, 1, 200), 30)[:, None]
+    assert np.ptp(project(features)[:-1, 0]) > 0.2

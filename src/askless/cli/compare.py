@@ -58,7 +58,7 @@ def compare(
         ranking = compare_models(
             known.table,
             known.labels,
-            models or MODELS,
+            models or list(MODELS),
             test=(others.table, others.labels) if others else None,
             groups=known.groups,
             kinds={**known.kinds, **kinds},

@@ -1,5 +1,6 @@
 from .auto import AutoClassifier as AutoClassifier
 from .gaussian import GaussianClassifier as GaussianClassifier
+from .kernel import KernelClassifier as KernelClassifier
 from .logistic import LogisticClassifier as LogisticClassifier
 from .neighbors import NeighborsClassifier as NeighborsClassifier
 from .registry import MODELS as MODELS

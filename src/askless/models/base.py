@@ -70,11 +70,22 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if getattr(self, name) not in choices:
             raise AsklessError(f"{name} is {getattr(self, name)!r}. The choices are {listing(choices)}.")
 
-    def _check_number(self, name: str, most: float = math.inf) -> None:
+    def _check_number(self, name: str, least: float = 0, most: float = math.inf) -> None:
         value = getattr(self, name)
-        if not (isinstance(value, Real) and 0 <= float(value) <= most and math.isfinite(value)):
-            wanted = "a finite number, 0 or more" if most == math.inf else f"a number from 0 to {most}"
+        if not (isinstance(value, Real) and least <= float(value) <= most and math.isfinite(value)):
+            wanted = f"a finite number, {least} or more" if most == math.inf else f"a number from {least} to {most}"
             raise AsklessError(f"{name} is {value!r}. Give {wanted}.")
+
+
+class PoolClassifier(Classifier):
+    """A classifier that also learns from the rows that have no label."""
+
+    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
+        """Learn from the rows X and their labels y, and from a pool of `unlabelled` rows."""
+        return self.fit_codes(*self._training(X, y), self._pool(unlabelled))
 
 
 def check_held_out(rows: int) -> None:
@@ -104,3 +115,12 @@ def normalise(scores: np.ndarray) -> np.ndarray:
     np.exp(scores, out=scores)
     scores /= scores.sum(axis=0)
     return scores
+
+
+def from_log_odds(log_odds: np.ndarray) -> np.ndarray:
+    """n by 2, from the log odds of the second class: `normalise` for two classes, at half the cost."""
+    first, second = probabilities = np.empty((2, len(log_odds)))
+    np.exp(np.minimum(np.negative(log_odds, out=first), 700, out=first), out=first)
+    np.reciprocal(np.add(first, 1, out=second), out=second)
+    first *= second
+    return probabilities.T

@@ -10,13 +10,15 @@ from scipy.linalg import lapack
 from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
-from askless.models.base import Classifier, NoEvidence, centre_columns, check_held_out, normalise
+from askless.models.base import NoEvidence, PoolClassifier, centre_columns, check_held_out, from_log_odds, normalise
 
 # A variance below this share of the largest is rounding error.
 _FLAT = 1e-12
+# The evidence factors a d by d matrix for each row and class. Past this sum of d³ it would take many seconds.
+EVIDENCE_WORK = 2e10
 
 
-class GaussianClassifier(Classifier):
+class GaussianClassifier(PoolClassifier):
     """Bayes' rule over one Gaussian per class.
 
     Columns are standardised, and directions in which no row varies are dropped, which leaves d. With Sₖ the scatter
@@ -53,10 +55,6 @@ class GaussianClassifier(Classifier):
         self.pooling = pooling
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
-        """Learn from the rows X and their labels y. `unlabelled` rows of the pool set the scale and the target."""
-        return self.fit_codes(*self._training(X, y), self._pool(unlabelled))
-
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
         self._check_choice("covariance", "full", "shared")
         self._check_choice("priors", "estimated", "equal")
@@ -90,6 +88,8 @@ class GaussianClassifier(Classifier):
             weights = (len(self._codes) + self._b) * self._means
             slopes = weights @ to_white.T
             offsets = np.log(self.priors_) - slopes @ self._centre - (weights * self._means).sum(axis=1) / 2
+            if len(slopes) == 2:
+                return from_log_odds(X @ (slopes[1] - slopes[0]) + (offsets[1] - offsets[0]))
             return normalise(slopes @ X.T + offsets[:, None]).T
         scores = np.empty((len(self._means), len(X)))
         block = 2**16 // X.shape[1] + 256  # Blocks that stay in the cache.
@@ -130,17 +130,23 @@ class GaussianClassifier(Classifier):
             scores[code] = prior + self._log_density(distances, scatter.log_determinant + np.log(kept), counts)
         return normalise(scores).T
 
-    def log_evidence(self, orders: int = 8) -> float:
+    def log_evidence(self) -> float:
         """An estimate of log p(y|X): Πₜ p(yₜ | xₜ, earlier rows), averaged over seeded orders of the rows."""
-        from askless.models.gaussian_evidence import sequential_evidence  # Only this needs Numba.
+        from askless.models.sequential import gaussian_log_product, mean_over_orders  # Only this needs Numba.
 
         check_is_fitted(self, "priors_")
         if self.shrinkage == 0 or self._a == 0:
             raise NoEvidence("A maximum-likelihood fit has no prior, and so no evidence. Give a shrinkage above 0.")
-        rng = np.random.default_rng(self.random_state)
-        sequences = [rng.permutation(len(self._codes)) for _ in range(orders)]
-        settings = (len(self._means), float(self._a), float(self._b), self._own, self.priors == "equal")
-        return sequential_evidence(self._points, self._codes, sequences, settings)
+        points, codes, n_classes = self._points, self._codes, len(self._means)
+        if len(codes) * (n_classes if self._own else 1) * points.shape[1] ** 3 > EVIDENCE_WORK:
+            raise NoEvidence(
+                f"The Gaussians' evidence on {len(codes):,} rows of {points.shape[1]:,} columns would take too long. "
+                "Use fewer columns, or leave-one-out."
+            )
+        settings = (n_classes, float(self._a), float(self._b), self._own, self.priors == "equal")
+        return mean_over_orders(
+            lambda order: gaussian_log_product(points[order], codes[order], *settings), len(codes), self.random_state
+        )
 
     @property
     def covariances_(self) -> np.ndarray:

@@ -100,12 +100,13 @@ def spread_sample(rows: int, most: int) -> np.ndarray:
 
 
 def inverse_root(kernel: np.ndarray, noise: float) -> np.ndarray:
-    """L⁻¹, where L Lᵀ = kernel + noise · I. The kernel is overwritten."""
-    factor = _factor(kernel, noise)
+    """The inverse of `cholesky`."""
+    factor = cholesky(kernel, noise)
     return get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[0]
 
 
-def _factor(kernel: np.ndarray, noise: float) -> np.ndarray:
+def cholesky(kernel: np.ndarray, noise: float) -> np.ndarray:
+    """L, where L Lᵀ = kernel + noise · I. The kernel is overwritten."""
     kernel.flat[:: len(kernel) + 1] += noise
     factor, failed = get_lapack_funcs("potrf", [kernel])(kernel.T, lower=True, overwrite_a=True)
     if failed:
@@ -128,7 +129,7 @@ def _tuned(
     products, fixed = linear[some] @ linear[some].T, _similarity(None if rows is None else rows[some]) + OFFSET
 
     def surprise(candidate: tuple[float, float]) -> float:
-        factor = _factor(fixed + candidate[0] * products, candidate[1])
+        factor = cholesky(fixed + candidate[0] * products, candidate[1])
         whitened = solve_triangular(factor, single(targets[some]), lower=True, check_finite=False)
         return len(some) * np.log(np.square(whitened).sum() + 1e-30) + 2 * np.log(np.diag(factor)).sum()
 

@@ -7,10 +7,13 @@ from typing import Literal, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from askless.models.base import Classifier, centre_columns, check_held_out, normalise
+from askless.models.base import Classifier, NoEvidence, centre_columns, check_held_out, from_log_odds, normalise
 from askless.models.logistic_fit import contrasts, fit_logistic
 from askless.models.logistic_held_out import held_out
 from askless.tables.limits import check_quadratic
+
+# Too little to move a maximum-likelihood fit, and enough to pick one among the boundaries that separate the rows.
+_LEAST_PENALTY = 1e-7
 
 
 class LogisticClassifier(Classifier):
@@ -25,7 +28,7 @@ class LogisticClassifier(Classifier):
     Args:
         degree: 1 for the terms (1, xᵢ), or 2 for (1, xᵢ, xᵢxⱼ).
         penalty: The prior precision of each weight in the log odds of two classes. 0 is the plain maximum-likelihood
-            fit, which on separable rows stops once the loss has all but vanished.
+            fit. Separable rows have none, and get the limit of a vanishing penalty: the widest margin.
         scale: Standardise the columns first, so that their units do not matter.
 
     Attributes:
@@ -51,7 +54,7 @@ class LogisticClassifier(Classifier):
         design[:, 0] = 1
         linear, products = design[:, 1 : 1 + columns], design[:, 1 + columns :]
         _, self.centre_, scale = centre_columns(X, out=linear)
-        scale = scale if self.scale else np.ones(columns)
+        scale = scale if self.scale or not self.penalty else np.ones(columns)
         linear *= scale
         for i, term in enumerate(np.flatnonzero(np.equal(first, second))):
             np.multiply(linear[:, i : i + 1], linear[:, i:], out=products[:, term : term + columns - i])
@@ -71,15 +74,13 @@ class LogisticClassifier(Classifier):
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        scores = np.zeros((len(self._fit.targets), len(X)))
-        free = scores[-len(self.coef_) :]
-        np.matmul(self.coef_, X.T, out=free)
-        free += self.intercept_[:, None]
+        scores = self.coef_ @ X.T
+        scores += self.intercept_[:, None]
         if self.quadratic_ is not None:
             centred = X - self.centre_
-            for score, form in zip(free, self.quadratic_, strict=True):
+            for score, form in zip(scores, self.quadratic_, strict=True):
                 score += np.einsum("ij,ij->i", centred @ form, centred)
-        return normalise(scores).T
+        return from_log_odds(scores[0]) if len(self._fit.targets) == 2 else normalise(scores).T
 
     def leave_one_out(self, refit: bool = True) -> np.ndarray:
         """n by K: each training row's probabilities under the fit to the others, within 0.01, with the scaling held.
@@ -95,13 +96,16 @@ class LogisticClassifier(Classifier):
     def log_evidence(self) -> float:
         """Laplace's approximation to log p(y|X)."""
         check_is_fitted(self)
+        if not self.penalty:
+            raise NoEvidence("A maximum-likelihood fit has no prior, and so no evidence. Give a penalty above 0.")
         return self._fit.log_evidence()
 
     def _solve(self, design: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
+        penalty = self.penalty or _LEAST_PENALTY
         if design.shape[1] <= 1.25 * len(design) + 1:
-            self._fit = fit_logistic(design, codes, n_classes, self.penalty)
+            self._fit = fit_logistic(design, codes, n_classes, penalty)
             return self._fit.weights
         # The weights lie in the span of the rows, and the prior is round, so n coordinates lose nothing.
         span, coordinates = np.linalg.qr(design[:, 1:].T)
-        self._fit = fit_logistic(np.vstack([design[:, 0], coordinates]).T, codes, n_classes, self.penalty)
+        self._fit = fit_logistic(np.vstack([design[:, 0], coordinates]).T, codes, n_classes, penalty)
         return np.column_stack([self._fit.weights[:, 0], self._fit.weights[:, 1:] @ span.T])

@@ -14,7 +14,6 @@ import numpy as np
 from scipy.linalg import helmert, lapack
 
 from askless.errors import AsklessError
-from askless.models.base import NoEvidence
 
 # The intercept's prior is wide, a standard deviation of about 3 in log odds, but proper, as the evidence needs.
 INTERCEPT_PRECISION = 0.1
@@ -118,7 +117,7 @@ class LogisticFit:
                 hessian[side, :, : side + 1] += (rows.T @ weighted.T).reshape(terms, -1, terms)
         matrix = hessian.reshape(size, size)
         diagonal = matrix.reshape(-1)[:: size + 1]
-        # Without a penalty, collinear terms leave flat directions. Damping the step does not move the optimum.
+        # With next to no penalty, collinear terms leave flat directions. Damping the step does not move the optimum.
         diagonal += np.tile(self.precisions, sides) + 1e-12 * diagonal.max() + 1e-300
         upper, failed = lapack.dpotrf(matrix.T, overwrite_a=True)
         if failed:
@@ -127,8 +126,6 @@ class LogisticFit:
 
     def log_evidence(self) -> float:
         """Laplace's approximation to log p(y|X), at the optimum."""
-        if not self.precisions.all():
-            raise NoEvidence("A maximum-likelihood fit has no prior, and so no evidence. Give a penalty above 0.")
         if not self.weights.size:
             return 0.0
         prior = len(self.weights) * np.log(self.precisions).sum() / 2

@@ -5,25 +5,20 @@ from __future__ import annotations
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from askless.errors import AsklessError
-from askless.models.base import Classifier
+from askless.models.base import PoolClassifier
 
 
-class SignClassifier(Classifier):
+class SignClassifier(PoolClassifier):
     """Two classes as y = ±1, and P(y|x) = ν + (1 - 2ν)(1 + y f(x)) / 2, where f(x) = coef_·x on columns of ±1.
 
-    A column that is not ±1 already is split at its median, without looking at the labels.
+    A column that is not ±1 already is split at its median, over any `unlabelled` rows too, without looking at the labels.
     """
 
     noise: float
     coef_: np.ndarray
-
-    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
-        """Learn from the rows X and their labels y. `unlabelled` rows of the pool help to place the medians."""
-        return self.fit_codes(*self._training(X, y), self._pool(unlabelled))
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
         self._check_number("noise", most=0.5)

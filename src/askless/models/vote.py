@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from askless.models.base import NoEvidence, check_held_out
 from askless.models.signs import SignClassifier
 from askless.models.vote_exact import MOST_COLUMNS, Posterior
+
+if TYPE_CHECKING:
+    from askless.models.vote_sampled import SampledPosterior
 
 
 class FeatureVoteClassifier(SignClassifier):
@@ -33,16 +38,16 @@ class FeatureVoteClassifier(SignClassifier):
         self.random_state = random_state
 
     def leave_one_out(self) -> np.ndarray:
-        """n by K: each training row's probabilities under the posterior given the others."""
+        """n by K: each training row's probabilities under the posterior given the others, exactly up to 24 columns."""
         check_is_fitted(self)
         agrees = self._agrees
         check_held_out(len(agrees))
         # The closed form divides by each row's likelihood, so it needs them well above rounding error.
-        if agrees.shape[1] <= MOST_COLUMNS and 1e-4 < self.noise < 0.5:
-            return self._held_out((Posterior(agrees, self._likelihoods()).held_out() - 0.5) / (0.5 - self.noise))
+        if self.noise > 1e-4:
+            return self._held_out((self._posterior(agrees).held_out() - 0.5) / (0.5 - self.noise or 1))
         _, firsts, kinds = np.unique(agrees, axis=0, return_index=True, return_inverse=True)
-        votes = [self._posterior(np.delete(agrees, row, axis=0))[0] @ (2 * agrees[row] - 1) for row in firsts]
-        return self._held_out(np.array(votes)[kinds])
+        votes = [self._posterior(np.delete(agrees, row, axis=0)).mean_signs() @ (2 * agrees[row] - 1) for row in firsts]
+        return self._held_out(np.array(votes)[kinds] / agrees.shape[1])
 
     def log_evidence(self) -> float:
         """log p(y|X) = log 2⁻ᵐ Σ_θ Πₜ P(yₜ|xₜ, θ), exactly."""
@@ -55,18 +60,14 @@ class FeatureVoteClassifier(SignClassifier):
         return self._evidence
 
     def _learn(self) -> None:
-        self.coef_, self._evidence = self._posterior(self._agrees)
+        posterior = self._posterior(self._agrees)
+        self.coef_, self._evidence = posterior.mean_signs() / self._agrees.shape[1], posterior.log_evidence
 
-    def _posterior(self, agrees: np.ndarray) -> tuple[np.ndarray, float | None]:
+    def _posterior(self, agrees: np.ndarray) -> Posterior | SampledPosterior:
         columns = agrees.shape[1]
+        likelihoods = self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))
         if columns <= MOST_COLUMNS:
-            posterior = Posterior(agrees, self._likelihoods())
-            return posterior.mean_signs() / columns, posterior.log_evidence
-        from askless.models.vote_sampled import sampled_signs  # Only this needs Numba.
+            return Posterior(agrees, likelihoods)
+        from askless.models.vote_sampled import SampledPosterior  # Only this needs Numba.
 
-        return sampled_signs(agrees, self._likelihoods(), np.random.default_rng(self.random_state)) / columns, None
-
-    def _likelihoods(self) -> np.ndarray:
-        """P(y|x, θ) when 0, 1, ..., m of the votes are wrong."""
-        columns = self._agrees.shape[1]
-        return self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))
+        return SampledPosterior(agrees, likelihoods, np.random.default_rng(self.random_state))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.patches import Ellipse
 from numpy.typing import ArrayLike
 
@@ -72,7 +73,7 @@ def plot_boundaries(
 def _plane(table: ArrayLike) -> np.ndarray:
     rows = np.asarray(table, dtype=np.float64)
     if rows.ndim != 2 or rows.shape[1] != 2:
-        raise AsklessError(f"This plot needs rows of 2 columns, not the shape {rows.shape}. plot_map takes any study.")
+        raise AsklessError(f"This plot needs rows of 2 columns, not the shape {rows.shape}. Pick two.")
     return rows
 
 
@@ -93,15 +94,11 @@ def _finish(ax: Axes, table: Any, models: Mapping[str, Any], best: Posterior | N
         truth = best(mesh)
         _boundary(ax, mesh, np.column_stack([1 - truth, truth]) if truth.ndim == 1 else truth, "best", MUTED, "--")
     for index, (name, model) in enumerate(models.items()):
-        rows = mesh
-        if hasattr(model, "feature_names_in_"):
-            from pandas import DataFrame
-
-            rows = DataFrame(mesh, columns=model.feature_names_in_)
+        rows = pd.DataFrame(mesh, columns=model.feature_names_in_) if hasattr(model, "feature_names_in_") else mesh
         shade = colour(-1 - index) if index else "black"
         _boundary(ax, mesh, model.predict_proba(rows), name, shade, _DASHES[index % len(_DASHES)])
     ax.set(xlabel=plain(names[0]), ylabel=plain(names[1]))
-    ax.legend(loc="lower left", fontsize=8, framealpha=0.9)
+    ax.legend(loc="best", fontsize=8, framealpha=0.9)
     return ax
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from askless.plots.style import MUTED, axes, colour, marker, plain
+from askless.plots.style import MUTED, axes, colour, marker, percent, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def plot_learning_curves(simulation: Simulation, measure: str | None = None, ax:
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     if measure == "error":
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.yaxis.set_major_formatter(percent)
     ax.grid(axis="y", color=MUTED, alpha=0.2)
     ax.legend(frameon=False)
     return ax

@@ -29,8 +29,9 @@ def plot_map(study: Study, ax: Axes | None = None) -> Axes:
     for index, name in enumerate(study.classes):
         own = np.array([decision == name for decision in overview.decisions])
         look = {"color": colour(index), "marker": marker(index)}
-        ax.scatter(*points[own & ~told].T, s=16, alpha=0.4, lw=0, **look)
-        ax.scatter(*points[own & told].T, s=48, lw=0.5, edgecolors="white", zorder=3, label=plain(name, 24), **look)
+        size = 24 if marker(index) in "^v" else 16  # A triangle fills less of its box.
+        ax.scatter(*points[own & ~told].T, s=size, alpha=0.4, lw=0, **look)
+        ax.scatter(*points[own & told].T, s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
     marks, names = ax.get_legend_handles_labels()
     title = f"First {LEGEND} of {len(names)}" if len(names) > LEGEND else None
     ax.legend(marks[:LEGEND], names[:LEGEND], title=title, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from askless.plots.style import MUTED, axes, colour, marker, plain
+from askless.plots.style import MUTED, axes, colour, marker, percent, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,12 +30,14 @@ def plot_comparison(comparison: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.scatter(values, heights, color=colour(index), marker=marker(index), label=name, clip_on=False, zorder=3)
     if has_errors:
         ax.set(xlabel="Wrong decisions", xlim=(0, None))
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(percent)
     else:
         ax.set(xlabel="Rank (1 is best)")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.grid(axis="y", color=MUTED, alpha=0.2)
-    ax.legend(frameon=False, ncols=len(series), loc="lower left", bbox_to_anchor=(0, 1))
+    for line in range(0, len(comparison), 2):
+        ax.axhspan(line - 0.5, line + 0.5, color=MUTED, alpha=0.1, lw=0)
+    snug = {"handletextpad": 0, "columnspacing": 0.6}
+    ax.legend(frameon=False, ncols=len(series), loc="lower right", bbox_to_anchor=(1, 1), **snug)
     return ax
 
 

@@ -24,6 +24,11 @@ def marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
 
+def percent(share: float, _position: int) -> str:
+    """A tick's label."""
+    return f"{100 * share:g}%"
+
+
 def plain(text: object, most: int = 40) -> str:
     """A user's text as a label: one short line that Matplotlib neither reads as mathematics nor hides from a legend."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(text))

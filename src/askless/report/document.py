@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import math
 import threading
 import warnings
 from collections.abc import Callable, Iterable
@@ -12,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib import rc_context
@@ -22,11 +22,12 @@ from askless.notebook import figure
 from askless.tables import cell_text, replacing
 from askless.tables.atomic import AnyPath, check_destination
 
+WIDE, NARROW = 7.6, 4.4  # inches
 _drawing = threading.Lock()  # Matplotlib's settings belong to the whole process, and the page serves from threads.
 
 
 def _or_dash(show: Callable[[Any], str]) -> Callable[[Any], str]:
-    return lambda value: "–" if value is None or (isinstance(value, float) and math.isnan(value)) else show(value)
+    return lambda value: "–" if pd.isna(value) else show(value)
 
 
 _templates = Environment(
@@ -47,16 +48,21 @@ def render(template: str, title: str, /, **content: Any) -> str:
     return _templates.get_template(template).render(title=title, stamp=stamp, **content)
 
 
-def drawn(plot: Callable[..., object], *arguments: Any, height: float = 3.6) -> Markup:
+def drawn(plot: Callable[..., object], *arguments: Any, height: float = 3.6, width: float = WIDE) -> Markup:
     """`plot(*arguments, ax=...)` as SVG, with its words left as text for the browser to set and colour."""
-    svg = io.StringIO()
-    with _drawing, rc_context({"svg.fonttype": "none", "svg.hashsalt": plot.__name__}), warnings.catch_warnings():
+    svg, settings = io.StringIO(), {"svg.fonttype": "none", "svg.hashsalt": str(width)}
+    with _drawing, rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # The browser has fonts for every script.
-        canvas = Figure(figsize=(7.6, height), layout="constrained")
+        canvas = Figure(figsize=(width, height), layout="constrained")
         plot(*arguments, ax=canvas.subplots())
         unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         canvas.savefig(svg, format="svg", transparent=True, metadata=unsigned)
     return Markup(svg.getvalue()[svg.getvalue().index("<svg") :])
+
+
+def charted(plot: Callable[..., object], *arguments: Any, height: float = 3.6) -> Markup:
+    """Drawn for a wide window and again for a narrow one, where the words of the first would be too small to read."""
+    return Markup().join(drawn(plot, *arguments, height=height, width=width) for width in (WIDE, NARROW))
 
 
 def check_report(path: AnyPath, protect: Iterable[AnyPath] = ()) -> None:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from askless.costs import Costs
 from askless.plots import plot_map
 from askless.quality.audit import not_measured
 from askless.report.document import drawn, render
+from askless.tables import cell_text
 
 if TYPE_CHECKING:
     from askless.study import Study
 
-MOST_WEIGHTS = 10
-MOST_DOUBTS = 15
+MOST = 10  # lines in a list of columns, models or doubts
 SOURCES = {
     "asked": "Chosen by askless",
     "random": "Drawn at random",
@@ -37,18 +36,19 @@ def study_report(study: Study, title: str | None = None) -> str:
     predicted = _predicted(study) if status.labelled else Counter()
     return render(
         "study.html",
-        title or (Path(study.path).stem if study.path else "Study"),
+        title or (study.path.stem if study.path else "Study"),
         status=status,
         unlabelled=unlabelled,
         predicted=predicted,
         totals=(predicted + Counter(status.counts)).most_common(),
         not_measured=not_measured(unlabelled - status.skipped),
         costs=None if (costs == Costs().matrix(status.classes)).all() else costs.T.tolist(),
+        decided=[f"decided “{cell_text(name)}”" for name in status.classes],
         models=_heaviest(overview.member_weights),
         columns=_heaviest(overview.column_weights),
         map=drawn(plot_map, study, height=4.4),
         doubts=study.doubts() if status.labelled else None,
-        most_doubts=MOST_DOUBTS,
+        most=MOST,
         sources={SOURCES[source]: count for source, count in sources.value_counts().items() if count},
     )
 
@@ -65,6 +65,4 @@ def _predicted(study: Study) -> Counter[Hashable]:
 def _heaviest(weights: Mapping[Hashable, float] | None) -> dict[Hashable, float]:
     """The largest few, as shares of all."""
     total = sum(weights.values()) if weights else 0
-    return {
-        name: weight / total for name, weight in Counter(weights).most_common(MOST_WEIGHTS) if weight > total / 2000
-    }
+    return {name: weight / total for name, weight in Counter(weights).most_common(MOST) if weight > total / 2000}

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from askless.errors import AsklessError
-from askless.quality.stopping import snapshot_due
+from askless.quality.stopping import Snapshot, snapshot_due
 from askless.study.chance import Purpose, generator
-from askless.study.choosing import Choice, choose
+from askless.study.choosing import choose
 from askless.study.learning.learner import Learner
 from askless.study.results import counted
 from askless.study.store.records import Question
 from askless.study.store.state import State
-from askless.study.store.store import Store
 
 
 class Batch(NamedTuple):
@@ -40,6 +37,27 @@ class Hold(NamedTuple):
         return None if self.lease is None else time.time() + self.lease
 
 
+class Claims(NamedTuple):
+    """How the unanswered rows stand for one asker.
+
+    Attributes:
+        own: Its open questions, oldest first. An expired one is still its own until another asker takes the row.
+        pending: The rows that wait for an answer from anyone.
+        free: How many rows are neither answered nor pending.
+    """
+
+    own: list[Question]
+    pending: set[int]
+    free: int
+
+    @classmethod
+    def of(cls, state: State, asker: str) -> Claims:
+        asked = (question for question in state.waiting.values() if question.source != "audit")
+        own = sorted((question for question in asked if question.asker == asker), key=lambda question: question.number)
+        pending = {*state.open_rows(), *(question.row for question in own)}
+        return cls(own, pending, state.rows - len(state.standings) - len(pending))
+
+
 def ask(learner: Learner, count: int, hold: Hold) -> Batch:
     """The asker's open questions, and then new ones.
 
@@ -47,30 +65,24 @@ def ask(learner: Learner, count: int, hold: Hold) -> Batch:
     """
     check_count(count, "rows to ask about")
     store = learner.store
-    while True:
-        with store.reading() as state:
-            own, free = _own(state, hold.asker), _free(state, hold.asker)
-        choice, ids = None, list[Any]()
-        if len(own) < count and free:
-            with learner.choosing:
-                choice, ids = _choose(learner, count, hold.asker)
-        elif hold.lease is None and all(question.expires is None for question in own):
-            with store.reading() as state:
-                return _batch(state, count, hold.asker)
-        with store.writing() as state:
-            expires = hold.expiry()
-            renewed = [old._replace(expires=expires) for old in _own(state, hold.asker) if old.expires != expires]
-            store.pose(renewed + (_still_free(state, choice, ids, hold.asker, expires) if choice else []))
-            if choice and choice.snapshot and snapshot_due(state.last_snapshot, choice.snapshot.asked):
-                store.keep(choice.snapshot)
-            batch = _batch(state, count, hold.asker)
-            if batch.note is None or not _free(state, hold.asker):
-                return batch
-
-
-def release(store: Store, asker: str) -> None:
-    with store.writing() as state:
-        store.pose([question._replace(asker=None) for question in state.waiting.values() if question.asker == asker])
+    with learner.choosing:
+        while True:
+            chosen, snapshot = _choose(learner, count, hold.asker)
+            with store.writing() as state:
+                (own, pending, free), expires = Claims.of(state, hold.asker), hold.expiry()
+                new = [
+                    question._replace(number=number, expires=expires)
+                    for number, question in enumerate(chosen, state.questions_asked + 1)
+                    if question.row not in state.standings and question.row not in pending
+                ]
+                store.pose([old._replace(expires=expires) for old in own if old.expires != expires] + new)
+                if snapshot and snapshot_due(state.last_snapshot, snapshot.asked):
+                    store.keep(snapshot)
+                rows = [question.row for question in own + new][:count]
+                if len(rows) == count:
+                    return Batch(rows, None)
+                if len(new) == free:
+                    return Batch(rows, _why_short(state, len(rows)))
 
 
 def check_count(count: Any, what: str, least: int = 1) -> None:
@@ -78,56 +90,31 @@ def check_count(count: Any, what: str, least: int = 1) -> None:
         raise AsklessError(f"The number of {what} is {count!r}. Give a whole number, {least} or more.")
 
 
-def _own(state: State, asker: str) -> list[Question]:
-    """An expired question is still the asker's to renew, until another asker has taken its row."""
-    own = [question for question in state.waiting.values() if question.asker == asker and question.source != "audit"]
-    return sorted(own, key=lambda question: question.number)
-
-
-def _pending(state: State, asker: str) -> list[int]:
-    """The rows that are waiting for an answer from anyone."""
-    questions = [*state.held_questions(time.time()), *_own(state, asker)]
-    return sorted({*(question.row for question in questions), *state.open_audit_rows()})
-
-
-def _free(state: State, asker: str) -> int:
-    return state.rows - len(state.standings) - len(_pending(state, asker))
-
-
-def _choose(learner: Learner, count: int, asker: str) -> tuple[Choice | None, list[Any]]:
+def _choose(learner: Learner, count: int, asker: str) -> tuple[list[Question], Snapshot | None]:
+    """The questions that the asker lacks, which get their numbers once they are stored."""
     with learner.store.reading() as state:
-        lesson, wanted = learner.lesson(state), min(count - len(_own(state, asker)), _free(state, asker))
-        answered = np.fromiter(state.standings, np.intp, len(state.standings))
-        pending = np.array(_pending(state, asker), np.intp)
+        own, pending, free = Claims.of(state, asker)
+        if (wanted := min(count - len(own), free)) < 1:
+            return [], None
+        lesson, answered = learner.lesson(state), state.answered_rows()
         rng = generator(lesson.settings.seed, Purpose.QUESTIONS, state.questions_asked)
         watch = snapshot_due(state.last_snapshot, lesson.asked)
-    if wanted < 1:
-        return None, []
-    choice = choose(learner, lesson, answered=answered, pending=pending, count=wanted, rng=rng, watch=watch)
-    ids: pd.Index = learner.pool(lesson.origins, lesson.settings).ids.index
-    return choice, ids.take(choice.rows).tolist()
+    waiting = np.array(sorted(pending), np.intp)
+    choice = choose(learner, lesson, answered=answered, pending=waiting, count=wanted, rng=rng, watch=watch)
+    ids = learner.pool(lesson.origins, lesson.settings).ids.at(choice.rows)
+    beliefs = [None] * wanted if choice.probabilities is None else map(bytes, choice.probabilities.astype("<f8"))
+    asked = zip(choice.rows, ids, beliefs, strict=True)
+    return [Question(row, id, 0, choice.source, belief, asker, None) for row, id, belief in asked], choice.snapshot
 
 
-def _still_free(state: State, choice: Choice, ids: Sequence[Any], asker: str, expires: float | None) -> list[Question]:
-    pending, questions = set(_pending(state, asker)), []
-    for place, (row, id) in enumerate(zip(choice.rows, ids, strict=True)):
-        if row not in state.standings and row not in pending:
-            raw = None if choice.probabilities is None else choice.probabilities[place].astype("<f8").tobytes()
-            questions.append(Question(row, id, state.questions_asked + 1 + place, choice.source, raw, asker, expires))
-    return questions
-
-
-def _batch(state: State, count: int, asker: str) -> Batch:
-    rows = [question.row for question in _own(state, asker)[:count]]
-    if len(rows) == count:
-        return Batch(rows, None)
+def _why_short(state: State, offered: int) -> str:
     audited = len(state.open_audit_rows())
     reasons = {
         "labelled": len(state.labels),
         "skipped": len(state.standings) - len(state.labels),
         "waiting for an audit's answers": audited,
-        "held by another asker": len(_pending(state, asker)) - audited - len(rows),
+        "held by another asker": state.rows - len(state.standings) - audited - offered,
     }
     others = ", ".join(f"{number:,} {reason}" for reason, number in reasons.items() if number)
-    left = f"Only {counted(len(rows), 'row')} can be asked about" if rows else "No row is left to ask about"
-    return Batch(rows, f"{left}: the study has {state.rows:,}{f' ({others})' if others else ''}.")
+    left = f"Only {counted(offered, 'row')} can be asked about" if offered else "No row is left to ask about"
+    return f"{left}: the study has {state.rows:,}{f' ({others})' if others else ''}."

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 import numpy as np
 
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
@@ -23,11 +21,11 @@ def audit(learner: Learner, count: int, hold: Hold, draw: bool) -> Batch:
     while True:
         with store.reading() as state:
             lesson, audits = learner.lesson(state), len(state.audits)
-            answered = np.sort(np.fromiter(state.standings, np.intp, len(state.standings)))
+            answered = np.sort(state.answered_rows())
             rows, planning = state.rows, draw and state.live_audit is None
         if planning and len(answered) == rows:
             return Batch([], "Every row is labelled or skipped, so there are no decisions to audit.")
-        ids, plan = learner.pool(lesson.origins, lesson.settings).ids.index, None
+        ids, plan = learner.pool(lesson.origins, lesson.settings).ids, None
         if planning:
             rng = generator(lesson.settings.seed, Purpose.AUDIT, audits)
             positions = sample_except(rows, answered, AUDIT_POOL, rng)
@@ -41,7 +39,7 @@ def audit(learner: Learner, count: int, hold: Hold, draw: bool) -> Batch:
                 _draw(store, state, plan, count, hold.asker)
             offered = _offered(state, hold.asker)[:count]
             first, expires = state.questions_asked + 1, hold.expiry()
-            taken = enumerate(zip(offered, ids.take(offered).tolist(), strict=True), first)
+            taken = enumerate(zip(offered, ids.at(offered), strict=True), first)
             # Those not offered now must also cease to be questions of `ask`.
             asked = [state.waiting[row] for row in state.open_audit_rows() if row in state.waiting]
             store.pose([old._replace(source="audit", asker=None) for old in asked if old.source != "audit"])
@@ -78,9 +76,9 @@ def _draw(store: Store, state: State, plan: Audit | None, count: int, asker: str
 
 def _offered(state: State, asker: str) -> list[int]:
     """The open rows that no other asker has on lease, the asker's own first. Any asker may finish an audit."""
-    now, audited = time.time(), [question for question in state.waiting.values() if question.source == "audit"]
+    audited = [question for question in state.waiting.values() if question.source == "audit"]
     own = {question.row for question in audited if question.asker == asker}
-    leased = {question.row for question in audited if question.expires is not None and question.held(now)} - own
+    leased = {question.row for question in audited if question.expires is not None and question.held()} - own
     return sorted((row for row in state.open_audit_rows() if row not in leased), key=lambda row: row not in own)
 
 

@@ -16,7 +16,7 @@ from askless.study.learning.learner import Learner
 from askless.study.learning.plugins import Plugins, stored_name
 from askless.study.pool import intake
 from askless.study.pool.pool import Part, Pool, Source
-from askless.study.store.classes import Classes, classes_in
+from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
 from askless.study.store.settings import Settings, own_name
 from askless.tables import Reading, Table
@@ -38,8 +38,8 @@ def first_entry(
     price: float | None,
     text_model: AnyPath | None,
     seed: int,
-) -> tuple[Entry, Pool]:
-    """The first step of a study of `table`, which has been read as `source`."""
+) -> tuple[Entry, Pool, list[str]]:
+    """The first step of a study of `table`, which has been read as `source`; its pool; and remarks for the user."""
     if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
         raise AsklessError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
     if isinstance(classes, str):
@@ -54,7 +54,7 @@ def first_entry(
         raise AsklessError(f"The column {id!r} cannot be both the id and the label. Name another for one of them.")
     part = Part(source, intake.first_number(table, source) if id is None else None)
     labels = None if label is None else part.column(label)
-    found = [] if labels is None or classes is not None else classes_in(labels, header.source is not None)
+    found = [] if labels is None or classes is not None else intake.own_classes(part, labels)
     declared = Classes([*(found if classes is None else classes), *add_classes])
     index_name = index.name if isinstance(index.name, str) and part.first_id is None else "row"
     settings = Settings(
@@ -74,9 +74,10 @@ def first_entry(
     )
     pool = Pool([part], settings)
     intake.check_rows(pool)
-    answers = [] if labels is None else intake.imported(pool, labels, declared)
+    remarks = list(header.notes)
+    answers = [] if labels is None else intake.imported(pool, labels, declared, remarks.append)
     settings = intake.with_text_model(intake.with_columns(settings, pool, ignore, kinds), text_model)
-    return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool
+    return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks
 
 
 def add(learner: Learner, table: Any, reading: Reading | None, remarks: list[str]) -> pd.Index:
@@ -91,9 +92,9 @@ def add(learner: Learner, table: Any, reading: Reading | None, remarks: list[str
         part = Part(source, _next_id(table, source, before, settings))
         pool = Pool([*before.parts, part], settings)
         intake.check_rows(pool)
-        labelled = settings.label is not None and part.header.get(settings.label) is not None
-        answers = intake.imported(pool, part.column(settings.label), settings.classes) if labelled else []
-        remarks[:] = part.header.notes
+        remarks[:], answers = part.header.notes, []
+        if settings.label is not None and part.header.get(settings.label) is not None:
+            answers = intake.imported(pool, part.column(settings.label), settings.classes, remarks.append)
         after = intake.with_columns(settings, pool, settings.ignored, {}, remarks.append)
         changed = after if after.columns != settings.columns else None
         entry = Entry("add", answers=answers, settings=changed, origin=intake.origin_of(table, part))

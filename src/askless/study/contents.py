@@ -11,13 +11,14 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError, listing
-from askless.study import listings
 from askless.study.asking import check_count
 from askless.study.learning.learner import Learner
 from askless.study.pool import intake
 from askless.study.pool.features import fixed_sample
 from askless.study.pool.pool import Pool
+from askless.study.store.records import SKIPPED
 from askless.study.store.settings import Settings, own_name
+from askless.study.store.state import State
 from askless.tables import Column, cell_text
 
 
@@ -30,26 +31,43 @@ class Contents:
     def labels(self) -> pd.Series:
         """By id, oldest first."""
         with self._store.reading() as state:
-            return listings.labels(state)
+            codes = np.fromiter(state.labels.values(), np.intp, len(state.labels))
+            ids = _index(state, [state.standings[row].answer.id for row in state.labels])
+            return pd.Series(state.settings.classes.labels(codes), ids, name="label")
 
     def skipped(self) -> pd.Index:
         with self._store.reading() as state:
-            return listings.id_index(state, [answer.id for answer in state.skipped()])
+            return _index(state, [answer.id for answer in state.skipped()])
 
     def open_rows(self) -> pd.Index:
         """The ids of the questions and audit rows that wait for an answer, whoever asked."""
         with self._store.reading() as state:
-            rows = listings.open_rows(state)
+            rows = state.open_rows()
         return self._pool.ids.index.take(rows)
 
     def notes(self) -> pd.Series:
         with self._store.reading() as state:
-            return listings.notes(state)
+            written = {id: text for id, text in state.notes.items() if text}
+            return pd.Series(list(written.values()), _index(state, written), name="note", dtype=object)
 
     def history(self) -> pd.DataFrame:
-        """Every label, skip and undo, by id and in order: `step`, `time`, `action`, `label`, `source`, `asker`."""
+        """Every label, skip and undo, by id and in order: `step`, `time`, `action`, `label`, `source`, `asker`.
+
+        An undo has the label that its row went back to, if there is one.
+        """
         with self._store.reading() as state:
-            return listings.history(state)
+            lines = [(entry, answer) for entry in state.entries for answer in entry.answers]
+            names, ids = state.settings.classes.names, _index(state, [answer.id for _, answer in lines])
+        actions = ["undo" if entry.undoes else "skip" if answer.code == SKIPPED else "label" for entry, answer in lines]
+        columns = {
+            "step": np.array([entry.step for entry, _ in lines], np.int64),
+            "time": pd.to_datetime([entry.time for entry, _ in lines], utc=True, format="ISO8601"),
+            "action": actions,
+            "label": pd.Series([names[answer.code] if answer.code >= 0 else None for _, answer in lines], dtype=object),
+            "source": [answer.source for _, answer in lines],
+            "asker": [entry.asker for entry, _ in lines],
+        }
+        return pd.DataFrame(columns).set_axis(ids)
 
     def rows(self, ids: Iterable[Any]) -> pd.DataFrame:
         """The cells exactly as they were given, without the id and the label column."""
@@ -163,3 +181,7 @@ class Contents:
 
     def _positions(self, ids: Iterable[Any]) -> np.ndarray:
         return np.array([row for row, _ in self._rows(intake.as_list(ids))], np.intp)
+
+
+def _index(state: State, ids: Iterable[Hashable]) -> pd.Index:
+    return pd.Index(list(ids), name=state.settings.id_name, tupleize_cols=False)

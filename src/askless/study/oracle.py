@@ -1,8 +1,8 @@
-"""Making sense of what an oracle returns."""
+"""Putting questions to a function, and making sense of what it returns."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,36 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.study.pool.intake import as_list
+from askless.study.store.classes import Classes
+from askless.study.store.records import SKIPPED
+from askless.tables.cells import is_gap
+
+Oracle = Callable[[pd.DataFrame], Any]
 
 
-def labels_for(ids: list[Any], reply: Any) -> list[Any]:
-    """A label for each id, from a mapping or a Series by id, or from a sequence in the order of the rows."""
+def consult(oracle: Oracle, rows: pd.DataFrame, classes: Classes) -> tuple[list[int | None], str | None]:
+    """Each row's class code or SKIPPED. A row with no usable answer has None, and the first such fault is named.
+
+    A fault is not raised, because the batch's other labels have been paid for.
+    """
+    ids = rows.index.tolist()
+    labels = _by_id(ids, oracle(rows))
+    codes = [None if id not in labels else SKIPPED if is_gap(labels[id]) else classes.get(labels[id]) for id in ids]
+    if None not in codes:
+        return codes, None
+    if (id := ids[codes.index(None)]) in labels:
+        return codes, str(classes.unknown(labels[id], f", from the oracle for the row {id!r},"))
+    return codes, f"The oracle gave no label for the row {id!r}. Return one, or None to skip it."
+
+
+def _by_id(ids: list[Any], reply: Any) -> dict[Any, Any]:
+    """A mapping or a Series goes by id. A sequence, or a Series that was given no index, is in the rows' order."""
     if isinstance(reply, Mapping | pd.Series):
-        by_id = dict(reply.items())
-        if all(id in by_id for id in ids):
-            return [by_id[id] for id in ids]
-        if isinstance(reply, Mapping) or not reply.index.equals(pd.RangeIndex(len(ids))):
-            missing = next(id for id in ids if id not in by_id)
-            raise AsklessError(f"The oracle gave no label for the row {missing!r}. Return one, or None to skip it.")
-    labels = reply.ravel().tolist() if isinstance(reply, np.ndarray) else as_list(reply)
-    if len(labels) != len(ids) or isinstance(reply, pd.DataFrame):
-        gave = "a frame" if isinstance(reply, pd.DataFrame) else f"{len(labels):,} labels"
+        labels = dict(reply.items())
+        if isinstance(reply, Mapping) or set(ids) <= labels.keys() or list(labels) != list(range(len(ids))):
+            return labels
+    ordered = reply.ravel().tolist() if isinstance(reply, np.ndarray) else as_list(reply)
+    if len(ordered) != len(ids) or isinstance(reply, pd.DataFrame):
+        gave = "a frame" if isinstance(reply, pd.DataFrame) else f"{len(ordered):,} labels"
         raise AsklessError(f"The oracle gave {gave} for {len(ids):,} rows. Return one label for each row.")
-    return labels
+    return dict(zip(ids, ordered, strict=True))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,14 +14,14 @@ from askless.errors import AsklessError
 from askless.notebook import summary
 from askless.quality.audit import Quality, audit_size, not_measured
 from askless.quality.stopping import Advice
-from askless.study import asking, auditing, changing, decisions, insight, listings, telling
+from askless.study import asking, auditing, changing, decisions, insight, status, telling
 from askless.study.asking import Batch, Hold, check_count
 from askless.study.contents import Contents
 from askless.study.decisions import Decisions
 from askless.study.learning.learner import Learner
 from askless.study.learning.lesson import Lesson
 from askless.study.learning.plugins import Plugins
-from askless.study.oracle import labels_for
+from askless.study.oracle import Oracle, consult
 from askless.study.pool import intake
 from askless.study.results import Overview, Status, Step
 from askless.study.store import database
@@ -30,7 +30,6 @@ from askless.study.store.settings import Settings
 from askless.study.store.store import Store
 from askless.tables import Reading, Table
 from askless.tables.atomic import AnyPath
-from askless.tables.cells import is_gap
 from askless.tables.parquet_pool import Progress
 
 if TYPE_CHECKING:
@@ -104,7 +103,7 @@ class Study(Contents):
             database.check_free(file)
         plugins, ignore = Plugins(model, strategy, "none" if encoder is None else encoder), intake.as_list(ignore)
         source = intake.read_source(table, reading, [id, label, *ignore], progress)
-        entry, pool = changing.first_entry(
+        entry, pool, remarks = changing.first_entry(
             table,
             source,
             plugins,
@@ -121,7 +120,7 @@ class Study(Contents):
         )
         store = Store.create(file, entry, source if isinstance(source, Table) else None)
         study = cls(Learner(store, plugins, client, progress, pool=pool))
-        study.remarks = list(pool.parts[0].header.notes)
+        study.remarks = remarks
         return study
 
     @classmethod
@@ -163,10 +162,6 @@ class Study(Contents):
         """Like `ask`, for rows that measure quality. With `draw=False`, only rows that were drawn before."""
         return self._frame(auditing.audit(self._learner, count, Hold(asker, lease), draw))
 
-    def release(self, asker: str) -> None:
-        """Let others have an asker's open questions."""
-        asking.release(self._store, asker)
-
     def tell(
         self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
     ) -> Step:
@@ -189,7 +184,7 @@ class Study(Contents):
         """Take back the asker's last tell or skip, and return it. Its questions are open again."""
         return telling.undo(self._store, asker)
 
-    def run(self, oracle: Callable[[pd.DataFrame], Any], budget: int, batch: int = 10) -> int:
+    def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
 
         `oracle(rows)` returns their labels, in order or by id. None skips a row.
@@ -198,11 +193,12 @@ class Study(Contents):
         check_count(batch, "rows in a batch")
         asked = told = 0
         while asked < budget and (rows := asking.ask(self._learner, min(batch, budget - asked), Hold()).rows):
-            frame = self._pool.typed(np.array(rows))
-            ids = frame.index.tolist()
-            labels, classes = labels_for(ids, oracle(frame)), self._settings.classes
-            codes = [SKIPPED if is_gap(label) else classes.code(label, ", from the oracle,") for label in labels]
-            telling.tell(self._store, list(zip(rows, ids, codes, strict=True)), True, "")
+            pool = self._pool
+            codes, fault = consult(oracle, pool.typed(np.array(rows)), self._settings.classes)
+            given = zip(rows, pool.ids.at(rows), codes, strict=True)
+            telling.tell(self._store, [(row, id, code) for row, id, code in given if code is not None], True, "")
+            if fault:
+                raise AsklessError(f"{fault} The other labels of the batch are kept.")
             asked, told = asked + len(rows), told + len(rows) - codes.count(SKIPPED)
             self._learner.progress("Asking the oracle", asked, budget)
         return told
@@ -303,7 +299,7 @@ class Study(Contents):
     def advice(self, price: float | None = None) -> Advice:
         """Whether to go on labelling, at this price of a label or else at the study's."""
         with self._store.reading() as state:
-            return listings.advice(self._learner, state, price)
+            return status.advice(self._learner, state, price)
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
@@ -311,7 +307,7 @@ class Study(Contents):
 
     def status(self) -> Status:
         with self._store.reading() as state:
-            return listings.status(self._learner, state)
+            return status.status(self._learner, state)
 
     def overview(self, size: int = 1500) -> Overview:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
@@ -329,11 +325,11 @@ class Study(Contents):
             return f"<Study {self.path or 'in memory'}: {len(state.labels):,} of {state.rows:,} rows labelled>"
 
     def _repr_html_(self) -> str:
-        status = self.status()
-        facts = {"Rows": status.rows, "Labelled": status.labelled, "Skipped": status.skipped, "Model": status.model}
-        quality = status.quality or not_measured(status.rows - status.labelled - status.skipped)
-        title, counts = f"Study {self.path.name if self.path else 'in memory'}", pd.Series(status.counts, name="labels")
-        return summary(title, f"{quality} {status.advice}", facts, counts.to_frame())
+        now = self.status()
+        facts = {"Rows": now.rows, "Labelled": now.labelled, "Skipped": now.skipped, "Model": now.model}
+        quality = now.quality or not_measured(now.rows - now.labelled - now.skipped)
+        title, counts = f"Study {self.path.name if self.path else 'in memory'}", pd.Series(now.counts, name="labels")
+        return summary(title, f"{quality} {now.advice}", facts, counts.to_frame())
 
     def _lesson(self) -> tuple[Lesson, dict[int, int]]:
         """What the model learns from, and all labels, at one moment."""

@@ -11,7 +11,7 @@ from askless.study.store.records import SKIPPED, UNANSWERED, Answer, Entry
 from askless.study.store.state import State
 from askless.study.store.store import Store
 
-_GRACE = 300  # seconds for which an undone question is held, if it was one that expires
+_GRACE = 300  # seconds for which whoever undoes an answer holds its question, if that was on lease
 
 
 def tell(store: Store, given: Sequence[tuple[int, Hashable, int]], replace: bool, asker: str) -> Step:
@@ -52,8 +52,7 @@ def undo(store: Store, asker: str) -> Step:
                 corrected[answer.id] = names[restored[-1].code]
         store.append(Entry("undo", asker, restored, undoes=entry.step))
         reopened = [state.waiting[answer.row] for answer in restored if answer.row in state.waiting]
-        expiry = time.time() + _GRACE if asker else None
-        store.pose([question._replace(asker=asker, expires=question.expires and expiry) for question in reopened])
+        store.pose([old._replace(asker=asker, expires=time.time() + _GRACE) for old in reopened if old.expires])
         return _step(names, taken_back, corrected, unchanged)
 
 

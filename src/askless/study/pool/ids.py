@@ -26,10 +26,15 @@ class Ids:
     def __init__(self, index: pd.Index) -> None:
         self.index = index
 
+    def at(self, positions: Sequence[int]) -> list[Hashable]:
+        if isinstance(self.index, pd.RangeIndex):  # for a few rows, far quicker than pandas' own way
+            return [self.index.start + self.index.step * position for position in positions]
+        return self.index.take(positions).tolist()
+
     def find(self, wanted: Sequence[Any]) -> list[tuple[int, Hashable] | None]:
         """The position and id of the row that each means: the one it equals, or is written like, or can only be."""
         positions = self._positions(wanted)
-        ids = iter(self.index.take([position for position in positions if position is not None]).tolist())
+        ids = iter(self.at([position for position in positions if position is not None]))
         return [None if position is None else (position, next(ids)) for position in positions]
 
     def _positions(self, wanted: Sequence[Any]) -> list[int | None]:

@@ -17,7 +17,7 @@ from askless.study.pool.encoders import AsTheyAre
 from askless.study.pool.features import fixed_sample
 from askless.study.pool.ids import first_gap, first_repeat
 from askless.study.pool.pool import Part, Pool, Source, named_like
-from askless.study.store.classes import Classes, is_blank
+from askless.study.store.classes import Classes, classes_in, is_blank, may_be_blank
 from askless.study.store.records import Answer, Origin
 from askless.study.store.settings import Settings
 from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, read_table
@@ -80,14 +80,31 @@ def check_rows(pool: Pool) -> None:
         )
 
 
-def imported(pool: Pool, labels: pd.Series, classes: Classes) -> list[Answer]:
+def own_classes(part: Part, labels: pd.Series) -> list[Any]:
+    """The classes in a label column, for a user who named none."""
+    found = classes_in(labels, part.header.source is not None)
+    doubtful = [name for name in found if may_be_blank(name)]
+    # R writes NA in every cell that has no label. Where other cells are empty, NA is more likely a class.
+    if doubtful and len(found) > 2 and not any(map(is_blank, labels.unique())):
+        others = ",".join(cell_text(name) for name in found if name not in doubtful)
+        raise AsklessError(
+            f"In the column {labels.name!r}, {doubtful[0]!r} could be a class or a row without a label. "
+            f"Name the classes, with --classes or classes=: {others} if it is none of them."
+        )
+    return found
+
+
+def imported(pool: Pool, labels: pd.Series, classes: Classes, note: Callable[[str], None]) -> list[Answer]:
     """The filled cells of the last part's label column."""
     kinds, distinct = pd.factorize(labels)
     codes = np.full(len(distinct) + 1, -1)
     for kind, label in enumerate(distinct):
-        if (code := classes.get(label)) is None and not is_blank(label):
-            classes.code(label, f" in {pool.parts[-1].place(int(np.argmax(kinds == kind)))}")
-        codes[kind] = -1 if code is None else code
+        if (code := classes.get(label)) is not None:
+            codes[kind] = code
+        elif may_be_blank(label):
+            note(f"Cells of {labels.name!r} that say {label!r} count as no label: {np.sum(kinds == kind):,}.")
+        elif not is_blank(label):
+            raise classes.unknown(label, f" in {pool.parts[-1].place(int(np.argmax(kinds == kind)))}")
     filled = np.flatnonzero(codes[kinds] >= 0)
     rows = filled + pool.starts[-2]
     found = zip(rows.tolist(), pool.ids.index.take(rows).tolist(), codes[kinds[filled]].tolist(), strict=True)

@@ -13,7 +13,7 @@ import pandas as pd
 from askless.costs import Costs, class_array
 from askless.errors import AsklessError, listing, suggestion
 from askless.tables import cell_key, cell_text, limits, name_key
-from askless.tables.cells import SURE_GAPS
+from askless.tables.cells import DOUBTFUL_GAPS, SURE_GAPS
 
 
 class Classes:
@@ -56,9 +56,12 @@ class Classes:
     def code(self, label: Any, where: str = "") -> int:
         """Like `get`, but an unknown label is refused. `where` follows the label in the message."""
         if (code := self.get(label)) is None:
-            shown = repr(cell_text(label)) if cell_text(label) else "An empty label"
-            raise AsklessError(f"{shown}{where} is not a class. {suggestion(label, self.names)}")
+            raise self.unknown(label, where)
         return code
+
+    def unknown(self, label: Any, where: str) -> AsklessError:
+        shown = repr(cell_text(label)) if cell_text(label) else "An empty label"
+        return AsklessError(f"{shown}{where} is not a class. {suggestion(label, self.names)}")
 
     def in_costs(self, costs: Costs) -> Costs:
         """The same costs, with each class named as it was declared."""
@@ -78,6 +81,11 @@ class Classes:
 def is_blank(label: Any) -> bool:
     """Whether a cell of a label column says that there is no label."""
     return _spelling(label) in SURE_GAPS
+
+
+def may_be_blank(label: Any) -> bool:
+    """Whether it is a word such as NA or none, which some use for no label and others for a class."""
+    return _spelling(label) in DOUBTFUL_GAPS
 
 
 def classes_in(labels: pd.Series, from_file: bool) -> list[Any]:

@@ -57,6 +57,8 @@ def new_file(path: Path) -> Iterator[sqlite3.Connection]:
         except sqlite3.Error as error:
             raise explained(error, path) from None
         path.touch(exist_ok=False)  # of two processes that start the same study, this stops one
+        # SQLite would roll a deleted study's journal, left by a crash, back into this one.
+        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
 
 
 def open_database(path: Path) -> sqlite3.Connection:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -74,7 +75,7 @@ class Question(NamedTuple):
     Attributes:
         number: Counts the questions, in the order of asking.
         probabilities: The model's own when it was asked, as little-endian doubles. None if there was no model.
-        asker: Who holds it. None once it is released.
+        asker: Who holds it. None if an audit has drawn its row, and has yet to offer it.
         expires: When the hold ends, in seconds since 1970. None for never.
     """
 
@@ -86,5 +87,5 @@ class Question(NamedTuple):
     asker: str | None
     expires: float | None
 
-    def held(self, now: float) -> bool:
-        return self.asker is not None and (self.expires is None or self.expires > now)
+    def held(self) -> bool:
+        return self.asker is not None and (self.expires is None or self.expires > time.time())

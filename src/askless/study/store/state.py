@@ -7,6 +7,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from askless.quality.audit import Audit
 from askless.study.store.records import SKIPPED, Answer, Draw, Entry, Origin, Question
 from askless.study.store.settings import Settings
@@ -89,9 +91,14 @@ class State:
     def open_audit_rows(self) -> list[int]:
         return [row for row in self.audit_rows if row not in self.standings]
 
-    def held_questions(self, now: float) -> list[Question]:
-        """The open questions of all askers, audits aside."""
-        return [question for question in self.waiting.values() if question.source != "audit" and question.held(now)]
+    def open_rows(self) -> list[int]:
+        """The questions that any asker holds, and then the open audit rows."""
+        held = [row for row, question in self.waiting.items() if question.source != "audit" and question.held()]
+        return held + self.open_audit_rows()
+
+    def answered_rows(self) -> np.ndarray:
+        """Those labelled or skipped."""
+        return np.fromiter(self.standings, np.intp, len(self.standings))
 
     def skipped(self) -> list[Answer]:
         return [standing.answer for standing in self.standings.values() if standing.answer.code == SKIPPED]

@@ -29,7 +29,10 @@ _UNREADABLE = (ValueError, LookupError, TypeError, OSError, BadZipFile, pa.Arrow
 
 
 class Store:
-    """One connection, shared by threads. Its state may be used only inside `reading` or `writing`."""
+    """One connection, shared by threads. Its state may be used only inside `reading` or `writing`.
+
+    Without a path, cells and snapshots are not turned into bytes: they are in memory already.
+    """
 
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self.path = path
@@ -65,7 +68,7 @@ class Store:
         return self._transaction("BEGIN IMMEDIATE")
 
     def append(self, entry: Entry, table: Table | None = None) -> None:
-        """Add a step to the history, with the cells that it brings. They need no second copy in memory."""
+        """Add a step to the history, with the cells that it brings."""
         step, run = self._state.revision + 1, self._connection.execute
         entry = entry._replace(step=step, time=datetime.now(UTC).isoformat(timespec="milliseconds"))
         run("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", (step, entry.time, entry.action, entry.asker, entry.undoes))
@@ -94,7 +97,10 @@ class Store:
             self._state.pose(question)
 
     def keep(self, snapshot: Snapshot) -> None:
-        self._connection.execute("INSERT INTO snapshots VALUES (NULL, ?, ?)", (snapshot.asked, snapshot.to_bytes()))
+        if self.path:
+            self._connection.execute("INSERT INTO snapshots VALUES (NULL, ?, ?)", (snapshot.asked, snapshot.to_bytes()))
+        else:
+            self._snapshots.append(snapshot)
         self._state.last_snapshot = snapshot.asked
 
     def snapshots(self) -> list[Snapshot]:

@@ -1,23 +1,25 @@
-"""The Gaussian classifier's evidence: how well it predicts each label from the rows before it."""
+"""Evidence for models that have no closed form of p(y|X): how well they predict each label from the rows before it."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import logsumexp
 
 from askless.models.compiled import compiled, on_cores
 
+ORDERS = 8
 
-def sequential_evidence(
-    points: np.ndarray, codes: np.ndarray, orders: list[np.ndarray], settings: tuple[int, float, float, bool, bool]
-) -> float:
-    """The log of the mean, over orders, of Πₜ p(yₜ | xₜ, earlier rows). `settings` are those of `_log_product`."""
-    logs = on_cores(lambda order: _log_product(points[order], codes[order], *settings), orders)
-    return float(logsumexp(logs) - np.log(len(orders)))
+
+def mean_over_orders(log_product: Callable[[np.ndarray], float], rows: int, seed: int) -> float:
+    """The log of the mean, over seeded orders of the rows, of Πₜ p(yₜ | xₜ, earlier rows)."""
+    rng = np.random.default_rng(seed)
+    return float(logsumexp(on_cores(log_product, [rng.permutation(rows) for _ in range(ORDERS)])) - np.log(ORDERS))
 
 
 @compiled
-def _log_product(
+def gaussian_log_product(
     points: np.ndarray, codes: np.ndarray, n_classes: int, a: float, b: float, own: bool, equal: bool
 ) -> float:
     """One pass that keeps each class's mean and scatter up to date; a and b are as in `GaussianClassifier`.

@@ -1,0 +1,44 @@
+"""How a study is going. None of this needs the table or a model."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from askless.quality.stopping import Advice, advise
+from askless.study.auditing import audit_progress, quality
+from askless.study.learning.learner import Learner
+from askless.study.results import Status
+from askless.study.store.settings import CUSTOM
+from askless.study.store.state import State
+
+
+def advice(learner: Learner, state: State, price: float | None) -> Advice:
+    lesson = learner.lesson(state)
+    return advise(
+        learner.store.snapshots(),
+        *lesson.record(),
+        state.settings.matrix,
+        labels=len(lesson.rows),
+        asked=lesson.asked,
+        remaining=state.rows - len(state.standings),
+        price=state.settings.price if price is None else price,
+    )
+
+
+def status(learner: Learner, state: State) -> Status:
+    settings, counts = state.settings, Counter(state.labels.values())
+    return Status(
+        rows=state.rows,
+        labelled=len(state.labels),
+        skipped=len(state.standings) - len(state.labels),
+        open=len(state.open_rows()),
+        counts={name: counts[code] for code, name in enumerate(settings.classes.names)},
+        classes=list(settings.classes.names),
+        model=settings.model.removeprefix(CUSTOM),
+        strategy=settings.strategy.removeprefix(CUSTOM),
+        price=settings.price,
+        revision=state.revision,
+        audit=audit_progress(state),
+        quality=quality(state),
+        advice=advice(learner, state, None),
+    )
