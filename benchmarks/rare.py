@@ -1,0 +1,48 @@
+"""A class that is 1% of a pool of 20,000 rows: how many labels it takes to find ten of it. Random takes about 1,000."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import show
+from race.running import averaged, geometric_mean, parser, seeds_of, summarised
+
+from askless import Study
+
+ROWS, SHARE, WANTED = 20_000, 0.01, 10
+AT_RANDOM = WANTED * (ROWS + 1) / (SHARE * ROWS + 1)
+
+
+def thinned(table: Path, seed: int) -> tuple[pd.DataFrame, np.ndarray, str]:
+    """A pool, its labels, and the class that was thinned, which is the table's rarest.
+
+    The thinned table is repeated to fill the pool, so the class is as rare among the distinct rows as among all.
+    """
+    frame, rng = pd.read_csv(table), np.random.default_rng(seed)
+    labels = frame.pop("label").astype(str).to_numpy(dtype=object)
+    rare = pd.Series(labels).value_counts().index[-1]
+    others = np.flatnonzero(labels != rare)
+    few = rng.choice(np.flatnonzero(labels == rare), round(len(others) * SHARE / (1 - SHARE)), replace=False)
+    many = round(SHARE * ROWS)
+    rows = rng.permutation([*np.resize(few, many), *np.resize(rng.permutation(others), ROWS - many)])
+    return frame.iloc[rows].reset_index(drop=True), labels[rows], rare
+
+
+def trial(table: Path, seed: int) -> int:
+    pool, hidden, rare = thinned(table, seed)
+    study, answers = Study.create(None, pool, classes=sorted(set(hidden)), seed=seed), []
+    while answers.count(rare) < WANTED:
+        rows = study.ask(10).index
+        study.tell(pd.Series(hidden[rows], rows))
+        answers += hidden[rows].tolist()
+    return np.flatnonzero(np.array(answers) == rare)[WANTED - 1] + 1
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__, seeds=3).parse_args()
+    tables = [table for table in sorted(arguments.tables.glob("*.csv")) if len(pd.read_csv(table)) >= 5000]
+    found = pd.Series(averaged(trial, tables, seeds_of(arguments))).to_frame("labels")
+    found["share of random's"] = found["labels"] / AT_RANDOM
+    show(summarised(found, dict.fromkeys(found, geometric_mean)))
