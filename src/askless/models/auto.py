@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError, suggestion
-from askless.models.base import Classifier
+from askless.models.base import PoolClassifier
 from askless.models.blend import Blend
 from askless.models.compiled import on_cores, row_blocks, serial_blas
 from askless.models.kernel_ridge import spread_sample
@@ -21,7 +21,7 @@ _BLOCK = 1500  # Rows whose views fit in a core's cache.
 _BLEND_ROWS = 3000
 
 
-class AutoClassifier(Classifier):
+class AutoClassifier(PoolClassifier):
     """Trees and kernel machines, some of which learn from the unlabelled rows, blended by held-out likelihood.
 
     It is made for tens to hundreds of labels, and has nothing to tune. Units, skew and useless columns do little harm.
@@ -51,10 +51,6 @@ class AutoClassifier(Classifier):
         self.groups = groups
         self.members = members
         self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
-        """Learn from the rows X and their labels y, and from the shape of a pool of `unlabelled` rows."""
-        return self.fit_codes(*self._training(X, y), unlabelled=self._pool(unlabelled))
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
         names, groups = self._member_names(), self._groups(X.shape[1])

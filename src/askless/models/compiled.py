@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -17,6 +19,24 @@ Result = TypeVar("Result")
 
 # Reordering sums lets loops vectorise. Full `fastmath` would also assume that no value is NaN or infinite.
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+
+
+class _Notice(event.Listener):
+    """Says once why the user waits. Numba sends this event only for a kernel that it did not find on disk."""
+
+    said = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("askless."):
+            self.said = True
+            logging.getLogger("askless").warning(
+                "Compiling numerical code for this machine, which can take half a minute. It is kept for later runs."
+            )
+
+    def on_end(self, compiled: event.Event) -> None: ...
+
+
+event.register("numba:compile", _Notice())
 
 
 def compiled(function: Callable[..., Result]) -> Callable[..., Result]:

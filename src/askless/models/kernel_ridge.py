@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, get_lapack_funcs, solve_triangular
@@ -24,6 +24,7 @@ class KernelRidge:
         rows: n by d, scaled so that 1 is a short distance. None leaves the Matérn term out.
         linear: n by m, or None.
         targets: n by K, from `targets_of`.
+        kernel: Takes the place of `matern` in the fit. Its scores are then `kernel(rows, centres) @ dual + intercept`.
 
     Attributes:
         held_out: n by K, each row's scores under the fit to the others, with the gain and the noise held.
@@ -36,25 +37,27 @@ class KernelRidge:
         targets: np.ndarray,
         noises: Sequence[float],
         gains: Sequence[float] = (0,),
+        kernel: Callable[[np.ndarray, np.ndarray], np.ndarray] = matern,
     ) -> None:
+        self._kernel = kernel
         linear = np.zeros((len(targets), 0), np.float32) if linear is None else linear
         self.gain, self.noise = _tuned(rows, linear, targets, noises, gains)
         features = np.hstack([linear * np.float32(self.gain**0.5), np.full((len(targets), 1), OFFSET**0.5, np.float32)])
-        self._centres = None if rows is None else rows[spread_sample(len(rows), CENTRES)]
+        self.centres = None if rows is None else rows[spread_sample(len(rows), CENTRES)]
         solve = self._solve_exactly if len(targets) <= CENTRES else self._solve_on_centres
-        dual, slopes, self.held_out = solve(rows, features, targets)
-        self._dual, self._slopes = single(dual.T), single(slopes[:-1].T * self.gain**0.5)
-        self._intercept = slopes[-1] * OFFSET**0.5
+        self.dual, slopes, self.held_out = solve(rows, features, targets)
+        self._dual, self._slopes = single(self.dual.T), single(slopes[:-1].T * self.gain**0.5)
+        self.intercept = slopes[-1] * OFFSET**0.5
 
     def scores(self, rows: np.ndarray | None, linear: np.ndarray | None = None) -> np.ndarray:
-        scores = self._intercept + (0 if linear is None else project(linear, self._slopes))
-        return scores if rows is None else scores + matern_sums(rows, self._centres, self._dual)
+        scores = self.intercept + (0 if linear is None else project(linear, self._slopes))
+        return scores if rows is None else scores + matern_sums(rows, self.centres, self._dual)
 
     def _solve_exactly(
         self, rows: np.ndarray | None, features: np.ndarray, targets: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         features = features.astype(float)
-        root = inverse_root(features @ features.T + _similarity(rows), self.noise)
+        root = inverse_root(features @ features.T + _similarity(rows, self._kernel), self.noise)
         dual = root.T @ (root @ targets)
         return dual, features.T @ dual, targets - dual / np.square(root).sum(axis=0)[:, None]
 
@@ -64,12 +67,12 @@ class KernelRidge:
         """Subset of regressors (Rasmussen and Williams, 2006, section 8.3.1), in blocks."""
 
         def design(block: slice) -> np.ndarray:
-            parts = [] if rows is None else [matern(rows[block], self._centres)]
+            parts = [] if rows is None else [self._kernel(rows[block], self.centres)]
             return np.hstack([*parts, features[block]], dtype=float)
 
-        centres = 0 if self._centres is None else len(self._centres)
+        centres = 0 if self.centres is None else len(self.centres)
         normal, moments = self.noise * np.eye(centres + features.shape[1]), 0
-        normal[:centres, :centres] = self.noise * (_similarity(self._centres) + 1e-3 * np.eye(centres))
+        normal[:centres, :centres] = self.noise * (_similarity(self.centres, self._kernel) + 1e-3 * np.eye(centres))
         blocks = row_blocks(len(targets), 4096)
         for block in blocks:
             terms = design(block)
@@ -114,8 +117,8 @@ def cholesky(kernel: np.ndarray, noise: float) -> np.ndarray:
     return factor
 
 
-def _similarity(rows: np.ndarray | None) -> np.ndarray | float:
-    return 0.0 if rows is None else matern(rows, rows)
+def _similarity(rows: np.ndarray | None, kernel: Callable[..., np.ndarray] = matern) -> np.ndarray | float:
+    return 0.0 if rows is None else kernel(rows, rows)
 
 
 def _tuned(

@@ -15,6 +15,7 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "auto": ("AutoClassifier", {}),
     "neighbors": ("NeighborsClassifier", {}),
     "gaussian": ("GaussianClassifier", {}),
+    "kernel": ("KernelClassifier", {}),
     "logistic": ("LogisticClassifier", {}),
     "quadratic": ("LogisticClassifier", {"degree": 2}),
     "single-feature": ("SingleFeatureClassifier", {}),
