@@ -41,6 +41,4 @@ class PlainStudy:
             self.answers[id] = before[id]
             if before[id] is None:
                 del self.answers[id]
-                if id in self.questions:
-                    self.questions[id] = asker
         return undone

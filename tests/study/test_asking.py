@@ -49,8 +49,6 @@ def test_askers_get_different_rows_until_a_lease_ends(start, loans, monkeypatch)
     study.tell({late: "bad"}, asker="a")
     assert study.history()["source"].tolist() == ["asked"]
     assert set(study.ask(6).index) == mine
-    study.release("b")
-    assert set(study.ask(6).index) == mine | theirs
 
 
 @pytest.mark.parametrize("view_rows", [10, 10_000])

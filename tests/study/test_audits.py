@@ -127,7 +127,7 @@ def test_tabs_share_an_audit_begun_elsewhere(study):
     rows = set(study.audit(10).index)
     first, second = (set(study.audit(6, asker=tab, lease=60, draw=False).index) for tab in "ab")
     assert (len(first), first | second, first & second) == (6, rows, set())
-    study.release("a")
+    study.audit(6, asker="a", lease=0, draw=False)
     assert set(study.audit(20, asker="b", lease=60, draw=False).index) == rows
     assert study.status().audit.drawn == 10
 
