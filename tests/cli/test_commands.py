@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from askless import Study
+from askless.cli.output import aligned
 
 
 def first(truth, count):
@@ -54,6 +55,10 @@ def test_set_changes_the_decisions_and_keeps_the_labels(askless, study, tell, tr
     assert (askless.table("predict", study)["label"] == "bad").sum() > flagged
     status = askless.status()
     assert (status["classes"], status["price"], status["labelled"]) == (["good", "bad", "fraud"], 0.5, 30)
+    askless("set", study, "--price", "none")
+    revision = askless.status()["revision"]
+    assert "missing a true bad costs 20" in askless("set", study).stderr
+    assert (askless.status()["price"], askless.status()["revision"]) == (None, revision)
 
 
 def test_an_ignored_column_stays_ignored_until_it_is_given_a_kind(askless, study):
@@ -107,13 +112,29 @@ def test_an_audit_puts_quality_in_the_status(askless, study, tell, truth):
     questions = askless.table("audit", study)
     assert len(questions) == 60
     questions.assign(label=questions["id"].map(truth)).to_csv("audit.csv", index=False)
-    askless("tell", study, "audit.csv")
+    told = askless("tell", study, "audit.csv")
     quality = askless.status()["quality"]
+    assert f"{quality['high']:.1%}" in told.stderr
+    assert "stale" in askless("ask", study).stderr
     assert quality["low"] <= error <= quality["high"] < 0.4
     assert f"{quality['high']:.1%}" in askless("status", study).stdout
     assert not quality["stale"]
     askless("set", study, "--miss", "bad=3")
     assert "stale" in askless("status", study).stdout
+    assert "stale" not in askless("ask", study).stderr
+
+
+def test_tell_says_what_is_new_and_whether_to_go_on(askless, tell):
+    said = tell({"001": "good", "002": "bad", "003": ""}).stderr
+    assert re.match(r"Recorded: 2 labels .* 1 line had no label.\nThe study has 2 labels", said)
+    assert askless.status()["advice"]["reason"] in said
+    assert tell({"001": "good"}).stderr.startswith("Nothing new")
+
+
+def test_a_long_line_is_folded_under_its_column(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    lines = aligned([("Rows", 120), ("Advice", "Go on: more labels pay.")], wrap=True)
+    assert lines == ["Rows    120", "Advice  Go on: more\n        labels pay."]
 
 
 def test_a_doubtful_label_is_corrected_in_its_file(askless, study, tell, truth):

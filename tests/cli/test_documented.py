@@ -8,6 +8,8 @@ import click
 import pytest
 
 from askless.cli import main
+from askless.models import MODELS
+from askless.querying import STRATEGIES
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^#+ (.*?)\n(.*?)(?=^#|\Z)", MANUAL, re.MULTILINE | re.DOTALL))
@@ -26,7 +28,7 @@ def test_the_manual_has_a_section_for_each_command_and_no_other():
 
 @pytest.mark.parametrize("name", main.commands)
 def test_the_manual_gives_each_option_and_no_other(name):
-    usage = re.search(r"```\n(.*?)```", SECTIONS[f"askless {name}"], re.DOTALL)[1]
+    usage = re.search(r"```text\n(.*?)```", SECTIONS[f"askless {name}"], re.DOTALL)[1]
     documented = options_in(usage) | (options_in(SECTIONS[READING]) if "[READING]" in usage else set())
     options = [option for option in main.commands[name].params if isinstance(option, click.Option)]
     assert documented == {option.opts[0] for option in options}
@@ -42,6 +44,11 @@ def test_the_help_shows_examples_that_parse(askless, name):
         _, command, *words = shlex.split(example)
         if "--help" not in words:
             main.commands[command].make_context(command, words)
+
+
+def test_each_model_and_strategy_is_named(askless):
+    shown = "".join(askless("start", "--help").stdout.split())
+    assert [name for name in [*MODELS, *STRATEGIES] if name not in shown or f"`{name}`" not in MANUAL] == []
 
 
 def test_no_summary_is_cut_short(askless):

@@ -15,6 +15,14 @@ for line in sys.argv[1:]:
     main(line.split(), standalone_mode=False)
 print(*{name.partition(".")[0] for name in sys.modules})
 """
+ONE_KERNEL = """
+from askless.models.compiled import compiled
+__name__ = "askless.models.compiled"  # Only our own kernels are announced, and this one compiles at once.
+@compiled
+def twice(number):
+    return 2 * number
+twice(1), twice(1.5)
+"""
 
 
 def imported_by(*lines):
@@ -32,6 +40,24 @@ def test_commands_that_fit_nothing_load_no_model(askless, study, tell, truth):
     questions.assign(label="good").to_csv("questions.csv", index=False)
     lines = [f"tell {study} questions.csv", f"status {study}", f"undo {study}", f"skip {study} 100", f"history {study}"]
     assert not imported_by(*lines) & {"sklearn", "scipy", "numba", "matplotlib", "distributed"}
+
+
+def test_a_first_run_says_why_it_waits(tmp_path):
+    script = tmp_path / "kernel.py"
+    script.write_text(ONE_KERNEL)
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    said = [subprocess.run([sys.executable, script], env=fresh, capture_output=True, check=True).stderr for _ in "12"]
+    assert [message.count(b"Compiling") for message in said] == [1, 0]
+
+
+def test_a_later_run_compiles_nothing(askless, truth):
+    table = askless.read("loans.csv")
+    table.assign(risk=table["id"][:40].map(truth)).to_csv("loans.csv", index=False)
+    askless("start", "loans.csv", "--id", "id", "--label", "risk")
+    askless("ask", "loans.study")
+    done = subprocess.run([*ASKLESS, "ask", "loans.study", "-n", "20"], capture_output=True, text=True, check=True)
+    assert len(done.stdout.splitlines()) == 21
+    assert "Compiling" not in done.stderr
 
 
 def test_a_closed_pipe_is_quiet(study):

@@ -14,6 +14,7 @@ from askless.cli.studies import opened
 from askless.errors import AsklessError
 
 if TYPE_CHECKING:
+    from askless.study.results import Step
     from askless.tables import Reading
 
 
@@ -35,7 +36,7 @@ def tell(path: Path, file: Path, replace: bool, reading: Reading) -> None:
         answers = read_answers(study, file, reading)
         say(*answers.notes)
         if not answers.places:
-            say(f"No label is filled in in {file}, so nothing has changed. If you typed some, save the file first.")
+            say(f"{file} has no label filled in, so nothing has changed. If you typed some, save the file first.")
             return
         try:
             step = study.tell(answers.labels, skip=answers.skipped, replace=replace)
@@ -46,7 +47,10 @@ def tell(path: Path, file: Path, replace: bool, reading: Reading) -> None:
                 f"Row {row} is labelled {stored!r}, but {answers.places[row]} says {answers.labels[row]!r}.{more} "
                 "Give --replace if the file is right."
             ) from None
-        say(str(step) + (f" {count(answers.blank, 'line')} had no label." if answers.blank else ""))
+        say(_outcome(step) + (f" {count(answers.blank, 'line')} had no label." if answers.blank else ""))
+        now = study.status()
+        measured = now.quality if now.quality and not now.quality.stale else None
+        say(f"The study has {count(now.labelled, 'label')}. {measured or now.advice}")
 
 
 @command("askless skip loans.study 1041 77")
@@ -58,7 +62,7 @@ def skip(path: Path, ids: tuple[str, ...]) -> None:
     They still get a decision, and can be labelled later. `askless history` lists them.
     """
     with opened(path) as study:
-        say(str(study.skip(ids)))
+        say(_outcome(study.skip(ids)))
 
 
 @command("askless undo loans.study")
@@ -70,3 +74,7 @@ def undo(path: Path) -> None:
     """
     with opened(path) as study:
         say(f"Took back: {study.undo()}")
+
+
+def _outcome(step: Step) -> str:
+    return f"{'Recorded' if step.told or step.skipped else 'Nothing new'}: {step}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -27,6 +29,15 @@ class Command(click.Command):
             for example in (self.epilog or "").splitlines():
                 formatter.write(f"  {example}\n")  # Not wrapped, so that it can be pasted.
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            example = (self.epilog or "").partition("\n")[0]
+            raise Mistake(
+                f"{printable(error.format_message())}\nSee `askless {self.name} --help`. For example:\n  {example}"
+            ) from error
+
     def invoke(self, ctx: click.Context) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # As in our files, whatever the locale.
@@ -45,6 +56,11 @@ class Program(click.Group):
     """The commands, listed in the order of the job."""
 
     format_epilog = Command.format_epilog  # type: ignore[assignment]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Collecting the libraries' objects on the way out would add a sixth to a short command, and free nothing.
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

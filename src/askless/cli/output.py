@@ -8,8 +8,10 @@ import math
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,10 +47,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
-    """Rows of cells as lines whose columns line up."""
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    return ["  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+def aligned(rows: Sequence[Sequence[object]], wrap: bool = False) -> list[str]:
+    """Rows of cells as lines whose columns line up. With `wrap`, the last column is folded to fit the terminal."""
+    widths = [max(len(str(cell)) for cell in column) + 2 for column in zip(*rows, strict=True)]
+    lines = ["".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]
+    folder = textwrap.TextWrapper(shutil.get_terminal_size().columns, subsequent_indent=" " * sum(widths[:-1]))
+    return list(map(folder.fill, lines)) if wrap else lines
 
 
 def print_json(figures: Any) -> None:

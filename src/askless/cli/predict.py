@@ -14,6 +14,7 @@ from askless.cli.options import PATH, output_option, reading_options, scheduler_
 from askless.cli.output import count, say
 from askless.cli.studies import dask_client, opened
 from askless.cli.target import check_target
+from askless.errors import AsklessError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +41,8 @@ def predict(path: Path, table: Path | None, output: Path | None, scheduler: str 
     from askless.study.questions_file import number_columns
     from askless.tables import write_table
 
+    if table and not output and not table.exists():
+        raise AsklessError(f"There is no table {table} to decide. To write the decisions there, give -o before it.")
     decided: Counter[Any] = Counter()
 
     def counted(blocks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:

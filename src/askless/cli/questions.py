@@ -36,7 +36,10 @@ def ask(path: Path, rows: int, output: Path | None) -> None:
     """
     with opened(path) as study:
         check_target(output, study)
-        _hand_out(study, study.ask(rows), path, output)
+        questions, audited = study.ask(rows), study.status().audit
+        if audited and not audited.stale and len(questions):
+            say("Telling these labels will change the decisions, and so make the audit stale.")
+        _hand_out(study, questions, path, output)
 
 
 @command("askless audit loans.study -o audit.xlsx", "askless tell loans.study audit.xlsx", "askless status loans.study")
@@ -68,10 +71,10 @@ def doubts(path: Path, rows: int | None, output: Path | None) -> None:
 
     with opened(path) as study:
         check_target(output, study)
-        doubtful = study.doubts().iloc[:rows]
-        write_questions(study, doubtful, output)
+        doubtful, labels = study.doubts().iloc[:rows], len(study.labels())
+        write_questions(study, doubtful.round({"p_label": 3, "p_suggested": 3}), output)
     if doubtful.empty:
-        say("No label is contradicted by the others.")
+        say(f"The study has {count(labels, 'label')}, and none is contradicted by the others.")
     elif output:
         say(f"Wrote {count(len(doubtful), 'doubtful label')} to {output}. Correct any that are wrong, then:")
         say(f"  askless tell {quoted(path)} {quoted(output)} --replace")

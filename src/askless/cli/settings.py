@@ -25,6 +25,7 @@ from askless.cli.options import (
 from askless.cli.output import aligned, count, progress_bars, quoted, say
 from askless.cli.status import settings_lines
 from askless.cli.studies import opened
+from askless.errors import AsklessError
 from askless.models.registry import MODELS
 
 if TYPE_CHECKING:
@@ -34,9 +35,14 @@ if TYPE_CHECKING:
 setting_options = together(
     click.option("--add-class", "added", multiple=True, callback=names, metavar="CLASS", help="One more class."),
     cost_options,
-    click.option("--price", type=float, metavar="P", help="What a label costs, in the units of the costs."),
+    click.option("--price", metavar="P", help="What a label costs, in the units of the costs, or none."),
     ignore_option,
     kind_option,
+    click.option(
+        "--text-model",
+        metavar="NAME",
+        help="Embed text with this sentence model: a name on the Hugging Face Hub, a folder, or none.",
+    ),
 )
 
 
@@ -63,9 +69,10 @@ def start(
     added: list[str],
     miss: dict[str, str],
     costs_file: Path | None,
-    price: float | None,
+    price: str | None,
     ignore: list[str],
     kinds: dict[str, str],
+    text_model: str | None,
     model: str,
     strategy: str,
     seed: int,
@@ -94,7 +101,8 @@ def start(
             ignore=ignore,
             kinds=kinds,
             costs=costs,
-            price=price,
+            price=_amount(price),
+            text_model=text_model,
             model=model,
             strategy=strategy,
             seed=seed,
@@ -121,9 +129,10 @@ def change(
     added: list[str],
     miss: dict[str, str],
     costs_file: Path | None,
-    price: float | None,
+    price: str | None,
     ignore: list[str],
     kinds: dict[str, str],
+    text_model: str | None,
     reading: Reading,
 ) -> None:
     """Change the classes, the costs or the columns.
@@ -137,10 +146,15 @@ def change(
     with opened(path) as study:
         # Forgetting to repeat a column must not let the model use it.
         still_ignored = [name for name in study.ignored if name_key(name) not in map(name_key, kinds)]
-        columns_change = bool(ignore or kinds)
-        if columns_change or added or costs is not None or price is not None:
-            ignored = [*still_ignored, *ignore] if columns_change else None
-            study.set(add_classes=added, costs=costs, ignore=ignored, kinds=kinds or None, price=price)
+        study.set(
+            add_classes=added,
+            costs=costs,
+            ignore=[*still_ignored, *ignore] if ignore or kinds else None,
+            kinds=kinds,
+            price=_amount(price),
+            clear_price=price == "none",
+            text_model=text_model,
+        )
         say(*_column_lines(study), "", *aligned(settings_lines(study)))
 
 
@@ -160,10 +174,19 @@ def add(path: Path, table: Path, reading: Reading) -> None:
         say(f"Added {count(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
 
 
+def _amount(price: str | None) -> float | None:
+    try:
+        return None if price is None or price == "none" else float(price)
+    except ValueError:
+        raise AsklessError(f"The price is {price!r}. Give a number such as 0.5, or none.") from None
+
+
 def _column_lines(study: Study) -> list[str]:
     """What each column was taken to be."""
     lines = [("Column", "Taken as", ""), (study.id_name, "id", "")]
     lines += [(study.label_name, "label", "")] if study.label_name is not None else []
-    lines += [(c.name, c.kind if c.used else f"left out: {c.kind}", c.note) for c in study.columns]
+    for column in study.columns:
+        notes = filter(None, [column.note, column.text_model and f"embedded by {column.text_model}"])
+        lines.append((column.name, column.kind if column.used else f"left out: {column.kind}", ", ".join(notes)))
     lines += [(name, "ignored", "") for name in study.ignored]
     return aligned(lines)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,7 @@ def status(path: Path, as_json: bool) -> None:
             *_quality_lines(now),
             ("Advice", str(now.advice)),
         ]
-        show(*aligned(lines))
+        show(*aligned(lines, wrap=sys.stdout.isatty()))
 
 
 @command("askless history loans.study", "askless history loans.study -o labels.xlsx")

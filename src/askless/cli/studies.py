@@ -21,11 +21,16 @@ def opened(path: Path, client: Any = None) -> Iterator[Study]:
     """The study, which draws a progress bar for any long task."""
     from askless.study import Study
 
-    meant = path.with_name(f"{path.stem}.study") if path.name else path
-    if not path.exists() and meant.is_file():
-        raise AsklessError(f"There is no study {path}. Did you mean {quoted(meant)}?")
-    with progress_bars() as progress, Study.open(path, client=client, progress=progress) as study:
-        yield study
+    with progress_bars() as progress:
+        try:
+            study = Study.open(path, client=client, progress=progress)
+        except AsklessError as error:
+            meant = path.parent / f"{path.stem}.study"
+            if meant != path and meant.is_file():
+                raise AsklessError(f"{error} Did you mean {quoted(meant)}?") from None
+            raise
+        with study:
+            yield study
 
 
 @contextmanager

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from askless.costs import Costs
 from askless.errors import AsklessError, listing
-from askless.tables import Reading, cell_text, read_numbers, read_table
+from askless.tables import Reading, cell_text, name_key, read_numbers, read_table
 
 COLUMNS = ("true", "predicted", "cost")
 
 
 def read_costs(path: Path, reading: Reading | None = None) -> Costs:
-    """The file's costs, with the classes named as they are spelled there."""
+    """The file's costs, with the classes in lower case, since a study matches them in any."""
     table = read_table(path, reading, escaped=True, wanted=COLUMNS)
     true, predicted, cost = (table.get(name) for name in COLUMNS)
     if None in (true, predicted, cost):
@@ -23,7 +23,7 @@ def read_costs(path: Path, reading: Reading | None = None) -> Costs:
     lines = zip(table.cells[true], table.cells[predicted], read_numbers(table, cost).tolist(), strict=True)
     pairs: dict[tuple[str, str], float] = {}
     for position, (true_cell, predicted_cell, amount) in enumerate(lines):
-        pair, place = (cell_text(true_cell).strip(), cell_text(predicted_cell).strip()), table.place(position)
+        pair, place = (name_key(cell_text(true_cell)), name_key(cell_text(predicted_cell))), table.place(position)
         if not all(pair):
             raise AsklessError(f"A class is missing on {place}. Fill in both true and predicted.")
         if not amount >= 0:
