@@ -1,9 +1,10 @@
 """The classical methods against today's libraries, side by side.
 
-    python benchmarks/classical.py [querying] [leave-one-out] [forward] [evidence] [fit]
+    python benchmarks/classical.py [querying] [leave-one-out] [forward] [evidence] [fit] [--whole]
 
-It needs the `peers` dependency group. With no arguments it runs every part. askless always does the whole job. Where a
-peer would take minutes, it does an evenly spread part of its queries or folds, and its time is scaled up.
+It needs the `peers` dependency group. With no part named it runs them all. askless always does the whole job. Where a
+peer would take minutes, it does an evenly spread twentieth of its queries or folds, and its time is scaled up, unless
+--whole is given.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import ThreadpoolController
 
 import askless
 from askless.models import (
@@ -36,12 +38,11 @@ from askless.models import (
     NeighborsClassifier,
     SingleFeatureClassifier,
 )
-from askless.selection.forward import forward_selection
 from askless.tables import TwoGaussians
 
 Row = dict[str, object]
 START, QUERIES, K = 8, 200, 7
-EVERY = 20  # A slow peer does one query, or one fold, in this many.
+EVERY = 1 if "--whole" in sys.argv else 20  # A slow peer does one query, or one fold, in this many.
 PAIRS = {
     "neighbours": (NeighborsClassifier(K), KNeighborsClassifier(K)),
     "Gaussian": (GaussianClassifier(), QuadraticDiscriminantAnalysis()),
@@ -103,9 +104,16 @@ def peer_queries(X: np.ndarray, y: np.ndarray) -> dict[str, Callable[[np.ndarray
         confidence[labelled] = np.inf
         return rng.choice(np.flatnonzero(confidence == confidence.min()))
 
+    pools = ThreadpoolController()
+
+    def faiss_loop(threads: int | None, labelled: np.ndarray) -> object:
+        with pools.limit(limits=threads):
+            return least_confident(labelled, faiss.knn(single, single[labelled], K)[1])
+
     return {
         "scikit-activeml": activeml,
-        "FAISS loop": lambda labelled: least_confident(labelled, faiss.knn(single, single[labelled], K)[1]),
+        "FAISS loop": partial(faiss_loop, None),
+        "FAISS loop, one thread": partial(faiss_loop, 1),  # Its own threads and those of its BLAS can fight.
         "k-d tree loop": lambda labelled: least_confident(labelled, KDTree(X[labelled]).query(X, K, workers=-1)[1]),
     }
 
@@ -120,7 +128,7 @@ def querying() -> Iterator[Row]:
             query(order[:START])
             counts = range(START + EVERY // 2, START + QUERIES, EVERY)
             theirs[peer] = EVERY * sum(once(partial(query, order[:count])) for count in counts)
-        loop = min("FAISS loop", "k-d tree loop", key=theirs.__getitem__)
+        loop = min(theirs.keys() - {"scikit-activeml"}, key=theirs.__getitem__)
         yield row(job, "scikit-activeml", ours, theirs["scikit-activeml"], 20)
         yield row(job, loop, ours, theirs[loop], 3)
         yield row(f"{job}, study on disk", "scikit-activeml", on_disk, theirs["scikit-activeml"], None)
@@ -138,9 +146,10 @@ def leave_one_out() -> Iterator[Row]:
 def forward() -> Iterator[Row]:
     X, y = sample(200, 20)
     folds = list(LeaveOneOut().split(X))[::EVERY]
+    options = {"score": "leave-one-out", "loss": "0/1", "size": 5, "shuffles": 0}
     for name in ["neighbours", "Gaussian", "logistic"]:
         model, peer = PAIRS[name]
-        ours = seconds(partial(forward_selection, model, X, y, score="leave-one-out", loss="0/1", size=5, shuffles=0))
+        ours = seconds(partial(askless.forward_selection, model, X, y, **options))
         theirs = EVERY * once(partial(SequentialFeatureSelector(peer, n_features_to_select=5, cv=folds).fit, X, y))
         yield row(f"Forward selection, 5 of 20, 200 rows, {name}", "`SequentialFeatureSelector`", ours, theirs, 100)
 
@@ -186,5 +195,5 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
+    for part in [word for word in sys.argv[1:] if word != "--whole"] or PARTS:
         show(list(PARTS[part]()))

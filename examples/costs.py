@@ -31,16 +31,16 @@ def main(rows: int = 1_000_000) -> pd.DataFrame:
         paid = np.array([matrix[(posterior >= threshold).astype(int), y].mean() for threshold in thresholds])
         decisions = costs.decide(np.column_stack([1 - posterior, posterior]), [0, 1])
         results[name] = {
-            "the rule decides 1 from": posterior[decisions == 1].min(),
-            "best threshold tried": thresholds[paid.argmin()],
-            "cost of the rule": matrix[decisions, y].mean(),
-            "cost of the likelier class": matrix[(posterior >= 0.5).astype(int), y].mean(),
+            "rule: 1 from": posterior[decisions == 1].min(),
+            "best threshold": thresholds[paid.argmin()],
+            "rule's cost": matrix[decisions, y].mean(),
+            "likelier class's cost": matrix[(posterior >= 0.5).astype(int), y].mean(),
         }
         ax.plot(thresholds, paid, color=colour(index), label=name)
-        ax.plot(results[name]["the rule decides 1 from"], results[name]["cost of the rule"], "o", color=colour(index))
+        ax.plot(results[name]["rule: 1 from"], results[name]["rule's cost"], "o", color=colour(index))
 
     table = pd.DataFrame(results).T
-    print(table.round(4).to_string())
+    print(f"\n{table.round(4).to_string()}")
     ax.plot([], [], "o", color=MUTED, label="the cost rule")
     ax.set(xlabel="Decide 1 when p(1|x) is at least", ylabel="Mean cost", ylim=(0, None))
     ax.legend(frameon=False, fontsize=9)

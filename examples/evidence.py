@@ -33,7 +33,7 @@ def main(repeats: int = 100) -> tuple[pd.DataFrame, pd.DataFrame]:
             chosen = [forward_selection(model, X, y, shuffles=19).columns for X, y in tables]
             curves[noise, name] = means[name]
             choices[noise, name] = {
-                "some set beats the empty one": np.mean([max(s.scores[1:]) > s.scores[0] for s in searches]),
+                "beats no columns": np.mean([max(s.scores[1:]) > s.scores[0] for s in searches]),
                 "after paying": np.mean([bool(search.columns) for search in searches]),
                 "after shuffling": np.mean([bool(columns) for columns in chosen]),
                 "just column 2": np.mean([columns == [1] for columns in chosen]),
@@ -41,7 +41,8 @@ def main(repeats: int = 100) -> tuple[pd.DataFrame, pd.DataFrame]:
         plot_evidence(means, ax).set_title(f"Label noise {noise}")
 
     evidence, found = pd.DataFrame(curves).T, pd.DataFrame(choices).T
-    print(evidence[[0, 1, 2, 3, 10]].round(1).to_string(), found.to_string(), sep="\n")
+    print(f"\nMean log evidence of the first 0, 1, 2, 3 and 10 columns:\n{evidence[[0, 1, 2, 3, 10]].round(1)}")
+    print(f"\nHow often forward selection finds something:\n{found.to_string(float_format='{:.0%}'.format)}")
     figure.savefig("evidence.png", dpi=90)
     return evidence, found
 

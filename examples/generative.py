@@ -40,7 +40,8 @@ def main(repeats: int = 200) -> pd.DataFrame:
 
     columns = {"training": "mean", "test": "mean", "quadratic": "median"}
     table = pd.DataFrame(results).groupby(["model", "rows"]).agg(columns)
-    print(table.round(4).to_string(), f"\nThe best error is {PROBLEM.best_error:.2%}.")
+    print(table.to_string(formatters=["{:.2%}".format, "{:.2%}".format, "{:.3f}".format]))
+    print(f"\nThe best error is {PROBLEM.best_error:.2%}.")
     area, share = np.mean(differences, axis=0)
     print(f"At 100 rows the two plain fits differ on {area:.1%} of the box ±6, and on {share:.1%} of the test rows.")
 

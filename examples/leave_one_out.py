@@ -36,7 +36,7 @@ def lucky_column(rng: np.random.Generator) -> None:
     column = X[:, [np.abs(model.fit(X, y).coef_).argmax()]]
     error, held_out = training_error(column, y), leave_one_out(model, column, y)
     squared = np.mean((held_out @ SIGNS - y) ** 2)
-    print(f"The best of 2,000 columns of noise has a training error of {error:.0%}.")
+    print(f"\nThe best of 2,000 columns of noise has a training error of {error:.0%}.")
     print(f"Leave-one-out on it: 0/1 loss {mean_loss(y, held_out, SIGNS):.2f}, squared loss in ±1 {squared:.2f}.")
     print(f"Choosing the column again without each row: {mean_loss(y, leave_one_out(model, X, y), SIGNS):.2f}.")
     shuffled = shuffle_test(lambda labels: -training_error(X, labels), y, -error, rng, shuffles=999, enough=999)
@@ -56,7 +56,7 @@ def main(repeats: int = 2000) -> tuple[pd.DataFrame, pd.DataFrame]:
         seen = np.mean([training_error(draw[:, 1:], draw[:, 0]) < error - 1e-9 for draw in draws])
         results.append({"n": rows, "ε": error, "d": columns, "formula": luck(rows, error, columns), "simulated": seen})
     chances = pd.DataFrame(results)
-    print(chances.round(4).to_string(index=False))
+    print(f"\n{chances.round(4).to_string(index=False)}\n")
 
     figure = Figure(figsize=(9, 3), layout="constrained")
     left, right = figure.subplots(1, 2)
@@ -68,7 +68,9 @@ def main(repeats: int = 2000) -> tuple[pd.DataFrame, pd.DataFrame]:
         chance = [luck(rows, error, count) for count in counts]
         axes(right).semilogx(counts, chance, color=colour(index), label=f"{rows} rows, under {error:.0%}")
         right.plot(likely, 0.5, "o", color=colour(index))
-    right.set(xlabel="Useless columns tried", ylabel="Chance that one scores so well", ylim=(0, 1.18), yticks=[0, 0.5, 1])
+    right.set(
+        xlabel="Useless columns tried", ylabel="Chance that one scores so well", ylim=(0, 1.18), yticks=[0, 0.5, 1]
+    )
     right.legend(frameon=False, fontsize=8, ncols=2, loc="upper left")
     figure.savefig("leave-one-out.png", dpi=90)
     return spread, chances

@@ -56,7 +56,9 @@ def main(repeats: int = 100) -> pd.DataFrame:
                 ax.get_legend().remove()
 
     runs = pd.DataFrame(results).groupby("run", sort=False)
-    table = runs.mean().assign(low=runs["test"].quantile(0.05), high=runs["test"].quantile(0.95))
+    table = runs.mean().rename_axis(None)
+    for place, (name, share) in enumerate([("5th", 0.05), ("95th", 0.95)], start=1):
+        table.insert(place, name, runs["test"].quantile(share))
     print(table.to_string(float_format="{:.1%}".format))
     top.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     plot_spread(dict(iter(runs["test"])), PROBLEM.best_error, bottom.subplots())

@@ -33,10 +33,10 @@ def test_querying(run):
 
 def test_costs(run):
     table = run("costs", 200_000)
-    assert table["the rule decides 1 from"].tolist() == pytest.approx([0.5, 0.75, 0.875], abs=1e-3)
-    assert table["best threshold tried"].tolist() == pytest.approx([0.5, 0.75, 0.875], abs=0.051)
-    assert table["cost of the rule"].iloc[0] == pytest.approx(BEST, abs=0.002)
-    assert (table["cost of the rule"] < table["cost of the likelier class"] - 0.02).tolist() == [False, True, True]
+    assert table["rule: 1 from"].tolist() == pytest.approx([0.5, 0.75, 0.875], abs=1e-3)
+    assert table["best threshold"].tolist() == pytest.approx([0.5, 0.75, 0.875], abs=0.051)
+    assert table["rule's cost"].iloc[0] == pytest.approx(BEST, abs=0.002)
+    assert (table["rule's cost"] < table["likelier class's cost"] - 0.02).tolist() == [False, True, True]
 
 
 def test_generative(run):

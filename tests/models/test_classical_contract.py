@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from askless import AsklessError, Costs, Study, leave_one_out
+from askless import AsklessError, Costs, Study, forward_selection, leave_one_out
 from askless.models import (
     FeatureVoteClassifier,
     GaussianClassifier,
@@ -121,6 +121,13 @@ def test_takes_frames_leaves_them_unchanged_and_pickles(model):
     assert np.array_equal(copy.predict_proba(frame), model.predict_proba(frame))
     assert np.array_equal(copy.leave_one_out(), model.leave_one_out())
     assert np.array_equal(frame, X)
+
+
+@every_model
+def test_forward_selection_finds_the_one_column_that_matters(model):
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    for score in ["leave-one-out", "evidence"][: 1 + hasattr(model, "log_evidence")]:
+        assert forward_selection(model, X, X[:, 1] > 0, score=score, size=1, shuffles=0).columns == [1]
 
 
 @every_model

@@ -52,6 +52,13 @@ def test_the_plain_fit_has_each_class_s_own_mean_and_covariance():
     np.testing.assert_allclose(model.priors_, [21 / 41, 20 / 41])
 
 
+def test_means_and_covariances_keep_the_units_of_doubled_and_constant_columns():
+    x, y = np.array([0, 1, 2, 6, 9, 12]), list("aaabbb")
+    model = GaussianClassifier(shrinkage=0).fit(np.column_stack([x, 2 * x, np.full(6, 5)]), y)
+    np.testing.assert_allclose(model.means_, [[1, 2, 5], [9, 18, 5]])
+    np.testing.assert_allclose(model.covariances_, np.multiply.outer([2 / 3, 6], np.outer([1, 2, 0], [1, 2, 0])))
+
+
 def test_a_redundant_column_does_not_favour_the_larger_class():
     x, y = np.r_[np.linspace(0, 4, 40), 5, 6, 7], np.r_[np.zeros(40), np.ones(3)]
     alone = GaussianClassifier().fit(x[:, None], y).predict_proba(x[:, None])

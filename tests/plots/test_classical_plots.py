@@ -42,7 +42,10 @@ def test_boundaries_lie_where_the_classes_tie_and_contours_where_the_gaussians_a
 
 
 def test_a_frame_of_three_classes_keeps_its_names_as_text(ax):
-    frame, labels = pd.DataFrame(X, columns=[r"$\cost$", "age"]), np.array(["_a", "b", "c"])[np.digitize(X[:, 0], [-1, 1])]
+    frame, labels = (
+        pd.DataFrame(X, columns=[r"$\cost$", "age"]),
+        np.array(["_a", "b", "c"])[np.digitize(X[:, 0], [-1, 1])],
+    )
     model = LogisticClassifier().fit(frame, labels)
     plot_boundaries({"line": model}, frame, labels, ax=ax).figure.draw_without_rendering()
     assert [text.get_text().strip() for text in ax.get_legend().get_texts()] == ["_a", "b", "c", "line"]

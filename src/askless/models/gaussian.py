@@ -6,11 +6,13 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack
 from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
 from askless.models.base import NoEvidence, PoolClassifier, centre_columns, check_held_out, from_log_odds, normalise
+from askless.models.compiled import row_blocks
+from askless.models.kernel_ridge import inverse_root
+from askless.models.sequential import gaussian_log_product, mean_over_orders
 
 # A variance below this share of the largest is rounding error.
 _FLAT = 1e-12
@@ -61,7 +63,7 @@ class GaussianClassifier(PoolClassifier):
         self._check_number("shrinkage")
         if self.pooling is not None:
             self._check_number("pooling")
-        self._centre, self._basis, self._points = _coordinates(X, unlabelled)
+        self._centre, self._basis, self._back, self._points = _coordinates(X, unlabelled)
         self._codes, self._counts = codes, np.bincount(codes, minlength=n_classes)
         self.priors_ = self._weights(self._counts) / self._weights(self._counts).sum()
 
@@ -70,9 +72,9 @@ class GaussianClassifier(PoolClassifier):
         self._b = self.shrinkage * size
         # A shared covariance is the case in which a class adds no scatter of its own. Then any a gives P.
         self._a = (self.shrinkage if self.pooling is None else self.pooling) * size if self._own and size else 1.0
-        members = [self._points[codes == code] for code in range(n_classes)]
+        members = [self._points.compress(codes == code, axis=0) for code in range(n_classes)]
         means = np.array([np.ones(len(rows)) @ rows / len(rows) for rows in members])
-        self.means_ = np.array([(codes == code) @ X for code in range(n_classes)]) / self._counts[:, None]
+        self.means_ = self._centre + means @ self._back
         residuals = [np.subtract(rows, mean, out=rows) for rows, mean in zip(members, means, strict=True)]
 
         # From here on the coordinates make (n + b) P the identity, so a class of few rows needs only a small matrix.
@@ -92,14 +94,12 @@ class GaussianClassifier(PoolClassifier):
                 return from_log_odds(X @ (slopes[1] - slopes[0]) + (offsets[1] - offsets[0]))
             return normalise(slopes @ X.T + offsets[:, None]).T
         scores = np.empty((len(self._means), len(X)))
-        block = 2**16 // X.shape[1] + 256  # Blocks that stay in the cache.
-        for start in range(0, len(X), block):
-            rows = to_white.T @ (X[start : start + block] - self._centre).T
+        for block in row_blocks(len(X), 2**16 // X.shape[1] + 256):  # Blocks that stay in the cache.
+            rows = to_white.T @ (X[block] - self._centre).T
             for code, scatter in enumerate(self._scatters):
                 offsets = scatter.split(rows - self._means[code][:, None])
-                scores[code, start : start + block] = self._log_density(
-                    scatter.inner(offsets, offsets), scatter.log_determinant, self._counts[code]
-                )
+                distances = scatter.inner(offsets, offsets)
+                scores[code, block] = self._log_density(distances, scatter.log_determinant, self._counts[code])
         return normalise(scores + np.log(self.priors_)[:, None]).T
 
     def leave_one_out(self) -> np.ndarray:
@@ -132,8 +132,6 @@ class GaussianClassifier(PoolClassifier):
 
     def log_evidence(self) -> float:
         """An estimate of log p(y|X): Πₜ p(yₜ | xₜ, earlier rows), averaged over seeded orders of the rows."""
-        from askless.models.sequential import gaussian_log_product, mean_over_orders  # Only this needs Numba.
-
         check_is_fitted(self, "priors_")
         if self.shrinkage == 0 or self._a == 0:
             raise NoEvidence("A maximum-likelihood fit has no prior, and so no evidence. Give a shrinkage above 0.")
@@ -151,7 +149,7 @@ class GaussianClassifier(PoolClassifier):
     @property
     def covariances_(self) -> np.ndarray:
         check_is_fitted(self, "priors_")
-        back = np.linalg.pinv(self._basis @ self._whitening)
+        back = np.linalg.solve(self._whitening, self._back)
         pooled = self._a / (len(self._codes) + self._b) * np.eye(len(back))
         scatters = np.array([back.T @ (rows.T @ rows + pooled) @ back for rows in self._residuals])
         return scatters / (self._own * self._counts + self._a)[:, None, None]
@@ -192,27 +190,30 @@ class _Scatter:
         return (np.einsum("ij,ij->j", u[0], v[0]) - projected) / self.w if self.thin else projected
 
 
-def _coordinates(X: np.ndarray, unlabelled: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A centre and a basis in which the target T is the identity, and X in that basis. No label is used."""
+def _coordinates(X: np.ndarray, unlabelled: np.ndarray | None) -> tuple[np.ndarray, ...]:
+    """A centre, a basis in which the target T is the identity, the way back from it, and X in it. No label is used."""
     centred, centre, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
     variances, axes = np.linalg.eigh(centred.T @ centred * np.outer(scale, scale) / len(centred))
     varies = variances > _FLAT * variances.max(initial=0)
     # The pool's covariance is an estimate too: it counts for its rows, against one row per column of the identity.
     pool, size = len(centred) - len(X), varies.sum()
-    basis = scale[:, None] * axes[:, varies] * np.sqrt((pool + size) / (pool * variances[varies] + size))
-    return centre, basis, centred[: len(X)] @ basis
+    stretch = np.sqrt((pool + size) / (pool * variances[varies] + size))
+    basis = scale[:, None] * axes[:, varies] * stretch
+    return centre, basis, (axes[:, varies] / stretch).T / np.where(scale, scale, np.inf), centred[: len(X)] @ basis
 
 
 def _inverse_root(scatter: np.ndarray, ridge: float) -> tuple[np.ndarray, float]:
     """For C = scatter + ridge I, a matrix F with FFᵀ = C⁻¹, and log det C."""
     if not len(scatter):
         return scatter, 0.0
-    scatter.flat[:: len(scatter) + 1] += ridge
-    upper, failed = lapack.dpotrf(scatter)
-    pivots = upper.diagonal() ** 2
-    if failed or (not ridge and pivots.min() <= _FLAT * scatter.max()):
+    least = 0 if ridge else _FLAT * scatter.max()
+    try:
+        root = inverse_root(scatter, ridge).T
+    except np.linalg.LinAlgError:
+        raise _singular() from None
+    if (pivots := root.diagonal() ** -2).min() <= least:
         raise _singular()
-    return lapack.dtrtri(upper)[0], float(np.log(pivots).sum())
+    return root, float(np.log(pivots).sum())
 
 
 def _singular() -> AsklessError:

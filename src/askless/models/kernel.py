@@ -31,6 +31,10 @@ class KernelClassifier(PoolClassifier):
         width: How far a label reaches. At 1, a typical pair of rows has the similarity e⁻².
         noise: The ridge: the variance of a label about the function, whose own prior variance is 1.
         random_state: Seeds the orders of the rows in `log_evidence`.
+
+    Attributes:
+        centre_: The mean of each column.
+        scale_: What each centred column is multiplied by.
     """
 
     def __init__(self, width: float = 1.0, noise: float = 0.3, random_state: int = 0) -> None:
@@ -41,14 +45,14 @@ class KernelClassifier(PoolClassifier):
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
         self._check_number("width", least=1e-3)
         self._check_number("noise", least=1e-6)
-        _, self._centre, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
-        self._scale = scale / (self.width * np.sqrt(max(np.count_nonzero(scale), 1)))
+        _, self.centre_, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
+        self.scale_ = scale / (self.width * np.sqrt(max(np.count_nonzero(scale), 1)))
         self._codes, self._targets = codes, targets_of(codes, n_classes)
-        self._ridge = KernelRidge((X - self._centre) * self._scale, None, self._targets, [self.noise], kernel=_gaussian)
+        self._ridge = KernelRidge((X - self.centre_) * self.scale_, None, self._targets, [self.noise], kernel=_gaussian)
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        rows, ridge = (X - self._centre) * self._scale, self._ridge
+        rows, ridge = (X - self.centre_) * self.scale_, self._ridge
         scores = [_gaussian(rows[block], ridge.centres) @ ridge.dual for block in row_blocks(len(rows), 256)]
         return _shares(np.concatenate(scores) + ridge.intercept)
 
@@ -72,7 +76,9 @@ class KernelClassifier(PoolClassifier):
         check_is_fitted(self)
         rows = len(self._codes)
         if rows > CENTRES:
-            raise NoEvidence(f"The kernel model has evidence for up to {CENTRES} rows, not {rows:,}. Use leave-one-out.")
+            raise NoEvidence(
+                f"The kernel model has evidence for up to {CENTRES} rows, not {rows:,}. Use leave-one-out."
+            )
         kernel = _gaussian(self._ridge.centres, self._ridge.centres) + OFFSET
 
         def log_product(order: np.ndarray) -> float:

@@ -43,8 +43,8 @@ class NeighborsClassifier(Classifier):
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int) -> Self:
         self.k_ = self._depth()
         self._voters, self._codes, self._n_classes = np.ascontiguousarray(X), codes, n_classes
-        # A tree prunes well only once there are many more rows than the 2^d orthants around a point.
-        prunes = X.shape[1] > 0 and np.log2(len(X)) >= max(8, 1.5 * X.shape[1])
+        # A tree prunes well only once the rows number about the square of the 2^d orthants around a point.
+        prunes = X.shape[1] > 0 and np.log2(len(X)) >= max(8, 2 * X.shape[1])
         self._tree = KDTree(self._voters, balanced_tree=False) if prunes else None
         if self.k == "auto":
             self.k_ = self._best_k() if len(X) > 1 else 1

@@ -14,7 +14,7 @@ from askless.models.base import PoolClassifier
 class SignClassifier(PoolClassifier):
     """Two classes as y = ±1, and P(y|x) = ν + (1 - 2ν)(1 + y f(x)) / 2, where f(x) = coef_·x on columns of ±1.
 
-    A column that is not ±1 already is split at its median, over any `unlabelled` rows too, without looking at the labels.
+    Any other column is split at its median, over any `unlabelled` rows too, without looking at the labels.
     """
 
     noise: float

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from askless.models.base import NoEvidence, check_held_out
 from askless.models.signs import SignClassifier
 from askless.models.vote_exact import MOST_COLUMNS, Posterior
-
-if TYPE_CHECKING:
-    from askless.models.vote_sampled import SampledPosterior
+from askless.models.vote_sampled import SampledPosterior
 
 
 class FeatureVoteClassifier(SignClassifier):
@@ -68,6 +64,4 @@ class FeatureVoteClassifier(SignClassifier):
         likelihoods = self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))
         if columns <= MOST_COLUMNS:
             return Posterior(agrees, likelihoods)
-        from askless.models.vote_sampled import SampledPosterior  # Only this needs Numba.
-
         return SampledPosterior(agrees, likelihoods, np.random.default_rng(self.random_state))

@@ -17,7 +17,7 @@ def log_evidence(model: BaseEstimator | str, X: Any, y: ArrayLike) -> float:
     """log p(y|X), by which models and sets of columns can be compared. X may have no columns.
 
     It is exact for the vote and the single feature, Laplace's approximation for logistic regression, and a sequential
-    estimate for Gaussians. A model that has no evidence raises `NoEvidence`, which is an `AsklessError`.
+    estimate for Gaussians and kernels. A model that has no evidence raises `NoEvidence`, an `AsklessError`.
 
     >>> round(log_evidence("vote", [[1], [1], [-1]], ["a", "a", "b"]), 3)
     -1.008
@@ -33,7 +33,7 @@ def log_evidence(model: BaseEstimator | str, X: Any, y: ArrayLike) -> float:
     if not hasattr(model, "log_evidence"):
         raise NoEvidence(
             f"{type(model).__name__} has no marginal likelihood. Compare it by leave-one-out, "
-            "or use a logistic, Gaussian, vote or single-feature model."
+            "or use a logistic, Gaussian, kernel, vote or single-feature model."
         )
     if isinstance(model, Classifier) and X.shape[1:] == (0,):  # scikit-learn's checks refuse a table of no columns.
         model.fit_codes(np.empty(X.shape), codes, len(classes))
