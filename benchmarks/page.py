@@ -1,4 +1,4 @@
-"""From a key press to the next row on the labelling page, beside a full refit; and the time of the report.
+"""From a key press to the next row on the labelling page, beside a full refit.
 
     python benchmarks/page.py [--rows 3000 1000000] [--presses 60] [--pause 0.25]
 
@@ -13,17 +13,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import process, seconds, show
+from measure import seconds, show
 from playwright.sync_api import Browser, sync_playwright
 from sklearn.datasets import make_classification
 
 from askless import Study
-from askless.report import study_report
 
 LABELS, COLUMNS = 200, 20
 
@@ -90,7 +88,7 @@ def main() -> None:
     parser.add_argument("--presses", type=int, default=60)
     parser.add_argument("--pause", type=float, default=0.25, help="seconds spent reading each row")
     options = parser.parse_args()
-    results, reports = [], []
+    results = []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for rows in options.rows:
@@ -98,9 +96,6 @@ def main() -> None:
             study, truth = make_study(path, rows)
             with study:
                 refit = 1000 * full_refit(study, truth)
-                written = seconds(partial(study_report, study), repeats=1, warm_up=not reports)
-            command, memory = process([sys.executable, "-m", "askless", "report", path])
-            reports.append({"Rows": f"{rows:,}", "In Python, s": written, "Command, s": command, "Its memory, MiB": memory})
             laps = press_keys(browser, path, truth, options.presses, options.pause)
             row, painted, saved = (float(np.percentile(laps[name], 95)) for name in ("row", "painted", "saved"))
             results.append(
@@ -115,7 +110,6 @@ def main() -> None:
                 }
             )
     show(results)
-    show(reports)
 
 
 if __name__ == "__main__":

@@ -38,5 +38,5 @@ def summary(
 def figure(value: object) -> str:
     """A value for reading: `12,000`, `0.0786`. Fractions keep three significant digits."""
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
     return f"{value:,}" if type(value) is int else str(value)

@@ -34,5 +34,6 @@ def plot_map(study: Study, ax: Axes | None = None) -> Axes:
         ax.scatter(*points[own & told].T, s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
     marks, names = ax.get_legend_handles_labels()
     title = f"First {LEGEND} of {len(names)}" if len(names) > LEGEND else None
-    ax.legend(marks[:LEGEND], names[:LEGEND], title=title, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handletextpad": 0, "borderaxespad": 0}
+    ax.legend(marks[:LEGEND], names[:LEGEND], title=title, frameon=False, **beside)
     return ax

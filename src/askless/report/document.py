@@ -22,7 +22,7 @@ from askless.notebook import figure
 from askless.tables import cell_text, replacing
 from askless.tables.atomic import AnyPath, check_destination
 
-WIDE, NARROW = 7.6, 4.4  # inches
+WIDTHS = 7.6, 4.4  # inches
 _drawing = threading.Lock()  # Matplotlib's settings belong to the whole process, and the page serves from threads.
 
 
@@ -48,21 +48,22 @@ def render(template: str, title: str, /, **content: Any) -> str:
     return _templates.get_template(template).render(title=title, stamp=stamp, **content)
 
 
-def drawn(plot: Callable[..., object], *arguments: Any, height: float = 3.6, width: float = WIDE) -> Markup:
-    """`plot(*arguments, ax=...)` as SVG, with its words left as text for the browser to set and colour."""
-    svg, settings = io.StringIO(), {"svg.fonttype": "none", "svg.hashsalt": str(width)}
-    with _drawing, rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # The browser has fonts for every script.
-        canvas = Figure(figsize=(width, height), layout="constrained")
-        plot(*arguments, ax=canvas.subplots())
-        unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        canvas.savefig(svg, format="svg", transparent=True, metadata=unsigned)
-    return Markup(svg.getvalue()[svg.getvalue().index("<svg") :])
+def drawn(plot: Callable[..., object], *arguments: Any, height: float = 3.6) -> Markup:
+    """`plot(*arguments, ax=...)` as SVG, with its words left as text for the browser to set and colour.
 
-
-def charted(plot: Callable[..., object], *arguments: Any, height: float = 3.6) -> Markup:
-    """Drawn for a wide window and again for a narrow one, where the words of the first would be too small to read."""
-    return Markup().join(drawn(plot, *arguments, height=height, width=width) for width in (WIDE, NARROW))
+    It is drawn for a wide window and again for a narrow one, where the words of the first would be too small to read.
+    """
+    drawings = Markup()
+    for width in WIDTHS:
+        svg, settings = io.StringIO(), {"svg.fonttype": "none", "svg.hashsalt": str(width)}
+        with _drawing, rc_context(settings), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")  # The browser has fonts for every script.
+            canvas = Figure(figsize=(width, height), layout="constrained")
+            plot(*arguments, ax=canvas.subplots())
+            unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            canvas.savefig(svg, format="svg", transparent=True, metadata=unsigned)
+        drawings += Markup(svg.getvalue()[svg.getvalue().index("<svg") :])
+    return drawings
 
 
 def check_report(path: AnyPath, protect: Iterable[AnyPath] = ()) -> None:

@@ -46,7 +46,7 @@ def study_report(study: Study, title: str | None = None) -> str:
         decided=[f"decided “{cell_text(name)}”" for name in status.classes],
         models=_heaviest(overview.member_weights),
         columns=_heaviest(overview.column_weights),
-        map=drawn(plot_map, study, height=4.4),
+        map=drawn(plot_map, study, height=4),
         doubts=study.doubts() if status.labelled else None,
         most=MOST,
         sources={SOURCES[source]: count for source, count in sources.value_counts().items() if count},

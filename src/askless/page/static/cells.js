@@ -23,7 +23,8 @@ function cellView({ name, text, histogram }) {
   const value = element("span", { class: "value", dir: "auto" });
   const pin = histogram && drawing("path", { class: "pin" });
   const spread = histogram && spreadView(histogram, pin);
-  const parts = [element("dt", { dir: "auto" }, name), element("dd", {}, value, spread)];
+  const words = name.split(/(?<=[_.])/).flatMap((word) => [word, element("wbr")]); // where a long name may break
+  const parts = [element("dt", { dir: "auto" }, ...words), element("dd", {}, value, spread)];
   return { name, text, value, spread, pin, box: element("div", { class: text ? "cell text" : "cell" }, ...parts) };
 }
 

@@ -48,6 +48,7 @@ function showClasses({ classes }) {
   });
   $("answers").classList.toggle("many", hasManyClasses());
   $("find-class").hidden = !hasManyClasses();
+  $("find-class").placeholder = `Type to search the ${classes.length} classes, then Enter`;
   search();
 }
 

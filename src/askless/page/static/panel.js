@@ -24,11 +24,12 @@ function showAdvice({ advice }) {
 function showQuality({ quality, not_measured, audit_open, labelled, skipped, rows }) {
   // A running figure would tell the person auditing what the model decided for the last row.
   const running = audit_open && `An audit is under way, with ${count(audit_open, "row")} to go.`;
-  $("quality").textContent = running || quality?.text || "It is not measured yet.";
+  const finished = labelled + skipped === rows;
+  $("quality").textContent = running || quality?.text || (finished ? not_measured : "It is not measured yet.");
   $("staleness").textContent = !running && quality?.stale ? "Stale" : "";
   $("audit-sizes").textContent = quality ? "" : not_measured;
   $("open-audit").textContent = quality && !quality.stale ? "Audit more rows" : "Start an audit";
-  $("open-audit").hidden = audit_open > 0 || !labelled || labelled + skipped === rows;
+  $("open-audit").hidden = audit_open > 0 || !labelled || finished;
 }
 
 on("summary", (summary) => {
