@@ -176,8 +176,9 @@ def fit_and_predict() -> Iterator[Row]:
             X, y = sample(rows, 10)
             X = np.sign(X) if name in ("single feature", "vote") else X
             new = X[:2000] if name == "neighbours" else X  # A search costs rows times rows.
-            fits = [steady(partial(model.fit, X, y)) for model in pair]
-            predictions = [steady(partial(model.predict_proba, new)) for model in pair]
+            # One model at a time, because the threads that one library's BLAS leaves spinning slow the other's.
+            times = [(steady(partial(model.fit, X, y)), steady(partial(model.predict_proba, new))) for model in pair]
+            fits, predictions = zip(*times, strict=True)
             peer = type(pair[1][-1] if name == "quadratic logistic" else pair[1]).__name__
             yield {"Model": name, "Against": f"`{peer}`", "Rows": f"{rows:,}"} | {
                 f"{job}{column}": value

@@ -155,3 +155,12 @@ def test_asks_and_decides_inside_a_study(model):
 def test_a_bad_setting_is_named(model, message):
     with pytest.raises(AsklessError, match=message):
         model.fit(x[:, None], list("aaabbb"))
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("model", [GaussianClassifier(), LogisticClassifier(degree=2)])
+def test_values_whose_squares_overflow_are_refused(model):
+    with pytest.raises(AsklessError, match="too large to square"):
+        model.fit(1e200 * x[:, None], list("aaabbb"))
+    with pytest.raises(AsklessError, match="too large to square"):
+        model.fit(x[:, None] ** 2, list("aaabbb")).predict_proba([[1e200]])

@@ -12,7 +12,6 @@ from scipy.stats import binom
 from askless import AsklessError, leave_one_out, log_evidence, mean_loss
 from askless.models import FeatureVoteClassifier, SingleFeatureClassifier
 from askless.models.vote_exact import Posterior
-from askless.models.vote_sampled import SampledPosterior
 
 ROWS = np.array([(1, 1, -1), (1, -1, -1), (-1, 1, 1), (-1, -1, 1), (1, 1, 1), (-1, 1, -1)])
 LABELS = np.array([1, 1, -1, -1, 1, 1])
@@ -77,12 +76,12 @@ def test_past_its_limit_the_vote_refuses_evidence_and_still_predicts():
         model.log_evidence()
 
 
-def test_sampling_is_close_to_the_exact_posterior():
-    X, y = signs(60, 14, seed=1)
-    agrees, likelihoods = y[:, None] == X, np.linspace(0.9, 0.1, 15)
-    exact, sampled = Posterior(agrees, likelihoods), SampledPosterior(agrees, likelihoods, np.random.default_rng(0))
-    np.testing.assert_allclose(sampled.mean_signs(), exact.mean_signs(), atol=0.02)
-    np.testing.assert_allclose(sampled.held_out(), exact.held_out(), atol=0.02)
+def test_a_sampled_fit_is_close_to_the_exact_posterior_and_has_its_evidence():
+    X, y = signs(60, 19, seed=1)
+    exact, sampled = Posterior(y[:, None] == X, np.linspace(0.9, 0.1, 20)), FeatureVoteClassifier().fit(X, y)
+    assert 1e-8 < abs(19 * sampled.coef_ - exact.mean_signs()).max() < 0.02
+    np.testing.assert_allclose(sampled.leave_one_out()[y[:, None] == [-1, 1]], exact.held_out(), atol=0.02)
+    assert sampled.log_evidence() == pytest.approx(exact.log_evidence, abs=1e-8)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 30])

@@ -93,6 +93,13 @@ def check_held_out(rows: int) -> None:
         raise AsklessError(f"Leaving one row out needs at least 2 labelled rows, not {rows}.")
 
 
+def check_squares(sums: np.ndarray) -> np.ndarray:
+    """Sums of squares of the rows' values, unless they have overflowed."""
+    if not np.isfinite(sums).all():
+        raise AsklessError("Some values are too large to square, at about 1e150 or more. Rescale or drop them.")
+    return sums
+
+
 def centre_columns(X: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """X less its column means, those means, and 1 / standard deviation, which is 0 for a constant column."""
     centred = np.empty(X.shape, order="F") if out is None else out
@@ -102,7 +109,7 @@ def centre_columns(X: np.ndarray, out: np.ndarray | None = None) -> tuple[np.nda
     centred -= X[0]  # Exactly 0 in a constant column, which X - mean need not be.
     shift = np.ones(len(X)) @ centred / len(X)
     centred -= shift
-    spread = np.sqrt(np.vecdot(centred.T, centred.T) / len(X))
+    spread = np.sqrt(check_squares(np.vecdot(centred.T, centred.T)) / len(X))
     return centred, X[0] + shift, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
 
 

@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
-from askless.models.base import NoEvidence, PoolClassifier, centre_columns, check_held_out, from_log_odds, normalise
+from askless.models.base import (
+    NoEvidence,
+    PoolClassifier,
+    centre_columns,
+    check_held_out,
+    check_squares,
+    from_log_odds,
+    normalise,
+)
 from askless.models.compiled import row_blocks
 from askless.models.kernel_ridge import inverse_root
 from askless.models.sequential import gaussian_log_product, mean_over_orders
@@ -98,7 +106,7 @@ class GaussianClassifier(PoolClassifier):
             rows = to_white.T @ (X[block] - self._centre).T
             for code, scatter in enumerate(self._scatters):
                 offsets = scatter.split(rows - self._means[code][:, None])
-                distances = scatter.inner(offsets, offsets)
+                distances = check_squares(scatter.inner(offsets, offsets))
                 scores[code, block] = self._log_density(distances, scatter.log_determinant, self._counts[code])
         return normalise(scores + np.log(self.priors_)[:, None]).T
 

@@ -7,7 +7,15 @@ from typing import Literal, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from askless.models.base import Classifier, NoEvidence, centre_columns, check_held_out, from_log_odds, normalise
+from askless.models.base import (
+    Classifier,
+    NoEvidence,
+    centre_columns,
+    check_held_out,
+    check_squares,
+    from_log_odds,
+    normalise,
+)
 from askless.models.logistic_fit import contrasts, fit_logistic
 from askless.models.logistic_held_out import held_out
 from askless.tables.limits import check_quadratic
@@ -79,7 +87,7 @@ class LogisticClassifier(Classifier):
         if self.quadratic_ is not None:
             centred = X - self.centre_
             for score, form in zip(scores, self.quadratic_, strict=True):
-                score += np.einsum("ij,ij->i", centred @ form, centred)
+                score += check_squares(np.einsum("ij,ij->i", centred @ form, centred))
         return from_log_odds(scores[0]) if len(self._fit.targets) == 2 else normalise(scores).T
 
     def leave_one_out(self, refit: bool = True) -> np.ndarray:

@@ -10,19 +10,22 @@ from askless.models.signs import SignClassifier
 from askless.models.vote_exact import MOST_COLUMNS, Posterior
 from askless.models.vote_sampled import SampledPosterior
 
+# Up to here the exact posterior takes milliseconds. Each further column doubles its cost.
+QUICK_COLUMNS = 18
+
 
 class FeatureVoteClassifier(SignClassifier):
     """f(x) = (1/m) Σⱼ θⱼxⱼ with each θⱼ in ±1, and P(y|x) = ν + (1 - 2ν)(1 + y f(x)) / 2. For two classes.
 
-    The prior on θ is uniform, and predictions average over its posterior: exactly up to 24 columns, and by seeded
-    sampling beyond. A column that is not ±1 is split at its median.
+    The prior on θ is uniform, and predictions average over its posterior: exactly up to 18 columns, and by seeded
+    sampling beyond, where that is quicker. The evidence is always exact. A column not in ±1 is split at its median.
 
     >>> round(FeatureVoteClassifier(noise=0).fit([[1, 1], [1, -1], [-1, -1]], [1, 1, -1]).log_evidence(), 3)
     -1.674
 
     Args:
         noise: ν, the probability that a label is flipped. With 0, one row can rule out a θ.
-        random_state: Seeds the sampling past 24 columns.
+        random_state: Seeds the sampling.
 
     Attributes:
         coef_: The posterior mean of θ / m.
@@ -34,7 +37,7 @@ class FeatureVoteClassifier(SignClassifier):
         self.random_state = random_state
 
     def leave_one_out(self) -> np.ndarray:
-        """n by K: each training row's probabilities under the posterior given the others, exactly up to 24 columns."""
+        """n by K: each training row's probabilities under the posterior given the others, exactly up to 18 columns."""
         check_is_fitted(self)
         agrees = self._agrees
         check_held_out(len(agrees))
@@ -48,11 +51,13 @@ class FeatureVoteClassifier(SignClassifier):
     def log_evidence(self) -> float:
         """log p(y|X) = log 2⁻ᵐ Σ_θ Πₜ P(yₜ|xₜ, θ), exactly."""
         check_is_fitted(self)
-        if self._evidence is None:
+        if len(self.coef_) > MOST_COLUMNS:
             raise NoEvidence(
                 f"The vote's evidence sums over 2^m choices of signs, and the limit is m = {MOST_COLUMNS} columns, "
                 f"not {len(self.coef_):,}. Use fewer columns, or a logistic model."
             )
+        if self._evidence is None:
+            self._evidence = Posterior(self._agrees, self._by_distance()).log_evidence
         return self._evidence
 
     def _learn(self) -> None:
@@ -61,7 +66,12 @@ class FeatureVoteClassifier(SignClassifier):
 
     def _posterior(self, agrees: np.ndarray) -> Posterior | SampledPosterior:
         columns = agrees.shape[1]
-        likelihoods = self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))
-        if columns <= MOST_COLUMNS:
-            return Posterior(agrees, likelihoods)
-        return SampledPosterior(agrees, likelihoods, np.random.default_rng(self.random_state))
+        # Sampling costs about as much for one cell of the table as summing does for 16 choices of signs.
+        if columns <= QUICK_COLUMNS or (columns <= MOST_COLUMNS and 2**columns <= 16 * agrees.size):
+            return Posterior(agrees, self._by_distance())
+        return SampledPosterior(agrees, self._by_distance(), np.random.default_rng(self.random_state))
+
+    def _by_distance(self) -> np.ndarray:
+        """P(y|x, θ) when 0, 1, ..., m of the votes are wrong."""
+        columns = self._agrees.shape[1]
+        return self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))

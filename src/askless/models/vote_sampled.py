@@ -1,4 +1,4 @@
-"""The vote's posterior by Gibbs sampling, for more columns than can be summed over."""
+"""The vote's posterior by Gibbs sampling, for more columns than are quickly summed over."""
 
 from __future__ import annotations
 
