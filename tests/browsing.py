@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from askless import Study
 from askless.page.server import Server
 
-PATIENCE = 60_000  # milliseconds; only a failing test waits this long
+PATIENCE = 180_000  # milliseconds; enough for a busy machine to compile the default model
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 

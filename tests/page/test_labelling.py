@@ -55,6 +55,14 @@ def test_the_guess_is_hidden_until_asked_for_and_a_note_is_kept(visit):
     assert study.notes().to_dict() == {int(row): "says 1, not 2"}
     assert len(study.labels()) == 11
 
+    waiting = tab.press("h")
+    tab.page.get_by_label("With a note").check()
+    expect(tab["#entries li"]).to_contain_text(["says 1, not 2"])
+    expect(tab["#entries li"]).to_have_count(1)
+    tab["#entries button"].click()
+    expect(tab["#note"]).to_have_value("says 1, not 2")
+    assert (tab.press("Escape"), tab.row()) == (row, waiting)
+
 
 def test_history_corrects_doubtful_and_skipped_rows(visit):
     study, tab = visit(labels=20)
@@ -172,6 +180,12 @@ def test_cells_and_classes_are_only_ever_text_to_the_last_row(visit):
     expect(tab["#entries li"].first).to_contain_text(markup)
     expect(tab["body :is(b, script, img[src=x])"]).to_have_count(0)
     expect(tab.page).to_have_title("loans · askless")
+
+    tab.page.keyboard.press("Escape")
+    tab.button("Download the results").click()
+    with tab.page.expect_download() as download:
+        tab['.files [value="decisions.csv"]'].click()
+    assert pd.read_csv(download.value.path())["note"][:2].tolist() == ["'=1+1", "'@SUM(A1)"]
 
 
 def test_a_wide_row_fits_a_narrow_window_and_every_control_has_a_name(visit):

@@ -1,5 +1,6 @@
 """Reloads, other tabs, other writers, lost connections and killed servers."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -29,14 +30,12 @@ def test_the_next_row_waits_neither_for_the_disk_nor_for_the_model(visit):
 
 def test_a_reload_keeps_the_row_the_unsent_answer_and_the_undo(visit):
     study, tab = visit()
-    tab.page.on("dialog", lambda warning: warning.accept())
-    tab.page.route("**/api/answer?*", lambda route: route.abort(), times=1)
     tab.row()
-    tab.page.route("**/api/summary?*", lambda route: route.abort())
-    answered = tab.press("2")
-    expect(tab["#saving"]).to_have_text("1 not saved")
-    waiting = tab.row()
-    tab.page.unroute("**/api/summary?*")
+    tab.page.on("dialog", lambda warning: warning.accept())
+    tab.page.evaluate("void (fetch = () => new Promise(() => {}))")  # Nothing more gets out before the reload.
+    answered, waiting = tab.press("2"), tab.row()
+    expect(tab["#saving"]).to_have_text("Saving…")
+    assert study.labels().empty
     tab.page.reload()
     assert tab.row() == waiting
     tab.saved()
@@ -95,7 +94,7 @@ def test_an_answer_that_cannot_be_written_is_kept_to_try_again(visit, monkeypatc
 
 def test_a_lost_connection_is_shown_and_the_answer_is_saved_after_it(visit):
     study, tab = visit()
-    tab.row()
+    expect(tab["#map path"]).to_be_visible()
 
     def arrives_but_the_reply_is_lost(route):
         route.fetch()
@@ -133,9 +132,10 @@ def test_a_tab_that_stayed_open_carries_on_with_a_restarted_server(context, tmp_
 
 
 @contextmanager
-def askless_label(path):
-    command = [sys.executable, "-m", "askless", "label", path, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def askless(*words, **options):
+    """A command that serves the page, and the address that it prints."""
+    command = [sys.executable, "-m", "askless", *words]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
         try:
             yield server, server.stdout.readline().strip()
         finally:
@@ -144,7 +144,7 @@ def askless_label(path):
 
 def test_a_killed_server_and_a_closed_tab_lose_no_answer(context, tmp_path):
     with small_study(tmp_path / "loans.study", strategy="random") as study:
-        with askless_label(study.path) as (server, address):
+        with askless("label", study.path, "--no-browser") as (_, address):
             tab = Tab(context, address)
             saved = tab.press("1")
             tab.saved()
@@ -153,8 +153,19 @@ def test_a_killed_server_and_a_closed_tab_lose_no_answer(context, tmp_path):
         tab.page.close()
         assert study.labels().to_dict() == {int(saved): "good"}
 
-        with askless_label(study.path) as (server, address):
+        with askless("label", study.path, "--no-browser") as (_, address):
             expect(Tab(context, address)["#labelled"]).to_have_text("2")
             assert study.labels().to_dict() == {int(saved): "good", int(unsent): "bad"}
-            server.send_signal(signal.SIGINT)
-            assert server.wait() == 0
+
+
+def test_the_demo_opens_a_browser_and_keeps_its_labels_after_ctrl_c(context, tmp_path):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background would pass on "ignore".
+    with askless("demo", "--label", cwd=tmp_path, env=os.environ | {"BROWSER": "echo opened %s"}) as (server, address):
+        assert server.stdout.readline().split() == ["opened", address]
+        tab = Tab(context, address)
+        row = tab.press("2")
+        tab.saved()
+        server.send_signal(signal.SIGINT)
+        assert server.wait() == 0
+    with Study.open(tmp_path / "askless-demo.study") as study:
+        assert study.labels().to_dict() == {int(row): "malignant"}

@@ -21,6 +21,7 @@ def test_a_held_key_answers_one_row(visit):
     row = tab.row()
     tab.page.evaluate("""() => ["keyup", "keydown"]
         .map((type) => new KeyboardEvent(type, {key: "1", bubbles: true}))
+        .map((event) => Object.defineProperty(event, "timeStamp", {value: 1e9}))
         .forEach((event) => document.body.dispatchEvent(event))""")
     assert tab.row() == row
 

@@ -109,6 +109,21 @@ def test_the_reports_of_compare_columns_and_simulate_show_their_results(read):
     expect(tab["svg text:visible"].filter(has_text="random")).to_have_count(1)
 
 
+@pytest.mark.parametrize(
+    ("command", "in_plot"),
+    [
+        ("simulate --model logistic --budget 20 --repeats 2", "random"),
+        ("compare --model gaussian,neighbors", "gaussian"),
+        ("columns", "income"),
+    ],
+)
+def test_a_command_writes_its_plot_to_an_html_file(read, tmp_path, command, in_plot):
+    table, output = tmp_path / "loans.csv", tmp_path / "out.html"
+    loans().drop(columns="id").assign(risk=[truth(row) for row in range(40)]).to_csv(table, index=False)
+    assert CliRunner().invoke(main, [*command.split(), str(table), "--label", "risk", "-o", str(output)]).exit_code == 0
+    expect(read(output.read_text(encoding="utf-8"))["svg text:visible"].filter(has_text=in_plot)).to_have_count(1)
+
+
 def test_the_command_writes_beside_the_study_and_over_nothing_that_matters(tmp_path):
     loans().to_csv(table := tmp_path / "loans.csv", index=False)
     small_study(path := tmp_path / "loans.study", table, labels=6).close()

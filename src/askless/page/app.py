@@ -18,6 +18,7 @@ from askless.page.answering import NOTE_LENGTH, answering
 from askless.page.guards import guard
 from askless.page.history import history
 from askless.page.panel import panel
+from askless.study.questions_file import number_columns
 from askless.tables import write_table
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def make_app(study: Study, token: str) -> Flask:
     def decisions(extension: str) -> Response:
         folder = tempfile.TemporaryDirectory(prefix="askless-")  # Removed with its last reference, on a failure too.
         path = Path(folder.name) / f"decisions.{extension}"
-        write_table(study.export(), path, numbers=[column.name for column in study.columns if column.kind == "number"])
+        write_table(study.export(), path, numbers=number_columns(study))
 
         def pieces() -> Iterator[bytes]:
             with folder, path.open("rb") as file:
