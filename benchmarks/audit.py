@@ -13,7 +13,7 @@ from askless.study.simulation import replay
 
 ROWS = 60
 LABELS = (100, 200, 300)
-AUDITS = 150
+AUDITS = 100
 
 
 def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, float]]:

@@ -1,17 +1,23 @@
-"""Does select_columns ignore noise, and find real columns?  python benchmarks/columns.py TABLES_DIR [noise|peers|shapes]"""
+"""Does select_columns ignore noise, and find real columns?
+
+python benchmarks/columns.py TABLES_DIR [noise] [peers] [sequential] [shapes]
+"""
 
 from __future__ import annotations
 
 import sys
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import abess
 import numpy as np
 import pandas as pd
 from measure import show
+from replays import with_mean
 from scipy.special import expit
-from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.feature_selection import SequentialFeatureSelector, mutual_info_classif
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.preprocessing import scale
 
@@ -19,12 +25,13 @@ import askless
 
 Problem = tuple[np.ndarray, np.ndarray]
 ROWS, COLUMNS = 100, 200
+NOISE = [(30, 10, 200), (30, 500, 100), (30, 5000, 20), (100, 200, 100), (200, 10, 200), (200, 5000, 20)]
 
 
 def noise() -> None:
     """Labels are fair coins, so chance is 50%."""
     results = []
-    for rows, columns, runs in [(30, 10, 200), (30, 500, 100), (30, 5000, 20), (100, 200, 100), (200, 10, 200), (200, 5000, 20)]:
+    for rows, columns, runs in NOISE:
         rng = np.random.default_rng([rows, columns])
         found = [askless.select_columns(rng.standard_normal((rows, columns)), rng.integers(2, size=rows)) for _ in range(runs)]
         results.append(
@@ -46,41 +53,46 @@ def shifted(rng: np.random.Generator) -> Problem:
     return X, y
 
 
-def logistic(rng: np.random.Generator, weights: tuple[float, ...] = (2, -1.5, 1), correlation: float = 0) -> Problem:
-    """The real columns are far apart in a chain of correlated ones."""
+def logistic(rng: np.random.Generator) -> Problem:
+    """The real columns are far apart in a chain where each has a correlation of 0.5 with the next."""
     X = rng.standard_normal((ROWS, COLUMNS))
     for column in range(1, COLUMNS):
-        X[:, column] = correlation * X[:, column - 1] + np.sqrt(1 - correlation**2) * X[:, column]
+        X[:, column] = 0.5 * X[:, column - 1] + np.sqrt(0.75) * X[:, column]
     X = X[:, np.argsort(~np.isin(np.arange(COLUMNS), [30, 100, 170]), kind="stable")]
-    return X, (rng.random(ROWS) < expit(X[:, :3] @ weights)).astype(int)
+    return X, (rng.random(ROWS) < expit(X[:, :3] @ [2, -1.5, 1])).astype(int)
 
 
-def planted(table: Path, real: list[str]) -> Callable[[np.random.Generator], Problem]:
-    """Three columns of a real table, among shuffled copies of all its numeric ones."""
+def shaped(rng: np.random.Generator, log_odds: Callable[..., np.ndarray]) -> Problem:
+    X = rng.standard_normal((ROWS, COLUMNS))
+    return X, (rng.random(ROWS) < expit(log_odds(*X.T[:2]))).astype(int)
+
+
+def planted(table: Path) -> Callable[[np.random.Generator], Problem]:
+    """The three columns of a real table that say most about its label, among shuffled copies of all of them."""
     frame = pd.read_csv(table).dropna()
     labels, numbers = pd.factorize(frame.pop("label"))[0], frame.select_dtypes("number").to_numpy(dtype=float)
+    real = np.argsort(-mutual_info_classif(numbers, labels, random_state=0))[:3]
 
     def problem(rng: np.random.Generator) -> Problem:
-        rows = rng.choice(len(frame), ROWS, replace=False)
-        decoys = rng.permuted(numbers[:, np.arange(COLUMNS - 3) % numbers.shape[1]], axis=0)[:ROWS]
-        return np.hstack([frame[real].to_numpy(dtype=float)[rows], decoys]), labels[rows]
+        rows, others = rng.choice(len(frame), ROWS, replace=False), rng.integers(len(frame), size=(ROWS, COLUMNS - 3))
+        decoys = numbers[others, np.arange(COLUMNS - 3) % numbers.shape[1]]
+        return np.hstack([numbers[rows][:, real], decoys]), labels[rows]
 
     return problem
 
 
-def sequential(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def forward(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return SequentialFeatureSelector(LogisticRegression(), tol=0.01).fit(scale(X), y).get_support(indices=True)
 
 
 def lasso(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    model = LogisticRegressionCV(l1_ratios=[1], solver="liblinear", scoring="neg_log_loss", random_state=0)
+    model = LogisticRegressionCV(Cs=20, l1_ratios=[1], solver="liblinear", scoring="accuracy", random_state=0)
     return np.flatnonzero(model.fit(scale(X), y).coef_)
 
 
 def best_subset(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    import abess
-
-    return np.flatnonzero(abess.LogisticRegression().fit(scale(X), y).coef_)
+    varied = np.flatnonzero(np.ptp(X, axis=0))  # abess refuses a constant column
+    return varied[np.flatnonzero(abess.LogisticRegression().fit(scale(X[:, varied]), y).coef_)]
 
 
 def ours(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -96,3 +108,41 @@ def f1(method: Callable[..., np.ndarray], problem: Callable[..., Problem], runs:
         chosen = order[method(X[:, order], y)]
         scores.append(2 * np.sum(chosen < real) / (len(chosen) + real))
     return float(np.mean(scores))
+
+
+def race(methods: dict[str, Callable[..., np.ndarray]], runs: int) -> None:
+    problems = {"shifted means": shifted, "logistic, correlated": logistic}
+    problems |= {name: planted(Path(sys.argv[1], f"{name}.csv")) for name in ("magic", "spambase")}
+    scores = pd.DataFrame(
+        {name: {title: f1(method, problem, runs) for title, problem in problems.items()} for name, method in methods.items()}
+    )
+    show(with_mean(scores, "problem"))
+
+
+def peers() -> None:
+    race({"abess": best_subset, "L1 logistic": lasso, "askless": ours}, runs=25)
+
+
+def sequential() -> None:
+    """A run of this peer takes 20 seconds, so it gets few."""
+    race({"SequentialFeatureSelector": forward, "askless": ours}, runs=3)
+
+
+def shapes() -> None:
+    problems = {"4ab": (2, lambda a, b: 4 * a * b), "3(a² - 1)": (1, lambda a, b: 3 * (a**2 - 1))}
+    problems["4 sin 3a"] = 1, lambda a, b: 4 * np.sin(3 * a)
+    methods = {"abess": best_subset, "askless": ours}
+    show(
+        [
+            {"log odds": title}
+            | {name: f1(method, partial(shaped, log_odds=odds), 10, real) for name, method in methods.items()}
+            for title, (real, odds) in problems.items()
+        ]
+    )
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", module="sklearn")
+    parts = {part.__name__: part for part in (noise, peers, sequential, shapes)}
+    for name in sys.argv[2:] or parts:
+        parts[name]()

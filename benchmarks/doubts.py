@@ -45,4 +45,4 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, f
 
 
 if __name__ == "__main__":
-    show(with_mean(on_every_table(trial, seeds=3).drop(columns="seed").groupby("table").mean()))
+    show(with_mean(on_every_table(trial, seeds=2).drop(columns="seed").groupby("table").mean()))

@@ -26,6 +26,6 @@ def on_every_table(trial: Trial, seeds: int) -> pd.DataFrame:
     return pd.concat(Parallel(-1)(delayed(run)(table, seed) for table in tables for seed in range(seeds)))
 
 
-def with_mean(by_table: pd.DataFrame) -> list[dict[str, Any]]:
+def with_mean(by_table: pd.DataFrame, heading: str = "table") -> list[dict[str, Any]]:
     """Lines for `show`: each table, and then their mean."""
-    return pd.concat([by_table, by_table.mean().to_frame("all").T]).reset_index(names="table").to_dict("records")
+    return pd.concat([by_table, by_table.mean().to_frame("all").T]).reset_index(names=heading).to_dict("records")

@@ -52,24 +52,24 @@ def _play(table: pd.DataFrame, diagnoses: pd.Series, seed: int, output: Path) ->
         f"The table has {table.shape[1]} measurements of {len(table)} breast tumours, each malignant or benign.",
         "The diagnoses are hidden, and askless must ask for each one that it wants.",
         "",
-        f"1. Do its questions beat random ones? The mean of {REPEATS} repeats, on rows set aside:",
+        f"1. Do its questions beat random ones? The mean of {REPEATS} repeats, on rows set aside, ± their spread:",
         "",
     )
     with progress_bars() as progress:
         found = simulate(
-            table, diagnoses, strategies="value", repeats=REPEATS, budget=100, seed=seed, progress=progress
+            table, diagnoses, strategies={"askless": "value"}, repeats=REPEATS, budget=100, seed=seed, progress=progress
         )
     show(*lines_of(side_by_side(found)), "", *found.verdicts(), "")
 
     *_, (study, error, _) = replay(table, diagnoses, budget=LABELS, seed=seed)
-    show(f"2. The job itself: it asks about {LABELS} rows, and decides the others.", "", str(study.advice()), "")
+    show(f"2. The job itself: it asks about {LABELS} rows and decides the rest. Enough?", "", str(study.advice()), "")
     audited = study.audit().index
     study.tell(diagnoses[audited])
     show(
         f"3. How good are those decisions? It asks about {len(audited)} more, drawn for an audit.",
         "",
         str(study.quality()),
-        f"The hidden diagnoses say {error:.1%}.",
+        f"The true error, from all the hidden diagnoses, is {error:.1%}.",
         "",
     )
     write_report(study_report(study), output)

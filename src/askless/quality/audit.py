@@ -17,6 +17,7 @@ import numpy as np
 
 from askless.costs import cheapest
 from askless.errors import AsklessError
+from askless.notebook import summary
 from askless.quality.intervals import TAILS, Estimate, mean_interval, share_interval
 from askless.quality.packing import Packed
 
@@ -77,6 +78,9 @@ class Quality:
         if self.stale:
             text += " This is stale: the study has changed since the audit."
         return text
+
+    def _repr_html_(self) -> str:
+        return summary("Quality", str(self))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from askless.quality.intervals import TAILS
 
+RESAMPLES = 200
 SLACK = 1.03  # a curve this near a level has reached it, so that a hair's difference on a plateau saves nothing
 
 
@@ -35,9 +36,10 @@ class Saving:
         repeats = len(ours)
         labels, random_labels = _needed(counts, ours, random)
         ratio, reach = random_labels / labels, stdtrit(repeats - 1, TAILS[1])
-        # The jackknife, on the log of the ratio.
-        without_one = [_needed(counts, ours[rest], random[rest]) for rest in ~np.eye(repeats, dtype=bool)]
-        factor = np.exp(reach * np.sqrt(repeats - 1) * np.diff(np.log(without_one)).std())
+        # Student's interval for the log of the ratio, with its spread from resampling the repeats.
+        drawn = np.random.default_rng(0).integers(repeats, size=(RESAMPLES, repeats))
+        spread = np.diff(np.log([_needed(counts, ours[some], random[some]) for some in drawn])).std()
+        factor = np.exp(reach * spread * np.sqrt(repeats / (repeats - 1)))
         # Where curves are flat, the point at which they cross a level is luck, so ours must stay lower from there on.
         leads = np.mean((random - ours)[:, counts >= round(labels)], axis=1)
         clear = ratio > factor and leads.mean() > reach * leads.std() / np.sqrt(repeats - 1)

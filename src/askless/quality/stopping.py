@@ -3,6 +3,7 @@
 A label saves in two ways. Its own row is no longer decided wrongly, which the recent questions show directly.
 And the model learns: judged by the latest probabilities, the decisions of an earlier snapshot cost more than the
 latest ones. What is left to learn shrinks as 1/n, so the learning from m to n labels sets the pace beyond n.
+Both draw on the mistakes that are left, and slow down as those run out.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import numpy as np
 
 from askless.costs import cheapest, expected_costs
 from askless.errors import AsklessError
+from askless.notebook import summary
 from askless.quality.packing import Packed
 
 WATCHED = 2_000  # rows whose probabilities each snapshot keeps
@@ -73,6 +75,9 @@ class Advice:
     def __str__(self) -> str:
         return self.reason
 
+    def _repr_html_(self) -> str:
+        return summary("Advice", self.reason)
+
 
 def snapshot_due(last_asked: int | None, asked: int) -> bool:
     """Whether enough questions have been answered since the last snapshot to keep another."""
@@ -109,24 +114,37 @@ def advise(
         return Advice(True, "Stop: no row is left to label.", 0.0, 0, price)
     pair = _to_compare(snapshots, asked, len(costs))
     if pair is None or not len(answers):
-        reason = "Go on: too few questions have been answered to tell what more labels would bring."
+        reason = "Go on: it takes a few more rounds of questions to tell what further labels would bring."
         return Advice(False, reason, None, ahead, price)
     earlier, latest = pair
-    pace = _learning(earlier, latest, costs) / (1 / (latest.labels - latest.asked + earlier.asked) - 1 / latest.labels)
+    # Labels that answered no question count as having come first, so a run of dull ones cannot slow the pace.
+    before = max(latest.labels - (latest.asked - earlier.asked), 1)
+    pace = _learning(earlier, latest, costs) / (1 / before - 1 / latest.labels)
     learning = pace * (1 / labels - 1 / (labels + ahead)) * (remaining - ahead)
-    gain = float(learning + ahead * _corrections(questions, answers, costs))
+    questions, answers = questions[-AHEAD:], answers[-AHEAD:]
+    regrets = costs - costs.min(axis=0)  # what a decision costs beyond the right one
+    decided, foreseen = cheapest(questions, regrets)
+    corrected = regrets[decided, answers].mean()
+    # A model that is far surer than its questions bear out has more mistakes left than it thinks.
+    unforeseen = max(0, corrected - 2 * foreseen.mean())
+    left = remaining * (_regret(latest, regrets) + unforeseen)
+    gain = -left * math.expm1(-(learning + ahead * corrected) / left) if left else 0.0
 
     mistakes = costs[~np.eye(len(costs), dtype=bool)]
     plain = np.array_equal(costs, 1 - np.eye(len(costs)))
-    saving = f"about {gain:,.0f} mistakes" if plain else f"a cost of about {gain:,.3g}"
+    saving = f"about {gain:,.0f} mistake{'s' * (round(gain) != 1)}" if plain else f"a cost of about {_rounded(gain)}"
     outlook = f"the next {ahead} labels should save {saving} among the {remaining:,} rows left"
     if price is None:
         stop = gain < WORTHWHILE * remaining * mistakes.mean()
         reason = f"{outlook}. Give the price of a label to weigh that exactly"
     else:
         stop = gain < price * ahead
-        reason = f"{outlook}, and would cost {price * ahead:,.6g}"
-    return Advice(bool(stop), f"{'Stop' if stop else 'Go on'}: {reason}.", gain, ahead, price)
+        reason = f"{outlook}, and would cost {_rounded(price * ahead)}"
+    return Advice(bool(stop), f"{'Stop' if stop else 'Go on'}: {reason}.", float(gain), ahead, price)
+
+
+def _rounded(cost: float) -> str:
+    return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
 
 
 def _to_compare(snapshots: Sequence[Snapshot], asked: int, classes: int) -> tuple[Snapshot, Snapshot] | None:
@@ -154,7 +172,7 @@ def _learning(earlier: Snapshot, latest: Snapshot, costs: np.ndarray) -> float:
     return float(np.mean(risks[np.arange(len(now)), decided] - risks.min(axis=1)))
 
 
-def _corrections(questions: np.ndarray, answers: np.ndarray, costs: np.ndarray) -> float:
-    """What a recent answer saved on its own row, on average."""
-    answers = answers[-AHEAD:]
-    return float(np.mean(costs[cheapest(questions[-AHEAD:], costs)[0], answers] - costs.min(axis=0)[answers]))
+def _regret(snapshot: Snapshot, regrets: np.ndarray) -> float:
+    """What a row's decision costs beyond the right one, on average, by the model's own account."""
+    expected = cheapest(snapshot.probabilities.astype(float), regrets)[1]
+    return float(expected.mean()) if len(expected) else 0.0

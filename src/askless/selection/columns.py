@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -119,8 +119,8 @@ def select_columns(
         for column in columns_of(chosen):
             gain = search.evidence(chosen) - search.evidence(without(chosen, column))
             net = gain - terms.price([term for term in chosen if column in term.columns])
-            matched = np.sum(np.array(test.results) >= net)
-            details[column] = _shape(chosen, column, names), gain, stability[column], (matched + 1) / (SHUFFLES + 1)
+            luck = (np.sum(np.array(test.results) >= net) + 1) / (SHUFFLES + 1)
+            details[column] = _shape(chosen, column, names), gain, stability.get(column, 0.0), luck
     columns = [names[column] for column in details]
 
     sentences = [_found(columns, terms, test.luck) if chosen else _nothing(data.codes, terms)]
@@ -129,7 +129,7 @@ def select_columns(
     if actively_chosen:
         sentences.append(ACTIVELY_CHOSEN)
     elif chosen:
-        sentences.append(f"Choosing so and then deciding new rows gets {error:.1%} wrong, against {baseline:.1%} with no column.")
+        sentences.append(f"On rows left out of the search, {error:.1%} are wrong, against {baseline:.1%} with none.")
     else:
         sentences.append(f"With no column, expect {baseline:.1%} of decisions to be wrong.")
     index = pd.Index(columns, name="column", dtype=object, tupleize_cols=False)
@@ -166,7 +166,7 @@ def _nest(
             mistakes += int(np.sum(search.decide(chosen, terms.take(out)) != codes[out]))
             stability.update(columns_of(chosen))
             progress("Testing the choice", repeat * FOLDS + fold + 1, repeats * FOLDS)
-    return mistakes / (repeats * len(codes)), defaultdict(float, {c: n / (repeats * FOLDS) for c, n in stability.items()})
+    return mistakes / (repeats * len(codes)), {column: times / (repeats * FOLDS) for column, times in stability.items()}
 
 
 def _shape(chosen: Chosen, column: int, names: list[Hashable]) -> str:
@@ -188,4 +188,4 @@ def _nothing(codes: np.ndarray, terms: Terms) -> str:
     # Even a column that settled a quarter of the labels' uncertainty could not be relied on to pay for the search.
     if len(codes) * entropy(np.bincount(codes)) / 4 < math.log(max(terms.width, 1) / MOST_LUCK):
         return f"Too few labels to tell: with {len(codes):,}, no column of {terms.width:,} stands out from luck."
-    return f"No column of {terms.width:,} does better than luck. Any that matters is too weak to show in {len(codes):,} labels."
+    return f"No column of {terms.width:,} beats luck. Any that matters is too weak to show in {len(codes):,} labels."
