@@ -50,7 +50,7 @@ COLUMNS = {
     "same": ("constant", ["a", "A "] * (N // 2)),
     "seven": ("constant", [7.0] * N),
     "nothing": ("empty", [None] * N),
-    "lists": ("nested", [[1, 2]] * N),
+    "lists": ("nested", [[1, 2], [3]] * (N // 2)),
 }
 
 

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -41,24 +44,44 @@ def test_a_workbook_that_unpacks_too_far(tmp_path, monkeypatch):
         read_table(tmp_path / "t.xlsx")
 
 
-def test_one_long_text_in_every_cell(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+from askless import AsklessError
+from askless.tables import read_table
+for path in sys.argv[1:]:
+    try:
+        read_table(path)
+    except AsklessError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+def test_small_files_that_would_take_gigabytes_are_refused_under_a_cap(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "repeated.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 34_000)
-    with pytest.raises(AsklessError, match="unpacks to 1,0"):
-        read_table(tmp_path / "t.xlsx")
+    with xlsxwriter.Workbook(tmp_path / "corner.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD1048576", 1)
+    (tmp_path / "wide.csv").write_text(("1," * 2_000_000 + "1\n") * 2)
+    causes = {"repeated.xlsx": "unpacks to 1,0", "corner.xlsx": "spans 1,048,576 rows", "wide.csv": "limit of 20,000"}
+    alone = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
+    result = subprocess.run([sys.executable, "-c", CAPPED, *causes], cwd=tmp_path, env=alone, capture_output=True)
+    assert result.returncode == 0, result.stderr
+    for cause, message in zip(causes.values(), result.stdout.decode().splitlines(), strict=True):
+        assert cause in message
 
 
-def test_a_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
+def test_a_far_cell_that_is_only_formatted_does_not_count(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["a", "b"])
     book.active.append([1, 2])
     book.active["XFD1048576"].number_format = "0.0"
     book.save(tmp_path / "t.xlsx")
     assert len(read_table(tmp_path / "t.xlsx")) == 1
-    book.active["XFD1048576"] = 1
-    book.save(tmp_path / "t.xlsx")
-    with pytest.raises(AsklessError, match="1,048,576 rows by 16,384 columns"):
-        read_table(tmp_path / "t.xlsx")
 
 
 @pytest.mark.parametrize(("check", "most"), [(limits.check_classes, 1000), (limits.check_quadratic, 100)])

@@ -182,6 +182,12 @@ def test_valid_utf8_is_never_taken_for_windows(read):
     assert typed(read(content))["change"].tolist() == [-2.5, 3, -1, 2.5, -3]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["€", "½ ±", "É", "@#$%", "µm °C", "charset=latin1 ß"])
+def test_symbols_come_back_from_every_encoding(read, encoding, word):
+    assert rows(read(f"{word},n\n{word},1\n{word},2\n".encode(encoding)))[:2] == [[word, "n"], [word, "1"]]
+
+
 def test_a_program_may_leave_off_empty_cells(read):
     assert rows(read("id,size,label\n1,2,a\n2,3\n3,4\n"))[2:] == [["2", "3", ""], ["3", "4", ""]]
 

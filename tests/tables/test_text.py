@@ -9,13 +9,11 @@ import huggingface_hub
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.feature_extraction.text import CountVectorizer
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from askless import AsklessError, Study
 from askless.tables import Column, TableEncoder, sentences
 from askless.tables.sentences import SentenceModel, checked_name
-from askless.tables.text import Terms
 
 WORDS = ["[CLS]", "[UNK]", "cat", "kitten", "truck", "lorry"]
 VECTORS = np.array([[0, 0, 1], [0, 0, 1], [9, 0, 0], [9, 1, 0], [0, 9, 0], [1, 9, 0]], "<f4")
@@ -68,14 +66,21 @@ def encoded(pool, later, model=None):
     return pickle.loads(pickle.dumps(encoder)).transform(pd.DataFrame({"note": later}))
 
 
-def test_terms_are_those_of_count_vectorizer():
-    rng = np.random.default_rng(0)
-    pieces = [*"abcdefgHIJé", "1", "天", "!", "'", ",", ".", *" " * 7]
-    texts = ["".join(rng.choice(pieces, rng.integers(60))) for _ in range(300)]
-    plain = CountVectorizer(token_pattern=r"[^\W天]+|[^\s.,]", ngram_range=(1, 2), binary=True, min_df=2)
-    found, expected = Terms(texts[:200]).present(texts), plain.fit(texts[:200]).transform(texts)
-    assert found.shape == expected.shape
-    np.testing.assert_array_equal((found @ found.T).toarray(), (expected @ expected.T).toarray())
+@pytest.mark.parametrize(
+    "texts", [["很好吃的汤", "送货太慢了", "好吃"], ["बहुत अच्छा खाना", "देर से आया", "अच्छा"], ["yum😋", "late😡", "😋"]]
+)
+def test_words_are_found_in_any_script(texts):
+    first, second, probe = encoded(texts[:2], texts)
+    assert probe @ first > 0.9 > 0.1 > probe @ second
+
+
+def test_texts_from_a_template_give_no_feature_that_is_only_rounding():
+    assert encoded(NOTES["note"], NOTES["note"]).std(axis=0).min() > 0.01
+
+
+def test_a_text_column_with_no_word_in_common_leaves_the_others_to_learn_from():
+    pool = pd.DataFrame({"note": [f"w{row}" for row in range(200)], "size": np.arange(200.0)})
+    assert TableEncoder([Column("note", "text"), Column("size", "number")]).fit(pool).names_ == ["size"]
 
 
 def test_texts_that_share_words_lie_close():

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askless.tables.table import name_key
+from askless.tables.table import Table, name_key
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
@@ -25,6 +25,7 @@ GAPS = SURE_GAPS | DOUBTFUL_GAPS
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where a character counts as a word
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
+_VALUE = re.compile(r"[-+−(]?[$€£¥]? ?[.,]?\d[\d\s.,'’:/+\-TZ]*([eE][+-]?\d+)?[%$€£)]?")
 _FORMULA = r"'*\s*[=+\-@\t\r]"
 _SIGNED_NUMBER = r"(?i)^\s*[+-](\p{Sc}?[.,]?\d[\d.,'’\pZ]*(e[+-]?\d+)?[%\p{Sc}]?|inf|infinity)\s*$"
 
@@ -36,6 +37,11 @@ def is_gap(cell: Any) -> bool:
 def is_number(cell: Any) -> bool:
     """Whether a cell is stored as a number, rather than spelled as one."""
     return isinstance(cell, int | float | Decimal | np.integer | np.floating) and not isinstance(cell, bool)
+
+
+def is_value(text: str) -> bool:
+    """Whether a cell looks like a number or a date, as a column's name seldom does."""
+    return bool(_VALUE.fullmatch(text.strip()))
 
 
 def cell_text(cell: Any) -> str:
@@ -73,6 +79,22 @@ def texts(column: pd.Series) -> pa.Array:
         return texts(column.astype(object))
     codes, distinct = pd.factorize(column)
     return pa.array(map(cell_text, distinct), pa.large_string()).take(pa.array(codes, mask=codes < 0))
+
+
+def row_texts(table: Table, rows: np.ndarray) -> list[list[str]]:
+    """A few rows as text, without outer spaces."""
+    return (
+        [[cell_text(cell).strip() for cell in row] for row in table.cells.iloc[rows].to_numpy(object)]
+        if len(rows)
+        else []
+    )
+
+
+def is_filled(column: pd.Series) -> np.ndarray:
+    """Which cells hold more than spaces."""
+    filled = column.notna().to_numpy(copy=True)
+    filled[filled] = matches(texts(column[filled]), r"[^\s\pZ\x0b\x1a-\x1f\x85]")
+    return filled
 
 
 def distinct_texts(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from askless.tables.storage import from_json, to_json
 
-KINDS = ("number", "category", "date", "text")
+KINDS = ("number", "category", "date", "text", "vector")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Column:
         delimiter: That of the text file in which the spelling was seen.
         dotted: Whether its dates were written with points.
         strays: How many of its cells were no number or date, and count as gaps.
+        length: For a vector, how many numbers each cell lists.
         text_model: For text, the sentence model that embeds it: a name on the hub, or a folder's full path.
     """
 
@@ -32,6 +33,7 @@ class Column:
     delimiter: str | None = None
     dotted: bool = False
     strays: int = 0
+    length: int = 0
     text_model: str | None = None
 
     @property

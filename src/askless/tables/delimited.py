@@ -18,8 +18,7 @@ from askless.errors import AsklessError
 from askless.tables import limits
 from askless.tables.cells import TEXT, matches, texts, unescape_formulas, whole
 from askless.tables.delimiter import find_delimiter, first_rows, text_lines
-from askless.tables.header import Rows
-from askless.tables.layout import find_table
+from askless.tables.layout import Rows, find_table
 from askless.tables.table import Reading, Table, name_key
 
 _BLOCK_ROWS = 2_000
@@ -92,16 +91,16 @@ def any_records(data: bytes, delimiter: str, source: str, spaced: bool = False) 
 
 
 def _as_utf8(raw: bytes, source: str) -> bytes:
-    # The library's own ranking can put Windows-1252 above valid UTF-8, and its threshold rejects tables of symbols.
-    found = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
-    text = max(found, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
-    data = b"" if text is None else str(text).removeprefix("\ufeff").encode()
-    if text is None or data[:100].count(0) > 10:
+    # With no chunk to judge by its looks, the first encoding that fits every byte wins, and UTF-8 is tried first.
+    text = charset_normalizer.from_bytes(
+        raw, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if text is None or str(text)[:100].count("\0") > 10:
         raise AsklessError(
             f"{source} is not a table that askless can read. Give a CSV file (UTF-8, UTF-16 or Windows-1252), "
             "a workbook or a Parquet file."
         )
-    return data
+    return str(text).encode()
 
 
 def _rows(data: bytes, delimiter: str, source: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from askless.tables.header import HEAD_ROWS, Rows, is_value
+from askless.tables.cells import is_value
+from askless.tables.layout import HEAD_ROWS, Rows
 
 _DELIMITERS = "\t;|, "  # on a tie the first wins: a comma is the likeliest to stand inside a cell
 _HEAD_BYTES = 2**22

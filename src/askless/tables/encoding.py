@@ -10,7 +10,7 @@ import pandas as pd
 
 from askless.errors import AsklessError, listing
 from askless.tables.columns import Column
-from askless.tables.features import CategoryFeatures, DateFeatures, NumberFeatures
+from askless.tables.features import CategoryFeatures, DateFeatures, NumberFeatures, VectorFeatures
 from askless.tables.kinds import describe_columns, sample_rows
 from askless.tables.reading import read_table
 from askless.tables.table import Table
@@ -25,11 +25,12 @@ class _Part(Protocol):
     def write(self, values: Any, out: np.ndarray, /) -> None: ...
 
 
+_FEATURES = {"number": NumberFeatures, "date": DateFeatures, "category": CategoryFeatures, "vector": VectorFeatures}
 _BLOCK_CELLS = 2**19  # features are written by column and turned over; a block of this size stays in the cache
 
 
 class TableEncoder:
-    """Turns numbers, categories, dates and text into features. It learns from the pool alone, and needs no labels.
+    """Turns numbers, categories, dates, text and vectors into features. It learns from the pool, with no labels.
 
     A row's features depend on that row only, whatever file or frame it comes in.
 
@@ -86,7 +87,7 @@ class TableEncoder:
 
 def _part(column: Column, values: Any, seed: int) -> _Part:
     if column.kind != "text":
-        return {"number": NumberFeatures, "date": DateFeatures, "category": CategoryFeatures}[column.kind](values)
+        return _FEATURES[column.kind](values)
     from askless.tables.text import TextFeatures  # loads scikit-learn, which takes a second
 
     return TextFeatures(values, seed, column.text_model)

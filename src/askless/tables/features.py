@@ -1,4 +1,4 @@
-"""The features of one column of numbers, dates or levels. Each class learns from the pool's values when it is made."""
+"""The features of one column of numbers, dates, vectors or levels. Each class learns from the pool when made."""
 
 from __future__ import annotations
 
@@ -62,6 +62,19 @@ class DateFeatures:
         for index, period in enumerate(self.periods):
             angle = seconds % period * (2 * np.pi / period)
             out[first + 2 * index : first + 2 * index + 2] = np.nan_to_num([np.sin(angle), np.cos(angle)])
+
+
+class VectorFeatures:
+    """Centred, and all divided by one spread, which keeps distances in proportion. A gap is the centre."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        whole = vectors[np.isfinite(vectors).all(axis=1)]
+        self.suffixes = [f" ({number + 1})" for number in range(vectors.shape[1])]
+        self.centre = whole.mean(axis=0) if len(whole) else 0
+        self.spread = (whole - self.centre).std() if len(whole) else 0
+
+    def write(self, vectors: np.ndarray, out: np.ndarray) -> None:
+        out[:] = np.nan_to_num((vectors - self.centre) / (self.spread or 1), posinf=0, neginf=0).T
 
 
 class CategoryFeatures:

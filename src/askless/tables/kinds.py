@@ -1,4 +1,4 @@
-"""Telling what each column is: a number, a category, a date, text, or nothing worth learning from."""
+"""Telling what each column is: a number, a category, a date, text, a vector, or nothing worth learning from."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from askless.errors import AsklessError, suggestion
+from askless.tables import limits
 from askless.tables.cells import DOUBTFUL_GAPS, UNSPACED, matches, spelled_gaps, texts
 from askless.tables.columns import KINDS, Column
 from askless.tables.dates import date_readings, is_dotted, stored_dates
@@ -22,6 +23,7 @@ from askless.tables.numbers import number_readings, stored_numbers
 from askless.tables.spelling import Speller, any_reading
 from askless.tables.table import Table
 from askless.tables.values import PADDED, strays
+from askless.tables.vectors import is_nested, read_vectors, vector_lengths
 
 SAMPLE_ROWS = 50_000
 _DATE_SHAPE = r"\d[-/.:年] ?\d+[-/.:月]|\d[-/:]\d\d|[^\d\s]{3}\W{1,2}\d\d|^\d\d[A-Za-z]{3}\d\d|^(19|20)\d{6}$"
@@ -63,8 +65,9 @@ def _is_plain(kind: str, cells: pd.Series) -> bool:
 
 
 def _guess(cells: pd.Series) -> str:
-    if cells.dtype == object and any(isinstance(cell, list | dict | np.ndarray | bytes) for cell in cells):
-        return "nested"
+    if is_nested(cells):
+        lengths = vector_lengths(cells)
+        return "vector" if len(lengths) == 1 and lengths.index[0] else "nested"
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.categories.dtype.kind in "iuf":
         return _guess_words(texts(cells))  # the user has said that these numbers are codes
     numbers = _numbers(cells)
@@ -166,6 +169,11 @@ def _describe(column: Column, sample: pd.Series, speller: Speller) -> Column:
     """The column with its spelling and its note. Numbers and dates are read in full, so a doubt comes up now."""
     if column.kind == "category":
         return replace(column, note=_levels_note(count_levels(texts(sample))))
+    if column.kind == "vector":
+        length = int(next(iter(vector_lengths(sample).index), 0))
+        limits.check_columns(length, f"the vectors of {column.name!r}")
+        read_vectors(speller.table, column.name, length)
+        return replace(column, note=f"{length:,} numbers", length=length)
     if column.kind not in ("number", "date"):
         return column
     table = speller.table

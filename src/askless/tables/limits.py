@@ -10,6 +10,7 @@ CELL_CHARACTERS = 1_000_000
 WORKBOOK_BYTES = 2**30  # once unpacked
 WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
 QUADRATIC_TERMS = 5_150  # what 100 columns expand to
+GRID_CELLS = 200_000_000
 
 
 def check_columns(count: int, where: str) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
+from askless.tables.limits import GRID_CELLS
 
 Seed = int | np.random.Generator
-GRID_CELLS = 200_000_000
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,7 @@ from askless.errors import AsklessError
 from askless.tables import limits
 from askless.tables.cells import TEXT, texts
 from askless.tables.delimited import read_delimited
-from askless.tables.layout import distinct_names
-from askless.tables.table import Reading, Table, name_key
+from askless.tables.table import Reading, Table, distinct_names, name_key
 from askless.tables.workbook import WORKBOOK_SIGNATURES, read_workbook
 
 
@@ -139,7 +138,9 @@ def _frame(source: Any) -> tuple[pd.DataFrame, bool]:
 
 def _check_cells(table: Table) -> None:
     for _, cells in table.cells.select_dtypes(exclude=["number", "bool", "datetime", "category"]).items():
-        words = texts(cells)
+        words = texts(
+            cells.map(lambda cell: cell if isinstance(cell, str) else None) if cells.dtype == object else cells
+        )
         if (pc.max(pc.binary_length(words)).as_py() or 0) > limits.CELL_CHARACTERS:
             too_long = pc.index(pc.greater(pc.utf8_length(words), limits.CELL_CHARACTERS), True).as_py()
             if too_long >= 0:

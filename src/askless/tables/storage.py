@@ -114,9 +114,21 @@ def _pack(cells: pd.Series) -> tuple[pd.Series, dict[str, Any]]:
         return _pack(cells.sparse.to_dense())
     if cells.dtype == object and pd.api.types.infer_dtype(cells, skipna=False) == "string":
         return cells, {"as": "object"}
+    if cells.dtype == object and (kind := _vector_type(cells)):
+        return cells, {"as": kind}
     if cells.dtype == object or cells.dtype.kind == "c":
         return pd.Series([json.dumps(to_json(cell)) for cell in cells], dtype=object), {"as": "json"}
     return cells, {"as": str(cells.dtype)} if cells.dtype.kind == "M" else {}
+
+
+def _vector_type(cells: pd.Series) -> str | None:
+    """How to restore a column of embeddings, which as JSON would take many times the room and the time."""
+    filled = [cell for cell in cells if cell is not None]
+    if filled and all(isinstance(cell, np.ndarray) and cell.ndim == 1 and cell.dtype.kind == "f" for cell in filled):
+        return "object" if len({cell.dtype for cell in filled}) == 1 and filled[0].itemsize in (4, 8) else None
+    return (
+        "lists" if filled and all(type(cell) is list and set(map(type, cell)) == {float} for cell in filled) else None
+    )
 
 
 def _unpack(cells: pd.Series, packing: dict[str, Any]) -> pd.Series:
@@ -124,4 +136,6 @@ def _unpack(cells: pd.Series, packing: dict[str, Any]) -> pd.Series:
         return pd.Series(pd.Categorical.from_codes(cells, from_json(packing["levels"]), packing["ordered"]))
     if packing.get("as") == "json":
         return pd.Series(from_json(json.loads(f"[{','.join(cells)}]")), dtype=object)
+    if packing.get("as") == "lists":
+        return cells.map(np.ndarray.tolist, na_action="ignore")
     return cells.astype(packing["as"]) if packing and str(cells.dtype) != packing["as"] else cells

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -129,3 +130,15 @@ class Table:
 def name_key(name: object) -> str:
     """What is left of a name once letter case, spacing and the encoding of accents are set aside."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).translate(_INVISIBLE).casefold().split())
+
+
+def distinct_names(names: Sequence[Hashable]) -> list[Hashable]:
+    """Every holder of a repeated name gets a number, so that the bare name can never pick the wrong one."""
+    counts, seen, distinct = Counter(names), Counter[Hashable](), []
+    for name in names:
+        unique = name
+        while counts[name] > 1 and unique in counts:
+            seen[name] += 1
+            unique = f"{name} ({seen[name]})"
+        distinct.append(unique)
+    return distinct

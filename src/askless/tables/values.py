@@ -15,13 +15,14 @@ from askless.tables.columns import Column
 from askless.tables.dates import as_datetimes
 from askless.tables.spelling import AmbiguousError, Speller
 from askless.tables.table import Table
+from askless.tables.vectors import read_vectors
 
 PADDED = r"^\s*0\d+\s*$"  # a code such as 007, whose zeros a number would lose
 _FEW_STRAYS = 5
 
 
 def read_values(table: Table, columns: Sequence[Column], note: Callable[[str], None] | None = None) -> pd.DataFrame:
-    """The used columns under their stored names: numbers as float64, dates as datetime64, the rest as text.
+    """The used columns under their stored names: numbers as float64, dates as datetime64, vectors as arrays.
 
     A stray word among numbers or dates counts as a gap, and `note` is told of it.
     """
@@ -29,6 +30,8 @@ def read_values(table: Table, columns: Sequence[Column], note: Callable[[str], N
     for column, values in column_values(table, columns, note):
         if isinstance(values, pa.Array):
             frame[column.name] = pd.array(values, dtype=TEXT)
+        elif column.kind == "vector":
+            frame[column.name] = list(values)
         else:
             frame[column.name] = as_datetimes(values) if column.kind == "date" else values
     return pd.DataFrame(frame, index=table.cells.index)
@@ -37,13 +40,16 @@ def read_values(table: Table, columns: Sequence[Column], note: Callable[[str], N
 def column_values(
     table: Table, columns: Sequence[Column], note: Callable[[str], None] | None = None
 ) -> list[tuple[Column, np.ndarray | pa.Array]]:
-    """Each used column with its numbers, its dates in seconds, or its texts."""
+    """Each used column with its numbers, its dates in seconds, its vectors or its texts."""
     matched = _match(table, columns)
     speller = Speller(table, {name: column for column, name in matched})
     found: list[tuple[Column, np.ndarray | pa.Array]] = []
     for column, name in matched:
         if column.kind in ("category", "text"):
             found.append((column, texts(table.cells[name])))
+            continue
+        if column.kind == "vector":
+            found.append((column, read_vectors(table, name, column.length)))
             continue
         values, _ = speller.read(name, column)
         if np.isnan(values).any() and len(positions := strays(table.cells[name], values)):

@@ -96,7 +96,9 @@ def _write_parquet(blocks: Iterable[pd.DataFrame], path: Path) -> None:
         writer = None
         for block in blocks:
             arrow = pa.table([_arrow(cells) for _, cells in block.items()], names=list(map(str, block.columns)))
-            writer = writer or stack.enter_context(pq.ParquetWriter(path, arrow.schema))
+            # Trying a dictionary on fractions takes most of the time, and makes the file larger.
+            repeating = [field.name for field in arrow.schema if not pa.types.is_floating(field.type)]
+            writer = writer or stack.enter_context(pq.ParquetWriter(path, arrow.schema, use_dictionary=repeating))
             try:
                 writer.write_table(arrow.cast(writer.schema))
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:

@@ -1,0 +1,55 @@
+"""A column in which each cell is a list of numbers of one length, such as a ready-made embedding."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from askless.errors import AsklessError
+from askless.tables.cells import GAPS, is_gap, matches, texts
+from askless.tables.table import Table
+
+_SPELLED = r"^\s*\[\s*([-+.\de]+[\s,]+){7}"  # in text, a shorter list such as [0, 10] is more likely a category
+
+
+def is_nested(cells: pd.Series) -> bool:
+    """Whether cells are lists, records or bytes, or long lists of numbers in brackets."""
+    untyped = cells.dtype == object or isinstance(cells.dtype, pd.ArrowDtype)
+    if untyped and any(isinstance(cell, list | dict | np.ndarray | bytes) for cell in cells):
+        return True
+    first = cells.dropna().iloc[:20]
+    return cells.dtype.kind == "O" and 2 * matches(texts(first), _SPELLED).sum() > len(first)
+
+
+def vector_lengths(cells: pd.Series) -> pd.Series:
+    """How many cells list each count of numbers, commonest first. A cell that lists anything else counts as 0."""
+    return pd.Series([len(vector) for vector in map(_vector, cells) if vector is not None]).value_counts()
+
+
+def read_vectors(table: Table, name: Hashable, length: int) -> np.ndarray:
+    """Rows by numbers, with NaN throughout for a gap."""
+    vectors = np.full((len(table), length), np.nan)
+    for position, vector in enumerate(map(_vector, table.cells[name])):
+        if vector is None:
+            continue
+        if len(vector) != length or not length:
+            raise AsklessError(
+                f"The column {name!r} should list {length or 'the same count of'} numbers in each cell, but does not "
+                f"in {table.place(position)}. Give every row a whole vector from the same model, or ignore the column."
+            )
+        vectors[position] = vector
+    return vectors
+
+
+def _vector(cell: Any) -> np.ndarray | None:
+    """None for a gap, and no numbers for what is no list of them."""
+    if isinstance(cell, str):
+        cell = [] if cell.strip().lower() in GAPS else cell.strip().strip("[]").replace(",", " ").split()
+    try:
+        vector = np.array([] if is_gap(cell) else cell, float)
+    except (TypeError, ValueError):
+        return np.empty(0)
+    return np.empty(0) if vector.ndim != 1 else vector if vector.size else None
