@@ -8,13 +8,13 @@ import numpy as np
 
 from askless.models.base import normalise
 
-_SPREAD = 0.1  # The prior standard deviation of one member's weight.
+_SPREAD = 0.2  # The prior standard deviation of one member's weight.
 _TOGETHER = 0.7  # That of their sum.
-_LEAN = 0.01
+_LEAN = 0.3  # That of the lean toward a class.
 
 
 class Blend:
-    """softmax(Σ wₘ tₘ sₘ) over members m with scores s, fitted to their held-out scores.
+    """softmax(lean + Σ wₘ tₘ sₘ) over members m with scores s, fitted to their held-out scores.
 
     The temperature t puts each member on the scale of log probabilities. The weights w are then fitted together, under
     a firm pull toward equal: on a few hundred actively chosen labels, most differences between members are chance.

@@ -71,11 +71,11 @@ class RelevanceMember:
     def __init__(self, lesson: Lesson) -> None:
         rows, viewer = lesson.views.tempered, lesson.viewer
         self._factors, noise = learn_relevance(rows, lesson.targets, viewer.groups, viewer.variances.tempered)
-        self._ridge = KernelRidge(rows * self._factors, None, lesson.targets, [noise])
+        self._ridge = KernelRidge(rows * self._factors, lesson.views.clusters, lesson.targets, [noise], _GAINS)
         self.held_out, self.importance = self._ridge.held_out, self._factors**2 / np.square(self._factors).sum()
 
     def scores(self, views: Views) -> np.ndarray:
-        return self._ridge.scores(views.tempered * self._factors)
+        return self._ridge.scores(views.tempered * self._factors, views.clusters)
 
 
 class ClusterMember:

@@ -6,20 +6,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_SPREAD = 0.2  # The prior standard deviation of the power's logarithm.
+_SLIPS = 1e-3  # The chance of any answer at all, so that one wrong label cannot decide the power.
+_LATEST = 1000  # Older questions were asked by a model that knew much less.
+
 
 @dataclass(frozen=True)
 class Calibration:
-    """Raises probabilities to a power and renormalises them."""
+    """Raises probabilities to a power and renormalises them, which keeps each row's most probable class.
 
-    sharpness: float = 1.0
+    Held-out predictions on actively chosen rows mislead, because later questions depend on earlier answers. A
+    prediction made before its answer was known has no such bias (Dawid, 1984). But questions lie near the boundary,
+    where every power fits about as well, so a prior holds the power near 1 until the answers say otherwise.
+    """
+
+    power: float = 1.0
 
     @classmethod
     def fit(cls, asked: np.ndarray, labels: np.ndarray) -> Calibration:
         """From the m by K probabilities that questions had when they were asked, and their answers."""
-        powers = np.geomspace(0.5, 3, 15)
-        fits = [np.log(cls(power).apply(asked)[np.arange(len(labels)), labels] + 1e-3).sum() for power in powers]
-        return cls(float(powers[np.argmax(fits - np.log(powers) ** 2 / 0.2)]))
+        asked, labels, logs = asked[-_LATEST:], labels[-_LATEST:], np.linspace(-1, 1, 41)
+        powered = asked.T[:, None] ** np.exp(logs)[:, None]
+        chances = powered[labels, :, np.arange(len(labels))].T / powered.sum(axis=0)
+        return cls(float(np.exp(logs[np.argmax(np.log(chances + _SLIPS).sum(axis=1) - (logs / _SPREAD) ** 2 / 2)])))
 
     def apply(self, probabilities: np.ndarray) -> np.ndarray:
-        powered = probabilities**self.sharpness
+        powered = probabilities**self.power
         return powered / powered.sum(axis=1, keepdims=True)

@@ -17,11 +17,9 @@ from askless.querying.strategy import Round, lowest
 _CANDIDATES = 350  # The most doubtful rows, from which the questions are picked.
 _TARGETS = 600  # The most doubtful rows, on which a question's effect is counted.
 _KNOWN = 600  # The latest labels, which the covariance is conditioned on.
-_NOISE = 0.25
-_SHARPNESS = 0.8
-_LENGTH = 1.4
-_OWN = 0.5
-_WEIGHT = 0.5
+_NOISE = 0.25  # λ, against a prior variance of 1.
+_LOCALITY = 1.4  # An answer is taken to reach this many times less far than it does in the default model's kernels.
+_SEARCHING = 0.2  # The share of the questions that look for an unseen class, once two classes have been seen.
 
 
 class Value:
@@ -43,23 +41,22 @@ class Value:
             return np.concatenate([_settle(round, others, np.append(known, searched), count - len(searched)), searched])
 
 
-def doubts(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _doubts(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From 0 to 1, how close each row's two cheapest decisions are, and those two decisions.
 
     When all mistakes cost the same, that is 1 less the gap between the two largest probabilities.
     """
-    softened = probabilities**_SHARPNESS
-    risks = expected_costs(softened, costs)
+    risks = expected_costs(probabilities, costs)
     rivals = np.argsort(risks, axis=1)[:, :2]
     best, second = np.take_along_axis(risks, rivals, axis=1).T
-    return 1 - (second - best) / (softened @ np.ptp(costs, axis=0) + 1e-300), rivals
+    return 1 - (second - best) / (probabilities @ np.ptp(costs, axis=0) + 1e-300), rivals
 
 
 def _settle(round: Round, candidates: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
     if round.probabilities is None:
         doubt, rivals = np.ones(len(candidates)), np.tile([0, 1], (len(candidates), 1))
     else:
-        doubt, rivals = doubts(round.probabilities[candidates], round.costs)
+        doubt, rivals = _doubts(round.probabilities[candidates], round.costs)
     top = lowest(-doubt, min(len(doubt), max(_TARGETS, 2 * count)), round.rng)
     choices, known = min(len(top), max(_CANDIDATES, 2 * count)), known[-_KNOWN:]
     rows = _geometry(round, np.concatenate([candidates[top], known]))
@@ -75,7 +72,7 @@ def _settle(round: Round, candidates: np.ndarray, known: np.ndarray, count: int)
     sides = single(np.equal.outer(rivals[top, 0], np.arange(len(round.costs))))
     sides[np.arange(len(top)), rivals[top, 1]] = -1
     stakes = np.square(sides[:choices] @ sides.T) * single(doubt[top] + 1e-9)
-    stakes *= single(doubt[top[:choices], None] + 1e-9) ** _OWN
+    stakes *= np.sqrt(single(doubt[top[:choices], None] + 1e-9))
     return candidates[top[_greedy(covariance, variances + np.float32(_NOISE), stakes, count)]]
 
 
@@ -103,9 +100,9 @@ def _geometry(round: Round, positions: np.ndarray) -> np.ndarray:
     """Some rows, stretched by how much each feature matters, on the scale of the Matérn kernel."""
     sample = round.features[:: -(-len(round.features) // 500)]
     unit = np.abs(sample).max() + 1e-300
-    stretch = np.ones(sample.shape[1]) if round.column_weights is None else round.column_weights**_WEIGHT
-    stretch = stretch * np.where(((sample == 0) | (sample == 1)).all(axis=0), 1.4, 1)
-    stretch *= _LENGTH * unit_length((sample / unit).var(axis=0) * stretch**2)
+    stretch = np.ones(sample.shape[1]) if round.column_weights is None else np.sqrt(round.column_weights)
+    stretch = stretch * np.where(((sample == 0) | (sample == 1)).all(axis=0), 1.4, 1)  # flags are not standardised
+    stretch *= _LOCALITY * unit_length((sample / unit).var(axis=0) * stretch**2)
     return single(((round.features[positions] / unit - (sample / unit).mean(axis=0)) * stretch).clip(-1e6, 1e6))
 
 
@@ -114,7 +111,7 @@ def _searches(round: Round, count: int) -> int:
     seen = len(np.unique(round.labels))
     if seen == len(round.costs) or not seen:
         return 0
-    return count if seen == 1 else round.rng.binomial(count, 0.2)
+    return count if seen == 1 else round.rng.binomial(count, _SEARCHING)
 
 
 def _search(round: Round, known: np.ndarray, count: int) -> np.ndarray:
