@@ -12,6 +12,7 @@ and scikit-learn, plus the peer's work. A function runs in this process, and its
 from __future__ import annotations
 
 import argparse
+import ctypes
 import io
 import re
 import shutil
@@ -29,6 +30,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from matplotlib.figure import Figure
 from measure import seconds, show
 from scipy.stats import binom
@@ -96,7 +98,7 @@ class Case:
     def _peer(self, name: str, times: int = 1) -> Peer:
         """A peer that does a step many times over does it once, and its time is multiplied."""
         work: dict[str, Callable[[], object]] = {
-            "pandas: read CSV": lambda: pd.read_csv("pool.csv"),
+            "pandas: read CSV": lambda: pd.read_csv("pool.csv", dtype={"risk": str}),
             "pandas: write CSV": lambda: self.pool.to_csv("peer.csv"),
             "pandas: write SQLite": lambda: to_sqlite(self.pool),
             "pandas: one-hot": lambda: pd.get_dummies(self.table, dtype=float),
@@ -153,6 +155,9 @@ def memory(field: str, process: int | str = "self") -> float:
 
 
 def call(job: Callable[..., object], *arguments: Any, **options: Any) -> Figures:
+    # Memory that earlier jobs freed would hide this one's rise.
+    ctypes.CDLL(None).malloc_trim(0)
+    pa.default_memory_pool().release_unused()
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = memory("VmRSS")
     return seconds(partial(job, *arguments, **options), repeats=1, warm_up=False), memory("VmHWM") - before

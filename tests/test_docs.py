@@ -62,7 +62,9 @@ def fill_in(study, file):
         column, classes = opened.own_name("label"), cycle(map(str, opened.classes))
     cells = read_table(file, escaped=True).cells
     if column in cells and cells[column].isna().any():
-        write_table(cells.assign(**{column: [next(classes) if pd.isna(cell) else cell for cell in cells[column]]}), file)
+        write_table(
+            cells.assign(**{column: [next(classes) if pd.isna(cell) else cell for cell in cells[column]]}), file
+        )
 
 
 def run_shell(script, only_parse):

@@ -10,6 +10,7 @@ import pytest
 from askless.cli import main
 from askless.models import MODELS
 from askless.querying import STRATEGIES
+from askless.tables import KINDS
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^#+ (.*?)\n(.*?)(?=^#|\Z)", MANUAL, re.MULTILINE | re.DOTALL))
@@ -46,9 +47,9 @@ def test_the_help_shows_examples_that_parse(askless, name):
             main.commands[command].make_context(command, words)
 
 
-def test_each_model_and_strategy_is_named(askless):
+def test_each_model_strategy_and_kind_is_named(askless):
     shown = "".join(askless("start", "--help").stdout.split())
-    assert [name for name in [*MODELS, *STRATEGIES] if name not in shown or f"`{name}`" not in MANUAL] == []
+    assert [name for name in [*MODELS, *STRATEGIES, *KINDS] if name not in shown or f"`{name}`" not in MANUAL] == []
 
 
 def test_no_summary_is_cut_short(askless):

@@ -18,6 +18,7 @@ START = ("start", "loans.csv", "--classes", "good,bad", "-o", "new.study")
         (("start", "loans.csv", "-o", "new.study"), "classes"),
         (("start", "loans.csv", "--classes", "good", "-o", "new.study"), "good"),
         (("start", "loans.csv", "--classes", "good,bad", "-o", "loans.csv"), "loans.csv"),
+        (("start", "loans.csv", "--classes", "good,bad", "-o", "questions.xlsx"), "End the name in .study"),
         (("start", "loans.csv", "--classes", "good,bad", "-o", "nowhere/new.study"), "nowhere"),
         ((*START, "--id", "loan"), "'loan'"),
         ((*START, "--id", "region"), "region"),

@@ -183,6 +183,13 @@ def test_a_file_that_was_not_saved_changes_nothing(askless, study, tell):
     assert askless.labels() == {}
 
 
+def test_labels_in_the_wrong_column_are_pointed_out_and_kept(askless, study, filled):
+    assert "'verdict'" in askless.refuses("tell", study, save(filled.assign(verdict=filled["label"], label="")))
+    assert "told" in askless.refuses("ask", study, "-o", "questions.csv")
+    assert "'label'" in askless.refuses("tell", study, save(filled.rename(columns={"label": "verdict"})))
+    assert "told" in askless.refuses("ask", study, "-o", "questions.csv")
+
+
 @pytest.mark.parametrize("command", ["predict", "history"])
 def test_decisions_and_history_are_not_answers(askless, study, tell, command):
     tell({"001": "good", "002": "bad"})

@@ -74,7 +74,7 @@ kind_option = click.option(
     multiple=True,
     callback=pairs,
     metavar="COL=KIND",
-    help="Take a column as a number, category, date or text.",
+    help="Take a column as a number, category, date, text or vector.",
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."

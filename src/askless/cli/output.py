@@ -47,6 +47,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def tally(counts: Mapping[Any, int]) -> str:
+    """`8 'good', 2 'bad'`. The quotes tell a class that is a number from its count."""
+    return ", ".join(f"{number:,} {str(name)!r}" for name, number in counts.items())
+
+
 def aligned(rows: Sequence[Sequence[object]], wrap: bool = False) -> list[str]:
     """Rows of cells as lines whose columns line up. With `wrap`, the last column is folded to fit the terminal."""
     widths = [max(len(str(cell)) for cell in column) + 2 for column in zip(*rows, strict=True)]

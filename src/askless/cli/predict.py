@@ -11,7 +11,7 @@ import click
 
 from askless.cli.command import command
 from askless.cli.options import PATH, output_option, reading_options, scheduler_option, study_argument
-from askless.cli.output import count, say
+from askless.cli.output import count, say, tally
 from askless.cli.studies import dask_client, opened
 from askless.cli.target import check_target
 from askless.errors import AsklessError
@@ -53,6 +53,6 @@ def predict(path: Path, table: Path | None, output: Path | None, scheduler: str 
     with dask_client(scheduler) as client, opened(path, client) as study:
         check_target(output, study)
         write_table(counted(study.export(table, reading=reading)), output, numbers=number_columns(study))
-        by_class = ", ".join(f"{decided[name]:,} {name}" for name in study.classes)
+        by_class = tally({name: decided[name] for name in study.classes})
         say(*study.remarks)
     say(f"Decided {count(decided.total(), 'row')}: {by_class}." + (f" Wrote them to {output}." if output else ""))

@@ -35,7 +35,9 @@ if TYPE_CHECKING:
 setting_options = together(
     click.option("--add-class", "added", multiple=True, callback=names, metavar="CLASS", help="One more class."),
     cost_options,
-    click.option("--price", metavar="P", help="What a label costs, in the units of the costs, or none."),
+    click.option(
+        "--price", type=str.lower, metavar="P", help="What a label costs, in the units of the costs, or none."
+    ),
     ignore_option,
     kind_option,
     click.option(
@@ -85,8 +87,11 @@ def start(
     """
     from askless.study import Study
     from askless.tables import Reading
+    from askless.tables.writing import FORMATS
 
     path = output or Path(f"{table.absolute().stem}.study")
+    if path.suffix.lower() in FORMATS:
+        raise AsklessError(f"-o names the study to make, and {path} would pass for a table. End the name in .study.")
     # The table's sheet and header line say nothing about the costs file.
     costs = given_costs(miss, costs_file, Reading(decimal=reading.decimal))
     with (

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from askless.cli.command import command
 from askless.cli.options import json_option, output_option, study_argument
-from askless.cli.output import aligned, count, print_json, say, show
+from askless.cli.output import aligned, count, print_json, say, show, tally
 from askless.cli.studies import opened
 from askless.cli.target import check_target
 
@@ -30,10 +30,9 @@ def status(path: Path, as_json: bool) -> None:
         if as_json:
             print_json(now.to_dict())
             return
-        by_class = ", ".join(f"{number:,} {name}" for name, number in now.counts.items())
         lines = [
             ("Rows", f"{now.rows:,}"),
-            ("Labelled", f"{now.labelled:,} ({by_class})"),
+            ("Labelled", f"{now.labelled:,} ({tally(now.counts)})"),
             ("Skipped", f"{now.skipped:,}"),
             ("Open", count(now.open, "question")),
             *settings_lines(study),

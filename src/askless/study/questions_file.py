@@ -64,6 +64,11 @@ def read_answers(study: Study, path: Path, reading: Reading | None = None) -> An
         )
     id_column, label_column = _columns(study, table)
     given, checks = _texts(table, label_column), _texts(table, table.get(study.own_name(CHECK)))
+    if not any(given) and (column := _misplaced(study, table)) is not None:
+        raise AsklessError(
+            f"The column {label_column!r} of {table.title} is empty, and {column!r} seems to hold the labels. "
+            f"Move them to {label_column!r}."
+        )
     # Lines with no label are checked too: they can be the only sign that some columns were sorted without the rest.
     lines = np.flatnonzero((given != "") | (checks != ""))
     answers = Answers(blank=int((given == "").sum()), notes=table.notes if table.named else ())
@@ -92,12 +97,23 @@ def holds_untold_labels(path: Path, study: Study | None) -> bool:
     table = read_table(path, escaped=True, wanted=["label", CHECK])
     names = [table.get(name) for name in ("askless_label", "label", study and study.label_name) if name]
     label_column = next((name for name in names if name is not None), None)
-    if _is_export(table) or set(_texts(table, label_column)) <= {"", SKIP}:
+    if _is_export(table):
         return False
+    if set(_texts(table, label_column)) <= {"", SKIP}:
+        return study is not None and _misplaced(study, table) is not None
     if study is None:
         return True
     told = study.history()["label"]
     return not set(read_answers(study, path).labels.items()) <= set(told.items())
+
+
+def _misplaced(study: Study, table: Table) -> Hashable | None:
+    """A column that someone added to a questions file, or renamed, and typed classes in."""
+    if table.get(study.own_name(CHECK)) is None:
+        return None
+    sent, classes = {study.id_name, *study.rows([])}, set(map(name_key, study.classes))
+    added = (name for name in table.names if name_key(name) not in map(name_key, sent))
+    return next((name for name in added if classes & set(map(name_key, _texts(table, name)))), None)
 
 
 def _is_export(table: Table) -> bool:
