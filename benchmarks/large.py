@@ -1,9 +1,10 @@
 """Time and memory on large Parquet tables, and what a second Dask worker adds.
 
-    python benchmarks/large.py [--rows 100000 1000000 10000000] [--cluster-rows 2000000]
+    python benchmarks/large.py [--rows 100000 1000000 10000000] [--cluster-rows 1600000]
 
 Each table has an id, 20 columns of numbers, and 200 labels of two classes. The largest needs 4 GB of temporary files.
-`--rows` alone skips the commands, and `--cluster-rows 0` the cluster, which needs two idle cores.
+`--rows` alone skips the commands, and `--cluster-rows 0` the cluster, which needs two idle cores. Its default size is
+about the smallest that stays in its file.
 """
 
 from __future__ import annotations
@@ -79,7 +80,7 @@ def cluster(rows: int) -> list[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", type=int, nargs="*", default=[100_000, 1_000_000, 10_000_000])
-    parser.add_argument("--cluster-rows", type=int, default=2_000_000)
+    parser.add_argument("--cluster-rows", type=int, default=1_600_000)
     options = parser.parse_args()
     if options.rows:
         commands(1000)  # compiles the kernels, if that is still to do

@@ -1,5 +1,6 @@
 """An audit freezes the decisions that it measures."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -110,6 +111,49 @@ def test_ask_never_returns_an_open_audit_row(study, truth):
     everything = study.ask(1000)
     assert (len(everything), len(everything.index.intersection(rows))) == (220 - 61, 0)
     assert "60 waiting for an audit's answers" in everything.attrs["note"]
+
+
+def test_a_skipped_question_that_the_audit_then_draws_stays_the_audits(study):
+    study.audit(5)
+    study.skip(study.ask(100).index)
+    study.audit(1000)
+    study.undo()
+    assert (study.status().audit.open, len(study.open_rows())) == (220, 220)
+    assert study.ask().empty
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_happens_a_live_audit_measures_the_decisions_that_it_froze(start, loans, truth, seed):
+    table, rng = loans[:80], np.random.default_rng(seed)
+    study = start(table, seed=seed)
+    study.tell(truth[:10], asker="import")
+    study.audit(4)
+    frozen, live_steps = study.predict(table), 0
+    calls = [
+        lambda: study.skip(study.ask(3).index[:2]),
+        lambda: study.tell(truth[study.ask(1).index]),
+        lambda: study.tell(truth[study.audit(2, draw=False).index]),
+        lambda: study.skip(study.audit(1, draw=False).index),
+        lambda: [study.skip(study.ask(1).index), study.undo()],
+        lambda: study.undo() if len(study.labels()) > 10 else None,
+        lambda: study.audit(5),
+    ]
+    for call in rng.choice(calls, 50):
+        planning = call is calls[-1] and study.status().audit.stale
+        before = study.predict(table) if planning else frozen
+        call()
+        frozen = before
+        assert study.ask(4).index.intersection(study.audit(80, draw=False).index).empty
+        if not study.status().audit.stale:
+            live_steps += 1
+            assert study.predict(table).equals(frozen)
+    assert 10 < live_steps < 50
+
+
+def test_no_error_is_shown_before_an_audit(study):
+    status = study.status()
+    assert (study.quality(), status.quality, status.to_dict()["quality"]) == (None, None, None)
+    assert "not measured" in study._repr_html_()
 
 
 def test_rows_skipped_before_they_are_drawn_count_as_unanswered(study, truth):

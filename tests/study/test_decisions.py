@@ -135,7 +135,6 @@ def test_advice_learns_from_asked_labels_only(start, truth, oracle):
     assert (asked.advice(price=1000).stop, asked.advice(price=0).stop) == (True, False)
     asked.set(price=1000)
     assert json.loads(json.dumps(asked.status().to_dict()))["advice"]["stop"]
-    assert "not measured" in asked._repr_html_()
 
 
 def test_keeping_labels_loads_no_model(start, oracle, tmp_path):

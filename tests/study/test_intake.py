@@ -24,7 +24,18 @@ def test_rows_count_from_1_in_a_file_and_from_0_in_memory(start, tmp_path):
     ]:
         study = start(table)
         assert (sorted(study.ask().index), study.id_name) == (ids, name)
-        assert study.add(table).tolist() == [ids[1] + 1, ids[1] + 2]
+        assert study.add(pl.read_csv(file) if table is file else table).tolist() == [ids[1] + 1, ids[1] + 2]
+
+
+def test_a_file_without_ids_is_not_taken_in_twice(start, tmp_path):
+    study = start(csv(tmp_path, "a.csv", "x,y,risk\n0.5,u,\n1.5,,\n"), tmp_path / "s.study", label="risk")
+    assert study.add(csv(tmp_path, "b.csv", "x,y\n0.5,u\n2.5,v\n3.5,v\n")).tolist() == [3, 4, 5]
+    again = {"a.csv": "Y;X;risk\nu;0.5;good\n;1.5;\nw;9.5;\n", "b.csv": "x,y\n0.5,u\n2.5,v\n3.5,v\n"}
+    with Study.open(study.path) as reopened:
+        for earlier, text in again.items():
+            with pytest.raises(AsklessError, match=f"rows that the study has from {earlier}"):
+                reopened.add(csv(tmp_path, "c.csv", text))
+    assert len(study) == 5
 
 
 def test_the_id_the_label_and_ignored_columns_are_never_features(start, loans, truth):
@@ -53,9 +64,12 @@ def test_classes_come_from_the_label_column(start):
     ("text", "options", "message"),
     [
         ("id,x\n1,0.5\n,1.5\n", {"id": "id"}, "id is missing in line 3 of a.csv"),
-        ("id,x\na,0.5\nb,1.5\na,2.5\n", {"id": "id"}, "id a in line 4 of a.csv is also in line 2"),
+        ("id,x\na,0.5\nb,1.5\na,2.5\n", {"id": "id"}, "id a in line 4 of a.csv is also in line 2.* in 'id'"),
         ("x,y\n0.5,good\n1.5,bda\n", {"label": "y"}, "'bda' in line 3 of a.csv is not a class. The nearest is 'bad'"),
         ("x,y\n0.5,good\n1.5,\n", {"label": "y", "classes": None}, "only the class 'good'"),
+        ("x,y\n", {"label": "y", "classes": None}, "no rows"),
+        ("x,y\n0.5,low\n1.5,high\n2.5,High.\n", {"label": "y", "classes": None}, "'high' and 'High.' look like one"),
+        ("x,y\n" + "".join(f"{n % 3},{n}\n" for n in range(30)), {"label": "y", "classes": None}, "30 different"),
         ("x,y\n0.5,a\n1.5,b\n", {"id": "y", "label": "y"}, "both the id and the label"),
         ("x,y\n0.5,a\n1.5,b\n", {"ignore": ["x", "y"]}, "left to learn from"),
         ("x,y\n0.5,a\n1.5,b\n", {"encoder": None}, "'y' has 'a' in line 2"),
@@ -70,6 +84,15 @@ def test_a_refused_start_leaves_nothing_behind(start, tmp_path, text, options, m
     with pytest.raises(AsklessError, match=message):
         start(csv(tmp_path, "a.csv", text), tmp_path / "a.study", **options)
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_too_many_features_for_the_quadratic_model_are_refused_before_any_label(start):
+    wide = np.random.default_rng(0).normal(size=(20, 101))
+    with pytest.raises(AsklessError, match="quadratic"):
+        start(wide, model="quadratic")
+    study = start(wide, model="quadratic", ignore=[1])
+    with pytest.raises(AsklessError, match="quadratic"):
+        study.set(ignore=[])
 
 
 def test_the_study_holds_its_own_copy_and_replaces_no_file(start, tmp_path):
@@ -116,7 +139,7 @@ def test_a_refused_add_changes_nothing(start, loans, tmp_path):
             study.add(table)
     assert (len(study), study.revision) == (100, 1)
     study = start(csv(tmp_path, "a.csv", "id,x\n1,0.5\n2,1.5\n"), id="id")
-    with pytest.raises(AsklessError, match="id 2 in line 3 of b.csv"):
+    with pytest.raises(AsklessError, match=r"id 2 in line 3 of b\.csv"):
         study.add(csv(tmp_path, "b.csv", "id,x\na,0.5\n2,1.5\n"))
 
 

@@ -1,4 +1,4 @@
-"""A Parquet pool that stays in its file, and a real Dask cluster. The limits are lowered so that small files will do."""
+"""A Parquet pool that stays in its file, and a real Dask cluster. Limits are lowered so that small files will do."""
 
 import os
 import shutil

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from numbers import Integral, Real
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,8 +53,7 @@ class Claims(NamedTuple):
 
     @classmethod
     def of(cls, state: State, asker: str) -> Claims:
-        asked = (question for question in state.waiting.values() if question.source != "audit")
-        own = sorted((question for question in asked if question.asker == asker), key=lambda question: question.number)
+        own = sorted((question for question in state.asked() if question.asker == asker), key=attrgetter("number"))
         pending = {*state.open_rows(), *(question.row for question in own)}
         return cls(own, pending, state.rows - len(state.standings) - len(pending))
 

@@ -40,9 +40,6 @@ def audit(learner: Learner, count: int, hold: Hold, draw: bool) -> Batch:
             offered = _offered(state, hold.asker)[:count]
             first, expires = state.questions_asked + 1, hold.expiry()
             taken = enumerate(zip(offered, ids.at(offered), strict=True), first)
-            # Those not offered now must also cease to be questions of `ask`.
-            asked = [state.waiting[row] for row in state.open_audit_rows() if row in state.waiting]
-            store.pose([old._replace(source="audit", asker=None) for old in asked if old.source != "audit"])
             questions = (Question(row, id, number, "audit", None, hold.asker, expires) for number, (row, id) in taken)
             store.pose([_numbered_as_before(state, question) for question in questions])
             return Batch(offered, None if len(offered) == count else _why_short(state, len(offered), draw))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -15,10 +14,10 @@ from askless.errors import AsklessError
 from askless.study.learning.learner import Learner
 from askless.study.learning.plugins import Plugins, stored_name
 from askless.study.pool import intake
-from askless.study.pool.pool import Part, Pool, Source
+from askless.study.pool.pool import Part, Pool, Source, header_of
 from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
-from askless.study.store.settings import Settings, own_name
+from askless.study.store.settings import Settings
 from askless.tables import Reading, Table
 from askless.tables.atomic import AnyPath
 
@@ -44,19 +43,19 @@ def first_entry(
         raise AsklessError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
     if isinstance(classes, str):
         raise AsklessError(f"The classes are the one text {classes!r}. Give a list of them.")
+    intake.check_filled(source)
     source = intake.with_id_column(source, id)
-    header = Part(source, None).header
+    header = header_of(source)
     index = header.cells.index
     if id is None and index.name in header.names and pd.Index(header.cells[index.name]).equals(index):
         id = index.name  # a column that repeats the index is the id, and no feature
     id, label = (None if name is None else header.find(name) for name in (id, label))
     if id is not None and id == label:
         raise AsklessError(f"The column {id!r} cannot be both the id and the label. Name another for one of them.")
-    part = Part(source, intake.first_number(table, source) if id is None else None)
+    part, id_name = intake.first_part(table, source, id)
     labels = None if label is None else part.column(label)
     found = [] if labels is None or classes is not None else intake.own_classes(part, labels)
     declared = Classes([*(found if classes is None else classes), *add_classes])
-    index_name = index.name if isinstance(index.name, str) and part.first_id is None else "row"
     settings = Settings(
         uid=uuid.uuid4().hex,
         seed=int(seed),
@@ -65,7 +64,7 @@ def first_entry(
         price=price,
         names=header.names,
         id=id,
-        id_name=own_name(index_name, header.names) if id is None else id,
+        id_name=id_name,
         label=label,
         ignored=[],
         kinds={},
@@ -73,7 +72,7 @@ def first_entry(
         **{role: stored_name(role, choice) for role, choice in vars(plugins).items()},
     )
     pool = Pool([part], settings)
-    intake.check_rows(pool)
+    intake.check_ids(pool)
     remarks = list(header.notes)
     answers = [] if labels is None else intake.imported(pool, labels, declared, remarks.append)
     settings = intake.with_text_model(intake.with_columns(settings, pool, ignore, kinds), text_model)
@@ -85,13 +84,15 @@ def add(learner: Learner, table: Any, reading: Reading | None, remarks: list[str
     with store.reading() as state:
         settings = state.settings
     source = intake.read_later(table, reading, settings, learner.progress)
+    intake.check_filled(source)
     while True:
         with store.reading() as state:
             settings, origins = state.settings, dict(state.origins)
         before = learner.pool(origins, settings)
         part = Part(source, _next_id(table, source, before, settings))
         pool = Pool([*before.parts, part], settings)
-        intake.check_rows(pool)
+        intake.check_ids(pool)
+        intake.check_new(pool)
         remarks[:], answers = part.header.notes, []
         if settings.label is not None and part.header.get(settings.label) is not None:
             answers = intake.imported(pool, part.column(settings.label), settings.classes, remarks.append)
@@ -120,10 +121,6 @@ def change(learner: Learner, edit: Callable[[Settings], Settings]) -> None:
             if after.to_json() != before.to_json():
                 store.append(Entry("set", settings=after))
             return
-
-
-def priced(settings: Settings, price: float | None, clear: bool) -> Settings:
-    return settings if price is None and not clear else replace(settings, price=price)
 
 
 def _next_id(table: Any, source: Source, pool: Pool, settings: Settings) -> int | None:

@@ -15,7 +15,7 @@ from askless.study.learning.fitted import Fitted
 from askless.study.learning.learner import Learner
 from askless.study.learning.lesson import Lesson
 from askless.study.pool import intake
-from askless.study.pool.pool import BLOCK_ROWS, Part, Pool
+from askless.study.pool.pool import BLOCK_ROWS, Part, Pool, header_of
 from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.tables import Reading, cell_text
 from askless.tables.cells import TEXT
@@ -90,11 +90,9 @@ def other_scores(
     """The same for a table that is not the study's. It goes by the study's id column, if it has that."""
     fitted, settings = learner.fitted(lesson), lesson.settings
     source = intake.read_later(table, reading, settings, learner.progress)
-    header = Part(source, None).header
+    header = header_of(source)
     id = None if settings.id is None else header.get(settings.id)
-    part = Part(source, intake.first_number(table, source) if id is None else None)
-    index_name = header.cells.index.name if isinstance(header.cells.index.name, str) else "row"
-    id_name = own_name(index_name, header.names) if id is None else id
+    part, id_name = intake.first_part(table, source, id)
     # Its label column, if it has one, is among the cells to hand back.
     own = replace(settings, names=header.names, id=id, id_name=id_name, label=None)
     remarks[:] = header.notes

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError, listing
-from askless.quality.audit import Quality
+from askless.notebook import summary
+from askless.quality.audit import Quality, not_measured
 from askless.quality.stopping import Advice
 
 
@@ -49,6 +50,9 @@ class Step:
         if self.unchanged:
             parts.append(f"{counted(len(self.unchanged), 'row')} left unchanged ({listing(self.unchanged, 5)})")
         return f"{'; '.join(parts) or 'Nothing'}."
+
+    def _repr_html_(self) -> str:
+        return summary("Step", str(self))
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,11 @@ class Status:
             "quality": self.quality and self.quality.to_dict(),
             "advice": self.advice.to_dict(),
         }
+
+    def _repr_html_(self) -> str:
+        facts = {"Rows": self.rows, "Labelled": self.labelled, "Skipped": self.skipped, "Model": self.model}
+        quality = self.quality or not_measured(self.rows - self.labelled - self.skipped)
+        return summary("Study", f"{quality} {self.advice}", facts, pd.Series(self.counts, name="labels").to_frame())
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,8 +12,7 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError
-from askless.notebook import summary
-from askless.quality.audit import Quality, audit_size, not_measured
+from askless.quality.audit import Quality, audit_size
 from askless.quality.stopping import Advice
 from askless.study import asking, auditing, changing, decisions, insight, status, telling
 from askless.study.asking import Batch, Hold, check_count
@@ -234,7 +234,9 @@ class Study(Contents):
         more, ignored = intake.as_list(add_classes), None if ignore is None else intake.as_list(ignore)
 
         def edit(settings: Settings) -> Settings:
-            settings = changing.priced(settings.with_classes(more, costs), price, clear_price)
+            settings = settings.with_classes(more, costs)
+            if price is not None or clear_price:
+                settings = dataclasses.replace(settings, price=price)
             if ignored is not None or kinds:
                 left_out = settings.ignored if ignored is None else ignored
                 settings = intake.with_columns(settings, self._pool, left_out, kinds or {})
@@ -325,11 +327,7 @@ class Study(Contents):
             return f"<Study {self.path or 'in memory'}: {len(state.labels):,} of {state.rows:,} rows labelled>"
 
     def _repr_html_(self) -> str:
-        now = self.status()
-        facts = {"Rows": now.rows, "Labelled": now.labelled, "Skipped": now.skipped, "Model": now.model}
-        quality = now.quality or not_measured(now.rows - now.labelled - now.skipped)
-        title, counts = f"Study {self.path.name if self.path else 'in memory'}", pd.Series(now.counts, name="labels")
-        return summary(title, f"{quality} {now.advice}", facts, counts.to_frame())
+        return self.status()._repr_html_()
 
     def _lesson(self) -> tuple[Lesson, dict[int, int]]:
         """What the model learns from, and all labels, at one moment."""

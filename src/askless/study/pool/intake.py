@@ -14,17 +14,21 @@ import pyarrow as pa
 
 from askless.errors import AsklessError
 from askless.study.pool.encoders import AsTheyAre
-from askless.study.pool.features import fixed_sample
+from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.ids import first_gap, first_repeat
-from askless.study.pool.pool import Part, Pool, Source, named_like
+from askless.study.pool.pool import Part, Pool, Source, header_of, named_like
 from askless.study.store.classes import Classes, classes_in, is_blank, may_be_blank
 from askless.study.store.records import Answer, Origin
-from askless.study.store.settings import Settings
-from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, read_table
+from askless.study.store.settings import CUSTOM, Settings, own_name
+from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, name_key, read_table
 from askless.tables.atomic import AnyPath
 from askless.tables.cells import TEXT, texts
+from askless.tables.limits import check_quadratic
 from askless.tables.parquet_pool import ParquetPool, Progress, large_parquet
 from askless.tables.values import column_values
+
+_FEW_CLASSES = 10  # even the shortest label column may have this many
+_COMPARED = 1_000  # rows, evenly spread, by which a table is known again
 
 
 def read_source(table: Any, reading: Reading | None, wanted: Iterable[Any], progress: Progress | None) -> Source:
@@ -53,9 +57,15 @@ def is_indexed(table: Any) -> bool:
     return isinstance(table, pd.DataFrame | pd.Series)
 
 
-def first_number(table: Any, source: Source) -> int | None:
-    """The id of the first row where no column has ids: 1 in a file, 0 in an array, and None if there is an index."""
-    return None if is_indexed(table) else int(Part(source, None).header.source is not None)
+def first_part(table: Any, source: Source, id: Hashable | None) -> tuple[Part, Hashable]:
+    """A table with its ids, and their name. With no `id` column or index, a file counts from 1 and an array from 0."""
+    header = header_of(source)
+    if id is not None:
+        return Part(source, None), id
+    if not is_indexed(table):
+        return Part(source, int(header.source is not None)), own_name("row", header.names)
+    name = header.cells.index.name
+    return Part(source, None), own_name(name if isinstance(name, str) else "row", header.names)
 
 
 def origin_of(table: Any, part: Part) -> Origin:
@@ -65,10 +75,13 @@ def origin_of(table: Any, part: Part) -> Origin:
     return Origin(len(part), part.first_id, path)
 
 
-def check_rows(pool: Pool) -> None:
-    """Refuse a last part that is empty, or whose ids cannot tell its rows from all the others."""
-    if not len(pool.parts[-1]):
-        raise AsklessError(f"There are no rows in {pool.parts[-1].header.title}. Give a table with some.")
+def check_filled(source: Source) -> None:
+    if not len(source):
+        raise AsklessError(f"There are no rows in {header_of(source).title}. Give a table with some.")
+
+
+def check_ids(pool: Pool) -> None:
+    """Refuse a last part whose ids cannot tell its rows from all the others."""
     ids = pool.ids.index
     if (gap := first_gap(ids)) is not None:
         raise AsklessError(f"The id is missing in {pool.place(gap)}. Give every row one.")
@@ -76,8 +89,24 @@ def check_rows(pool: Pool) -> None:
         first, second = repeat
         where = "the study" if first < pool.starts[-2] else pool.place(first)
         raise AsklessError(
-            f"The id {cell_text(ids[second])} in {pool.place(second)} is also in {where}. Give each row its own id."
+            f"The id {cell_text(ids[second])} in {pool.place(second)} is also in {where}. "
+            f"Give each row its own id in {ids.name!r}, or take the ids from another column."
         )
+
+
+def check_new(pool: Pool) -> None:
+    """Refuse a last part that is an earlier file again, perhaps with more rows below. No id would give it away."""
+    *earlier, last = pool.parts
+    if last.first_id is not None and last.header.source is not None:
+        for number, part in enumerate(earlier):
+            if len(part) <= len(last):
+                rows = np.unique(np.linspace(0, len(part) - 1, _COMPARED).astype(np.intp))
+                old, new = (pool.cells(rows + pool.starts[which]).reset_index(drop=True) for which in (number, -2))
+                if old.equals(new):
+                    raise AsklessError(
+                        f"{last.header.title} begins with the {len(part):,} rows that the study has from "
+                        f"{part.header.title}, which would then count twice. Add a file of new rows only."
+                    )
 
 
 def own_classes(part: Part, labels: pd.Series) -> list[Any]:
@@ -91,6 +120,18 @@ def own_classes(part: Part, labels: pd.Series) -> list[Any]:
             f"In the column {labels.name!r}, {doubtful[0]!r} could be a class or a row without a label. "
             f"Name the classes, with --classes or classes=: {others} if it is none of them."
         )
+    if len(found) > max(_FEW_CLASSES, len(labels) / 2):
+        raise AsklessError(
+            f"The column {labels.name!r} has {len(found):,} different values in {len(labels):,} rows, which do not "
+            "look like classes. Check the label column, or name the classes, with --classes or classes=."
+        )
+    stems: dict[str, Any] = {}
+    for name in found:
+        if (twin := stems.setdefault(name_key(name).rstrip(".,;:"), name)) != name:
+            raise AsklessError(
+                f"In the column {labels.name!r}, {twin!r} and {name!r} look like one class. "
+                "Spell them alike or, if they are two, name the classes, with --classes or classes=."
+            )
     return found
 
 
@@ -139,7 +180,10 @@ def with_columns(
             AsTheyAre(columns).transform(table)
     for table in tables[1:]:
         column_values(table, columns, note if table is tables[-1] else None)
-    return replace(settings, ignored=ignored, kinds=kinds, columns=_embedded(columns, settings.text_model))
+    settings = replace(settings, ignored=ignored, kinds=kinds, columns=_embedded(columns, settings.text_model))
+    if settings.model == "quadratic" and not settings.encoder.startswith(CUSTOM):
+        check_quadratic(Features(pool, settings, None).width)  # now, rather than once labelling has begun
+    return settings
 
 
 def with_text_model(settings: Settings, name: AnyPath | None) -> Settings:

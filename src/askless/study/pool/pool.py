@@ -33,8 +33,7 @@ class Part:
 
     @property
     def header(self) -> Table:
-        """A table that knows the columns."""
-        return self.source if isinstance(self.source, Table) else self.source.header
+        return header_of(self.source)
 
     def column(self, name: Hashable) -> pd.Series:
         """A whole column. Whole numbers in a text file are numbers."""
@@ -135,7 +134,9 @@ class Pool:
     def typed(self, positions: np.ndarray) -> pd.DataFrame:
         """The same, with a text file's numbers as numbers."""
         if self._shown is not None:
-            return self._shown.take(positions)
+            # For the one row of a batch of one, a slice takes a third of the time.
+            one = len(positions) == 1
+            return self._shown.iloc[positions[0] : positions[0] + 1].copy() if one else self._shown.take(positions)
         frame = self._by_id(positions, lambda number, rows: self._named(number, self.parts[number].typed(rows)))
         return frame.infer_objects() if len(self.parts) > 1 else frame
 
@@ -206,6 +207,11 @@ class Pool:
         cells = cells.set_axis(_labels(list(renaming.values())), axis=1)
         absent = [name for name in self.names if name not in cells]
         return cells.reindex(columns=_labels(self.names)).astype(dict.fromkeys(absent, object))
+
+
+def header_of(source: Source) -> Table:
+    """A table that knows the columns."""
+    return source if isinstance(source, Table) else source.header
 
 
 def named_like(source: Source, settings: Settings) -> Source:

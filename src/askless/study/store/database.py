@@ -28,7 +28,7 @@ CREATE TABLE notes (step INTEGER PRIMARY KEY, position INTEGER NOT NULL, id TEXT
 CREATE TABLE audits (step INTEGER PRIMARY KEY, drawn INTEGER NOT NULL, plan BLOB);
 CREATE TABLE questions (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL, number INTEGER NOT NULL, source TEXT NOT NULL,
-    probabilities BLOB, asker TEXT, expires REAL);
+    probabilities BLOB, asker TEXT NOT NULL, expires REAL);
 CREATE TABLE snapshots (snapshot INTEGER PRIMARY KEY, asked INTEGER NOT NULL, data BLOB NOT NULL);
 """
 

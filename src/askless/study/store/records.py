@@ -75,7 +75,6 @@ class Question(NamedTuple):
     Attributes:
         number: Counts the questions, in the order of asking.
         probabilities: The model's own when it was asked, as little-endian doubles. None if there was no model.
-        asker: Who holds it. None if an audit has drawn its row, and has yet to offer it.
         expires: When the hold ends, in seconds since 1970. None for never.
     """
 
@@ -84,8 +83,8 @@ class Question(NamedTuple):
     number: int
     source: str
     probabilities: bytes | None
-    asker: str | None
+    asker: str
     expires: float | None
 
     def held(self) -> bool:
-        return self.asker is not None and (self.expires is None or self.expires > time.time())
+        return self.expires is None or self.expires > time.time()

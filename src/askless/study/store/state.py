@@ -91,10 +91,14 @@ class State:
     def open_audit_rows(self) -> list[int]:
         return [row for row in self.audit_rows if row not in self.standings]
 
+    def asked(self) -> list[Question]:
+        """The unanswered questions of `ask`, held or not, without those whose row the audit has drawn since."""
+        drawn = self.audit_rows
+        return [question for row, question in self.waiting.items() if question.source != "audit" and row not in drawn]
+
     def open_rows(self) -> list[int]:
         """The questions that any asker holds, and then the open audit rows."""
-        held = [row for row, question in self.waiting.items() if question.source != "audit" and question.held()]
-        return held + self.open_audit_rows()
+        return [question.row for question in self.asked() if question.held()] + self.open_audit_rows()
 
     def answered_rows(self) -> np.ndarray:
         """Those labelled or skipped."""

@@ -59,6 +59,7 @@ class Store:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+            self._version = None
 
     def reading(self) -> AbstractContextManager[State]:
         return self._transaction("BEGIN")
@@ -123,7 +124,9 @@ class Store:
         connection = self._connection
         with self._lock:
             try:
-                if connection.in_transaction:  # this thread's own, further out
+                # In memory nobody else can write, so a state that is in step stays so.
+                current = begin == "BEGIN" and self.path is None and self._version is not None
+                if current or connection.in_transaction:  # the transaction is this thread's own, further out
                     yield self._state
                     return
                 changes = connection.total_changes
