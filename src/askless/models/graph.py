@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import sparse
 
@@ -19,7 +21,7 @@ class Graph:
 
     def __init__(self, pool: np.ndarray, rng: np.random.Generator) -> None:
         self._axes = single(np.linalg.eigh(pool.T.astype(float) @ pool)[1][:, -_DIRECTIONS:].T)
-        self._nodes = project(pool, self._axes)
+        self._nodes, self.width = project(pool, self._axes), len(self._axes)
         linked, weights = self._links(self._nodes, _LINKS + 1)
         self._modes = _slow_modes(linked, weights, rng)
 
@@ -31,14 +33,22 @@ class Graph:
     def place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows under the neighbours' metric, and their coordinates in the graph, each of length 1."""
         rows = project(rows, self._axes)
-        linked, weights = self._links(rows, _ANCHORS)
+        return project(rows, self._metric), _remembered(self, rows.tobytes())
+
+    def coordinates(self, projected: np.ndarray) -> np.ndarray:
+        linked, weights = self._links(projected, _ANCHORS)
         coordinates = np.einsum("ik,ikj->ij", weights, self._modes[linked])
-        coordinates /= np.sqrt(np.square(coordinates).sum(axis=1, keepdims=True) + 1e-20)
-        return project(rows, self._metric), coordinates
+        return coordinates / np.sqrt(np.square(coordinates).sum(axis=1, keepdims=True) + 1e-20)
 
     def _links(self, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         linked, squares = nearest(rows, self._nodes, min(count, len(self._nodes)))
         return linked, np.exp(-4 * squares / (squares[:, -1:] + 1e-6))
+
+
+@lru_cache(maxsize=16)
+def _remembered(graph: Graph, projected: bytes) -> np.ndarray:
+    """Finding the anchors is half the cost of a prediction, and a study scores the same blocks in every round."""
+    return graph.coordinates(np.frombuffer(projected, np.float32).reshape(-1, graph.width).copy())
 
 
 def _slow_modes(linked: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, get_lapack_funcs, solve_triangular
+from scipy.linalg import get_blas_funcs, get_lapack_funcs, solve_triangular
 
 from askless.models.compiled import row_blocks
 from askless.models.kernels import matern, matern_sums, project, single
@@ -42,7 +42,7 @@ class KernelRidge:
         self._kernel = kernel
         linear = np.zeros((len(targets), 0), np.float32) if linear is None else linear
         self.gain, self.noise = _tuned(rows, linear, targets, noises, gains)
-        features = np.hstack([linear * np.float32(self.gain**0.5), np.full((len(targets), 1), OFFSET**0.5, np.float32)])
+        features = np.hstack([linear * np.float32(self.gain**0.5), np.full((len(targets), 1), OFFSET**0.5)])
         self.centres = None if rows is None else rows[spread_sample(len(rows), CENTRES)]
         solve = self._solve_exactly if len(targets) <= CENTRES else self._solve_on_centres
         self.dual, slopes, self.held_out = solve(rows, features, targets)
@@ -78,11 +78,13 @@ class KernelRidge:
             terms = design(block)
             normal += terms.T @ terms
             moments += terms.T @ targets[block]
-        factor = cho_factor(normal, lower=True, check_finite=False)
-        weights, held_out = cho_solve(factor, moments), np.empty_like(targets)
+        root = inverse_root(normal, 0)
+        weights, held_out = root.T @ (root @ moments), np.empty_like(targets)
+        root = root.astype(float if rows is None else rows.dtype)  # Leverage needs no more digits than the kernel has.
         for block in blocks:
             terms = design(block)
-            leverage = np.square(solve_triangular(factor[0], terms.T, lower=True, check_finite=False)).sum(axis=0)
+            whitened = get_blas_funcs("trmm", [root])(1, root, terms.astype(root.dtype).T, lower=True, overwrite_b=True)
+            leverage = np.einsum("ji,ji->i", whitened, whitened)
             held_out[block] = targets[block] - (targets[block] - terms @ weights) / (1 - leverage[:, None])
         return weights[:centres], weights[centres:], held_out
 

@@ -16,7 +16,7 @@ from askless.study.learning.learner import Learner
 from askless.study.learning.lesson import Lesson
 from askless.study.pool.features import Copies, Features
 
-VIEW_ROWS = 10_000  # a larger pool is seen through a fresh sample of this size in each round
+VIEW_ROWS = 5_000  # a larger pool is seen through a fresh sample of this size in each round
 _TASK = "Choosing questions"
 
 
