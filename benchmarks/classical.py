@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -66,6 +67,7 @@ def once(job: Callable[[], object]) -> float:
 
 def steady(job: Callable[[], object]) -> float:
     """The median of as many runs as fit in a tenth of a second, and at least 3. A job of over a second runs once."""
+    time.sleep(0.12)  # The job before may have left BLAS threads spinning, which can slow this one tenfold.
     first = once(job)
     return first if first > 1 else seconds(job, repeats=int(np.clip(0.1 / first, 3, 51)), warm_up=False)
 
@@ -176,9 +178,8 @@ def fit_and_predict() -> Iterator[Row]:
             X, y = sample(rows, 10)
             X = np.sign(X) if name in ("single feature", "vote") else X
             new = X[:2000] if name == "neighbours" else X  # A search costs rows times rows.
-            # One model at a time, because the threads that one library's BLAS leaves spinning slow the other's.
-            times = [(steady(partial(model.fit, X, y)), steady(partial(model.predict_proba, new))) for model in pair]
-            fits, predictions = zip(*times, strict=True)
+            fits = [steady(partial(model.fit, X, y)) for model in pair]
+            predictions = [steady(partial(model.predict_proba, new)) for model in pair]
             peer = type(pair[1][-1] if name == "quadratic logistic" else pair[1]).__name__
             yield {"Model": name, "Against": f"`{peer}`", "Rows": f"{rows:,}"} | {
                 f"{job}{column}": value

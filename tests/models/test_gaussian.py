@@ -11,23 +11,20 @@ both_kinds = pytest.mark.parametrize(("covariance", "priors"), [("full", "estima
 
 
 def settings(model, columns):
-    pooling = model.shrinkage if model.pooling is None else model.pooling
     shared, equal = model.covariance == "shared", model.priors == "equal"
-    return {"a": pooling * columns, "b": model.shrinkage * columns, "shared": shared, "equal": equal}
+    return {"b": model.shrinkage * columns, "shared": shared, "equal": equal}
 
 
 @pytest.mark.parametrize("covariance", ["full", "shared"])
 @pytest.mark.parametrize("priors", ["estimated", "equal"])
 @pytest.mark.parametrize(
-    ("rows", "columns", "classes", "shrinkage", "pooling"),
-    [(25, 2, 2, 0, None), (26, 3, 3, 1, None), (13, 8, 3, 0.3, 2), (7, 3, 5, 1, None)],
+    ("rows", "columns", "classes", "shrinkage"),
+    [(25, 2, 2, 0), (26, 3, 3, 1), (13, 8, 3, 0.3), (7, 3, 5, 1)],
     ids=["plain", "default", "more columns than a class has rows", "classes of one row"],
 )
-def test_probabilities_and_leave_one_out_equal_the_definition(
-    covariance, priors, rows, columns, classes, shrinkage, pooling
-):
+def test_probabilities_and_leave_one_out_equal_the_definition(covariance, priors, rows, columns, classes, shrinkage):
     X, y = plain.blobs(rows, columns, classes, seed=rows)
-    model = GaussianClassifier(covariance, priors, shrinkage, pooling).fit(X, y)
+    model = GaussianClassifier(covariance, priors, shrinkage).fit(X, y)
     predict, Z = partial(plain.gaussian, classes=classes, **settings(model, columns)), plain.standardised(X)
     np.testing.assert_allclose(model.predict_proba(X), predict(Z, y, Z), atol=1e-8, rtol=0)
     np.testing.assert_allclose(model.leave_one_out(), plain.held_out(predict, Z, y), atol=1e-8, rtol=0)
@@ -38,7 +35,7 @@ def test_the_pool_sets_the_scale_and_the_target():
     pool = rng.normal(size=(208, 3)) @ rng.normal(size=(3, 3))
     y, Z = np.arange(8) % 2, plain.standardised(pool)
     target = (200 * np.corrcoef(pool.T) + 3 * np.eye(3)) / 203
-    predict = partial(plain.gaussian, classes=2, a=3, b=3, target=target)
+    predict = partial(plain.gaussian, classes=2, b=3, target=target)
     model = GaussianClassifier().fit(pool[:8], y, unlabelled=pool[8:])
     np.testing.assert_allclose(model.predict_proba(pool), predict(Z[:8], y, Z), atol=1e-8, rtol=0)
     np.testing.assert_allclose(model.leave_one_out(), plain.held_out(predict, Z[:8], y), atol=1e-8, rtol=0)
@@ -82,7 +79,7 @@ def test_a_singular_plain_fit_is_refused():
 @both_kinds
 def test_the_evidence_is_the_product_of_predictions_from_earlier_rows(covariance, priors):
     X, y = plain.blobs(16, 3, 3, seed=0)
-    model, rng = GaussianClassifier(covariance, priors, pooling=2, random_state=5), np.random.default_rng(5)
+    model, rng = GaussianClassifier(covariance, priors, shrinkage=2, random_state=5), np.random.default_rng(5)
     orders = [rng.permutation(16) for _ in range(8)]
     expected = plain.gaussian_evidence(plain.standardised(X), y, orders, **settings(model, 3))
     assert log_evidence(model, X, y) == pytest.approx(expected, abs=1e-8)

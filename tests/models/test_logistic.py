@@ -31,11 +31,6 @@ def test_probabilities_and_leave_one_out_equal_plain_fits(rows, columns, classes
     np.testing.assert_allclose(model.leave_one_out(), plain.held_out(predict, design, y), atol=0.01, rtol=0)
 
 
-def test_one_newton_step_alone_fails_on_nearly_separable_rows():
-    model = LogisticClassifier(2, 1e-3).fit(*plain.blobs(30, 3, 2, seed=30, gap=3))
-    assert np.abs(model.leave_one_out(refit=False) - model.leave_one_out()).max() > 0.05
-
-
 @pytest.mark.parametrize(("rows", "classes"), [(300, 2), (300, 3), (30_000, 2), (30_000, 3)])
 def test_the_plain_fit_is_scikit_learns(rows, classes):
     X, y = plain.blobs(rows, 3, classes, seed=0, gap=1)
@@ -62,13 +57,6 @@ def test_on_separable_rows_the_plain_fit_takes_the_widest_margin():
     widest = SVC(kernel="linear", C=1e6).fit(plain.standardised(X), y).coef_[0]
     ours = LogisticClassifier(penalty=0).fit(X, y).coef_[0] * X.std(axis=0)
     assert ours @ widest / np.linalg.norm(ours) / np.linalg.norm(widest) > 0.99
-
-
-def test_unscaled_columns_are_penalised_in_their_own_units():
-    X, y = plain.blobs(40, 2, 2, seed=0)
-    design = np.column_stack([np.ones(40), X - X.mean(axis=0)])
-    model = LogisticClassifier(penalty=3, scale=False).fit(X, y)
-    np.testing.assert_allclose(model.predict_proba(X), plain.logistic(design, y, design, 2, 3), atol=1e-5)
 
 
 def test_laplace_s_evidence_is_close_to_the_integral():

@@ -45,7 +45,7 @@ def standardised(X):
     return (X - X.mean(axis=0)) / X.std(axis=0)
 
 
-def gaussian(X, y, rows, classes, *, a, b, target=None, shared=False, equal=False):
+def gaussian(X, y, rows, classes, *, b, target=None, shared=False, equal=False):
     target = np.eye(X.shape[1]) if target is None else target
     seen = np.unique(y)
     means = {c: X[y == c].mean(axis=0) for c in seen}
@@ -54,7 +54,7 @@ def gaussian(X, y, rows, classes, *, a, b, target=None, shared=False, equal=Fals
     scores = np.full((len(rows), classes), -np.inf)
     for c in seen:
         count = (y == c).sum()
-        covariance = pooled if shared else (scatters[c] + a * pooled) / (count + a)
+        covariance = pooled if shared else (scatters[c] + b * pooled) / (count + b)
         scores[:, c] = multivariate_normal(means[c], covariance).logpdf(rows) + (0 if equal else np.log(count))
     return softmax(scores, axis=1)
 

@@ -33,7 +33,7 @@ class GaussianClassifier(PoolClassifier):
 
     Columns are standardised, and directions in which no row varies are dropped, which leaves d. With Sₖ the scatter
     of class k about its mean, the pooled covariance is P = (ΣₖSₖ + bT) / (n + b), and class k has the covariance
-    (Sₖ + aP) / (nₖ + a). The target T is the identity, or the pool's covariance where `fit` is given the pool.
+    (Sₖ + bP) / (nₖ + b). The target T is the identity, or the pool's covariance where `fit` is given the pool.
 
     >>> GaussianClassifier().fit([[0], [1], [2], [9]], ["a", "a", "a", "b"]).predict([[3], [8]]).tolist()
     ['a', 'b']
@@ -41,8 +41,7 @@ class GaussianClassifier(PoolClassifier):
     Args:
         covariance: "full" for one per class, or "shared" for P in every class, which makes boundaries straight.
         priors: "estimated" from the counts of the labels, or "equal".
-        shrinkage: b / d, the pull of P toward T in rows per column. 0 is the plain maximum-likelihood fit.
-        pooling: a / d, the pull of each class toward P in rows per column. By default, the same as `shrinkage`.
+        shrinkage: b / d, the pull toward P and T, in rows per column. 0 is the plain maximum-likelihood fit.
         random_state: Seeds the orders of the rows in `log_evidence`.
 
     Attributes:
@@ -56,21 +55,17 @@ class GaussianClassifier(PoolClassifier):
         covariance: Literal["full", "shared"] = "full",
         priors: Literal["estimated", "equal"] = "estimated",
         shrinkage: float = 1.0,
-        pooling: float | None = None,
         random_state: int = 0,
     ) -> None:
         self.covariance = covariance
         self.priors = priors
         self.shrinkage = shrinkage
-        self.pooling = pooling
         self.random_state = random_state
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
         self._check_choice("covariance", "full", "shared")
         self._check_choice("priors", "estimated", "equal")
         self._check_number("shrinkage")
-        if self.pooling is not None:
-            self._check_number("pooling")
         self._centre, self._basis, self._back, self._points = _coordinates(X, unlabelled)
         self._codes, self._counts = codes, np.bincount(codes, minlength=n_classes)
         self.priors_ = self._weights(self._counts) / self._weights(self._counts).sum()
@@ -78,15 +73,16 @@ class GaussianClassifier(PoolClassifier):
         size = self._basis.shape[1]
         self._own = self.covariance == "full"
         self._b = self.shrinkage * size
-        # A shared covariance is the case in which a class adds no scatter of its own. Then any a gives P.
-        self._a = (self.shrinkage if self.pooling is None else self.pooling) * size if self._own and size else 1.0
+        # A class has (Sₖ + aP) / (nₖ + a). With a shared covariance it adds no scatter of its own, and any a gives P.
+        self._a = self._b if self._own and size else 1.0
         members = [self._points.compress(codes == code, axis=0) for code in range(n_classes)]
         means = np.array([np.ones(len(rows)) @ rows / len(rows) for rows in members])
         self.means_ = self._centre + means @ self._back
         residuals = [np.subtract(rows, mean, out=rows) for rows, mean in zip(members, means, strict=True)]
 
         # From here on the coordinates make (n + b) P the identity, so a class of few rows needs only a small matrix.
-        self._whitening = _inverse_root(sum(rows.T @ rows for rows in residuals), self._b)[0]
+        pooled = sum((rows.T @ rows for rows in residuals), np.zeros((size, size)))
+        self._whitening = _inverse_root(pooled, self._b)[0]
         self._means = means @ self._whitening
         self._residuals = [(rows if self._own else rows[:0]) @ self._whitening for rows in residuals]
         self._scatters = self._scatters_among(len(X))
@@ -141,7 +137,7 @@ class GaussianClassifier(PoolClassifier):
     def log_evidence(self) -> float:
         """An estimate of log p(y|X): Πₜ p(yₜ | xₜ, earlier rows), averaged over seeded orders of the rows."""
         check_is_fitted(self, "priors_")
-        if self.shrinkage == 0 or self._a == 0:
+        if not self.shrinkage:
             raise NoEvidence("A maximum-likelihood fit has no prior, and so no evidence. Give a shrinkage above 0.")
         points, codes, n_classes = self._points, self._codes, len(self._means)
         if len(codes) * (n_classes if self._own else 1) * points.shape[1] ** 3 > EVIDENCE_WORK:
@@ -226,6 +222,5 @@ def _inverse_root(scatter: np.ndarray, ridge: float) -> tuple[np.ndarray, float]
 
 def _singular() -> AsklessError:
     return AsklessError(
-        "A class has too few rows, or too little spread, for a maximum-likelihood covariance. "
-        "Leave shrinkage and pooling at their defaults."
+        "A class has too few rows, or too little spread, for a maximum-likelihood covariance. Give a shrinkage above 0."
     )

@@ -46,14 +46,15 @@ class KernelClassifier(PoolClassifier):
         self._check_number("width", least=1e-3)
         self._check_number("noise", least=1e-6)
         _, self.centre_, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
-        self.scale_ = scale / (self.width * np.sqrt(max(np.count_nonzero(scale), 1)))
+        self.scale_ = scale / (self.width * np.sqrt(np.count_nonzero(scale) or 1))
         self._codes, self._targets = codes, targets_of(codes, n_classes)
         self._ridge = KernelRidge((X - self.centre_) * self.scale_, None, self._targets, [self.noise], kernel=_gaussian)
+        self._centres = np.asarray(self._ridge.centres)
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         rows, ridge = (X - self.centre_) * self.scale_, self._ridge
-        scores = [_gaussian(rows[block], ridge.centres) @ ridge.dual for block in row_blocks(len(rows), 256)]
+        scores = [_gaussian(rows[block], self._centres) @ ridge.dual for block in row_blocks(len(rows), 256)]
         return _shares(np.concatenate(scores) + ridge.intercept)
 
     def leave_one_out(self) -> np.ndarray:
@@ -79,7 +80,7 @@ class KernelClassifier(PoolClassifier):
             raise NoEvidence(
                 f"The kernel model has evidence for up to {CENTRES} rows, not {rows:,}. Use leave-one-out."
             )
-        kernel = _gaussian(self._ridge.centres, self._ridge.centres) + OFFSET
+        kernel = _gaussian(self._centres, self._centres) + OFFSET
 
         def log_product(order: np.ndarray) -> float:
             factor, targets = cholesky(kernel[order][:, order], self.noise), self._targets[order]

@@ -25,7 +25,7 @@ _LEAST_PENALTY = 1e-7
 
 
 class LogisticClassifier(Classifier):
-    """Multinomial logistic regression with a Gaussian prior on the weights.
+    """Multinomial logistic regression with a Gaussian prior on the weights of the standardised columns.
 
     A class's score is intercept_ + coef_·x + (x - centre_)ᵀ quadratic_ (x - centre_), in the columns' own units. As in
     scikit-learn, two classes have a single score: the log odds of the second.
@@ -37,7 +37,6 @@ class LogisticClassifier(Classifier):
         degree: 1 for the terms (1, xᵢ), or 2 for (1, xᵢ, xᵢxⱼ).
         penalty: The prior precision of each weight in the log odds of two classes. 0 is the plain maximum-likelihood
             fit. Separable rows have none, and get the limit of a vanishing penalty: the widest margin.
-        scale: Standardise the columns first, so that their units do not matter.
 
     Attributes:
         intercept_: One for each score.
@@ -46,10 +45,9 @@ class LogisticClassifier(Classifier):
         centre_: The mean of each column.
     """
 
-    def __init__(self, degree: Literal[1, 2] = 1, penalty: float = 1.0, scale: bool = True) -> None:
+    def __init__(self, degree: Literal[1, 2] = 1, penalty: float = 1.0) -> None:
         self.degree = degree
         self.penalty = penalty
-        self.scale = scale
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int) -> Self:
         self._check_choice("degree", 1, 2)
@@ -62,7 +60,6 @@ class LogisticClassifier(Classifier):
         design[:, 0] = 1
         linear, products = design[:, 1 : 1 + columns], design[:, 1 + columns :]
         _, self.centre_, scale = centre_columns(X, out=linear)
-        scale = scale if self.scale or not self.penalty else np.ones(columns)
         linear *= scale
         for i, term in enumerate(np.flatnonzero(np.equal(first, second))):
             np.multiply(linear[:, i : i + 1], linear[:, i:], out=products[:, term : term + columns - i])
@@ -90,16 +87,12 @@ class LogisticClassifier(Classifier):
                 score += check_squares(np.einsum("ij,ij->i", centred @ form, centred))
         return from_log_odds(scores[0]) if len(self._fit.targets) == 2 else normalise(scores).T
 
-    def leave_one_out(self, refit: bool = True) -> np.ndarray:
-        """n by K: each training row's probabilities under the fit to the others, within 0.01, with the scaling held.
-
-        Args:
-            refit: Refit the rows for which one Newton step is unreliable. Without it there is no bound on the error.
-        """
+    def leave_one_out(self) -> np.ndarray:
+        """n by K: each training row's probabilities under a fit to the rest, within 0.01, with the scaling held."""
         check_is_fitted(self)
         n_classes, rows = self._fit.targets.shape
         check_held_out(rows)
-        return held_out(self._fit, refit) if n_classes > 1 else np.ones((rows, 1))
+        return held_out(self._fit) if n_classes > 1 else np.ones((rows, 1))
 
     def log_evidence(self) -> float:
         """Laplace's approximation to log p(y|X)."""

@@ -13,22 +13,18 @@ TOLERANCE = 0.004
 _SHARED_STEPS = 12
 
 
-def held_out(fit: LogisticFit, refit: bool = True) -> np.ndarray:
+def held_out(fit: LogisticFit) -> np.ndarray:
     """n by K: each row's probabilities under the optimum for the other rows."""
     steps = _Steps(fit)
     probabilities = steps.probabilities(steps.scores)
     lone = fit.targets.sum(axis=1) @ fit.targets == 1
-    if refit:
-        doubtful = np.flatnonzero(_unsure(probabilities, steps.error_bounds()) & ~lone)
-        block = max(1, 2**16 // fit.targets.size)
-        for start in range(0, len(doubtful), block):
-            rows = doubtful[start : start + block]
-            probabilities[:, rows] = steps.refit(rows)
-        for row in np.flatnonzero(lone):
-            probabilities[:, row] = _refit_alone(fit, row, fit.weights)
-    else:  # As in a refit, a class that loses its only row has no probability.
-        scores = contrasts(len(fit.targets)) @ steps.scores[lone].T
-        probabilities[:, lone] = normalise(np.where(fit.targets[:, lone], -np.inf, scores))
+    doubtful = np.flatnonzero(_unsure(probabilities, steps.error_bounds()) & ~lone)
+    block = max(1, 2**16 // fit.targets.size)
+    for start in range(0, len(doubtful), block):
+        rows = doubtful[start : start + block]
+        probabilities[:, rows] = steps.refit(rows)
+    for row in np.flatnonzero(lone).tolist():
+        probabilities[:, row] = _refit_alone(fit, row, fit.weights)
     return probabilities.T
 
 

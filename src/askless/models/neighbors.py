@@ -122,6 +122,9 @@ class NeighborsClassifier(Classifier):
 class Tracker:
     """A pool's probabilities under `NeighborsClassifier`. A new label costs one distance per row, and no refit."""
 
+    _labels: np.ndarray
+    _shares: np.ndarray
+
     def __init__(self, model: NeighborsClassifier, features: np.ndarray, n_classes: int) -> None:
         self._model, self._n_classes = model, n_classes
         self._features = np.ascontiguousarray(features, dtype=np.float64)

@@ -32,6 +32,8 @@ class FeatureVoteClassifier(SignClassifier):
         thresholds_: For each column, the value above which it counts as +1.
     """
 
+    _evidence: float | None
+
     def __init__(self, noise: float = 0.1, random_state: int = 0) -> None:
         self.noise = noise
         self.random_state = random_state

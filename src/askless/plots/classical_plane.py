@@ -88,7 +88,8 @@ def _contours(ax: Axes, mean: np.ndarray, covariance: np.ndarray, shade: str) ->
 def _finish(ax: Axes, table: Any, models: Mapping[str, Any], best: Posterior | None) -> Axes:
     """Draw the boundaries across the whole view, and name the axes."""
     ax.autoscale_view()
-    mesh = grid(*np.transpose([ax.get_xlim(), ax.get_ylim()]), points=_POINTS)
+    low, high = np.sort([ax.get_xlim(), ax.get_ylim()]).T  # An axis may run backwards.
+    mesh = grid(low, high, _POINTS)
     names = list(getattr(table, "columns", ["x₁", "x₂"]))
     if best is not None:
         truth = best(mesh)
