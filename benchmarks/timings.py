@@ -1,6 +1,6 @@
 """Time and peak memory of every command and public function, on a small and a large input, beside a peer.
 
-    python benchmarks/timings.py [start-up] [commands] [analyses] [study] [functions] [models]
+    python benchmarks/timings.py [start-up] [commands] [results] [analyses] [study] [functions] [models]
 
 With no arguments it runs every part. It needs Linux. The tables are generated: 18 columns of numbers, 2 of categories
 and two classes. The small one has 5,000 rows and 150 labels, and the large one 100,000 rows and 1,000 labels.
@@ -104,7 +104,7 @@ class Case:
             "pandas: one-hot": lambda: pd.get_dummies(self.table, dtype=float),
             "SQLite: commit the labels": lambda: to_sqlite(self.known.assign(risk=self.y)[["risk"]]),
             "forest": lambda: fit_and_predict(RandomForestClassifier(), self),
-            "forest, one of 5 folds": lambda: RandomForestClassifier().fit(*four_fifths(self)),
+            "forest on 4/5 of the labels": lambda: RandomForestClassifier().fit(*four_fifths(self)),
             "logistic fit": lambda: LogisticRegression().fit(self.X, self.y),
             "5-fold of the peer models": lambda: [cross_validate(model, self) for model in PEER_MODELS.values()],
             "SequentialFeatureSelector, 3 columns": lambda: select_three(self),
@@ -186,7 +186,7 @@ def after_imports(peer: Peer | None) -> Peer:
 def until_address(study: str) -> Figures:
     start, words = time.perf_counter(), [*ASKLESS, "label", study, "--port", "0", "--no-browser"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        server.stdout.readline()
+        assert server.stdout.readline().startswith(b"http")
         figures = time.perf_counter() - start, memory("VmHWM", server.pid)
         server.terminate()
     return figures
@@ -222,23 +222,28 @@ def start_up(case: Case, repeats: int = 3) -> None:
 
 
 def commands(case: Case) -> Iterator[Line]:
-    storing, forest = case.peers("pandas: read CSV", "pandas: write SQLite"), ("pandas: read CSV", "forest")
+    storing = case.peers("pandas: read CSV", "pandas: write SQLite")
     yield command("start pool.csv --label risk", storing)
-    yield command("ask pool.study -o questions.xlsx", case.peers(*forest))
+    yield command("ask pool.study -o questions.xlsx", case.peers("pandas: read CSV", "forest"))
     fill_in("questions.xlsx", case)
     yield command("tell pool.study questions.xlsx")
     yield command(f"skip pool.study {len(case.table)}")
     yield command("undo pool.study")
     yield command("set pool.study --miss bad=5")
-    yield command("audit pool.study -o audit.xlsx", case.peers(*forest))
     yield command("status pool.study")
     yield command("history pool.study -o history.csv")
-    yield command("doubts pool.study -o doubts.xlsx", case.peer("forest, one of 5 folds", 5))
-    yield command("predict pool.study -o decisions.csv", case.peers(*forest, "pandas: write CSV"))
-    yield command("report pool.study", case.peers(*forest, "Matplotlib: scatter"))
-    yield "`askless label`, until it listens", until_address("pool.study"), after_imports(None)
     write_table(case.pool.assign(x0=-case.pool["x0"], risk=None), "more.csv")
     yield command("add pool.study more.csv", storing)
+
+
+def results(case: Case) -> Iterator[Line]:
+    Study.create("done.study", "pool.csv", label="risk").close()
+    forest = "pandas: read CSV", "forest"
+    yield command("predict done.study -o decisions.csv", case.peers(*forest, "pandas: write CSV"))
+    yield command("doubts done.study -o doubts.xlsx", case.peer("forest on 4/5 of the labels", 5))
+    yield command("audit done.study -o audit.xlsx", case.peers(*forest))
+    yield command("report done.study", case.peers(*forest, "Matplotlib: scatter"))
+    yield "`askless label`, until it listens", until_address("done.study"), after_imports(None)
 
 
 def analyses(case: Case) -> Iterator[Line]:
@@ -248,7 +253,7 @@ def analyses(case: Case) -> Iterator[Line]:
     yield command("compare known.csv --label risk", case.peer("5-fold of the peer models"))
     yield command("columns known.csv --label risk", case.peer("SequentialFeatureSelector, 3 columns"))
     if len(case.table) == SIZES["Small"][0]:
-        yield command("demo", case.peer("forest, one of 5 folds", 160))
+        yield command("demo", case.peer("forest on 4/5 of the labels", 160))
 
 
 def study(case: Case) -> Iterator[Line]:
@@ -271,8 +276,8 @@ def study(case: Case) -> Iterator[Line]:
         yield "`predict`", refitting(opened.predict), forest
         yield "`predict`, another table", refitting(opened.predict, case.table), forest
         yield "`export`", refitting(lambda: sum(map(len, opened.export()))), forest
-        yield "`classifier`", refitting(opened.classifier), case.peer("forest, one of 5 folds")
-        yield "`doubts`", refitting(opened.doubts), case.peer("forest, one of 5 folds", 5)
+        yield "`classifier`", refitting(opened.classifier), case.peer("forest on 4/5 of the labels")
+        yield "`doubts`", refitting(opened.doubts), case.peer("forest on 4/5 of the labels", 5)
         yield "`audit`", refitting(opened.audit), forest
         opened.tell(case.answers(opened.audit()))
         yield "`quality`", call(opened.quality), commit
@@ -374,6 +379,7 @@ def models(case: Case) -> Iterator[Line]:
 # Each part, and the part that loads or compiles its kernels beforehand.
 PARTS = {
     "commands": (commands, study),
+    "results": (results, study),
     "analyses": (analyses, functions),
     "study": (study, study),
     "functions": (functions, functions),
