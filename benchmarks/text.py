@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from measure import show
 from race.protocol import BATCH, COUNTS, SEEDS, TARGETS, saving, split
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -21,6 +22,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from askless import Study
 from askless.tables.sentences import sentence_model
+from askless.tables.text import plain_texts
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 Split = tuple[pd.DataFrame, np.ndarray, pd.DataFrame, np.ndarray]
@@ -53,9 +55,15 @@ def margin_logistic(encoder: Any, strength: float, data: Split, seed: int) -> li
     return errors
 
 
+def in_one_column(data: Split, seed: int) -> list[float]:
+    pool, test = (pd.DataFrame({"vector": list(frame.to_numpy())}) for frame in data[::2])
+    return askless((pool, data[1], test, data[3]), seed)
+
+
 def as_columns(data: Split) -> Split:
     """The texts replaced by their embeddings, as plain columns of numbers."""
-    pool, test = (pd.DataFrame(sentence_model(MODEL).embed(frame.squeeze().tolist())) for frame in data[::2])
+    texts = (plain_texts(pa.array(frame.squeeze().tolist())) for frame in data[::2])
+    pool, test = (pd.DataFrame(sentence_model(MODEL).embed(some)) for some in texts)
     return pool, data[1], test, data[3]
 
 
@@ -86,8 +94,9 @@ if __name__ == "__main__":
     race(
         list(map(as_columns, texts)),
         {
-            "384 columns, standardised, margin+logistic": partial(margin_logistic, StandardScaler(), 1),
-            "the same, unscaled": partial(margin_logistic, FunctionTransformer(np.asarray), 1),
-            "askless": askless,
+            "384 columns, margin+logistic": partial(margin_logistic, FunctionTransformer(np.asarray), 1),
+            "the same, standardised": partial(margin_logistic, StandardScaler(), 1),
+            "askless, 384 columns": askless,
+            "askless, one column of vectors": in_one_column,
         },
     )

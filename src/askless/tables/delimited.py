@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, zip_longest
@@ -22,6 +23,8 @@ from askless.tables.layout import Rows, find_table
 from askless.tables.table import Reading, Table, name_key
 
 _BLOCK_ROWS = 2_000
+# Binary data, PDF, a web page (as some exports named .xls are) or JSON, whose lines would pass for rows.
+_OTHER_FORMAT = re.compile(r'(?is).{,20}\0.?\0|%PDF-|\s*<(html|table|\?xml|!doctype)|[\s\[]*\{\s*"')
 # The columns by which a file of questions, of predictions or of history is known to be askless's own.
 _OUR_COLUMNS = ({"askless_check"}, {"source", "expected_cost"}, {"source", "step", "action"})
 
@@ -95,7 +98,7 @@ def _as_utf8(raw: bytes, source: str) -> bytes:
     text = charset_normalizer.from_bytes(
         raw, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
     ).best()
-    if text is None or str(text)[:100].count("\0") > 10:
+    if text is None or _OTHER_FORMAT.match(str(text)):
         raise AsklessError(
             f"{source} is not a table that askless can read. Give a CSV file (UTF-8, UTF-16 or Windows-1252), "
             "a workbook or a Parquet file."

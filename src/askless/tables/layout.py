@@ -121,7 +121,7 @@ def _starts_with_units(rows: Rows) -> bool:
     if len(rows) < 2 or len(rows[0]) < 2 or any(is_value(c) or c.lower() in GAPS - {"", "-"} for c in rows[0]):
         return False
     words = [(cell, _holds_values(rows[1:], position)) for position, cell in enumerate(rows[0]) if cell]
-    return any(unit for _, unit in words) and all(unit or cell == "-" or cell[0] in "([" for cell, unit in words)
+    return any(unit for _, unit in words) and all(unit or cell[0] in "([" or set(cell) == {"-"} for cell, unit in words)
 
 
 def _repeats(grid: Table, body: np.ndarray, header: list[str]) -> np.ndarray:

@@ -29,7 +29,7 @@ class TextFeatures:
     """
 
     def __init__(self, cells: pa.Array, seed: int, model: str | None) -> None:
-        documents = _documents(cells[:: -(-len(cells) // _FIT_ROWS)])
+        documents = plain_texts(cells[:: -(-len(cells) // _FIT_ROWS)])
         documents = documents[:: sum(map(len, documents)) // _FIT_CHARACTERS + 1]
         self.topics = _Topics(documents, seed)
         self.model = model
@@ -38,7 +38,7 @@ class TextFeatures:
             self.suffixes += [f" (meaning {number + 1})" for number in range(sentence_model(model).embed([""]).size)]
 
     def write(self, cells: pa.Array, out: np.ndarray) -> None:
-        documents = _documents(cells)
+        documents = plain_texts(cells)
         if self.topics.size:
             out[: self.topics.size] = self.topics.of(documents).T
         if self.model:
@@ -73,7 +73,7 @@ class _Topics:
         return normalize(self._terms.transform(documents) @ self._directions)
 
 
-def _documents(cells: pa.Array) -> list[str]:
+def plain_texts(cells: pa.Array) -> list[str]:
     """The texts, rid of the differences that saving a file in another way can bring."""
     plain = (unicodedata.normalize("NFKC", text[:CHARACTERS]) for text in cells.fill_null("").to_pylist())
     spaced = (" ".join(text.translate(_PLAIN_MARKS).split()) for text in plain)
