@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def seconds(job: Callable[[], object], repeats: int = 5, warm_up: bool = True) -> float:
@@ -23,14 +31,8 @@ def seconds(job: Callable[[], object], repeats: int = 5, warm_up: bool = True) -
 
 def process(command: Sequence[object]) -> tuple[float, float]:
     """Seconds and peak memory in MiB of a command, which must succeed."""
-    words = [str(word) for word in command]
-    start = time.perf_counter()
-    child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, words)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    elapsed, peak = subprocess.check_output([sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]).split()
+    return float(elapsed), float(peak) / 1024
 
 
 def show(rows: Sequence[Mapping[str, object]]) -> None:

@@ -32,7 +32,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from matplotlib.figure import Figure
-from measure import seconds, show
+from measure import process, seconds, show
 from scipy.stats import binom
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -161,13 +161,6 @@ def call(job: Callable[..., object], *arguments: Any, **options: Any) -> Figures
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = memory("VmRSS")
     return seconds(partial(job, *arguments, **options), repeats=1, warm_up=False), memory("VmHWM") - before
-
-
-def process(words: list[str]) -> Figures:
-    """Through a small process in between, since a child's peak starts from its parent's."""
-    launch = f"import sys; sys.path.append({sys.path[0]!r}); import measure; print(*measure.process(sys.argv[1:]))"
-    elapsed, peak = subprocess.check_output([sys.executable, "-S", "-c", launch, *words]).split()
-    return float(elapsed), float(peak)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The error that a user can put right, and the wording that such errors share."""
+"""The error that a user can put right, and the wording that messages share."""
 
 from __future__ import annotations
 
@@ -8,6 +8,11 @@ from difflib import get_close_matches
 
 class AsklessError(ValueError):
     """A mistake in the input. Its message names the cause and the remedy, and nothing has changed."""
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -9,9 +9,9 @@ import click
 
 from askless.cli.command import command
 from askless.cli.options import PATH, reading_options, study_argument
-from askless.cli.output import count, say
+from askless.cli.output import say
 from askless.cli.studies import opened
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted
 
 if TYPE_CHECKING:
     from askless.study.results import Step
@@ -47,10 +47,10 @@ def tell(path: Path, file: Path, replace: bool, reading: Reading) -> None:
                 f"Row {row} is labelled {stored!r}, but {answers.places[row]} says {answers.labels[row]!r}.{more} "
                 "Give --replace if the file is right."
             ) from None
-        say(_outcome(step) + (f" {count(answers.blank, 'line')} had no label." if answers.blank else ""))
+        say(_outcome(step) + (f" {counted(answers.blank, 'line')} had no label." if answers.blank else ""))
         now = study.status()
         measured = now.quality if now.quality and not now.quality.stale else None
-        say(f"The study has {count(now.labelled, 'label')}. {measured or now.advice}")
+        say(f"The study has {counted(now.labelled, 'label')}. {measured or now.advice}")
 
 
 @command("askless skip loans.study 1041 77")

@@ -42,11 +42,6 @@ def quoted(path: Path) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
-def count(number: int, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def tally(counts: Mapping[Any, int]) -> str:
     """`8 'good', 2 'bad'`. The quotes tell a class that is a number from its count."""
     return ", ".join(f"{number:,} {str(name)!r}" for name, number in counts.items())

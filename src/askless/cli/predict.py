@@ -11,10 +11,10 @@ import click
 
 from askless.cli.command import command
 from askless.cli.options import PATH, output_option, reading_options, scheduler_option, study_argument
-from askless.cli.output import count, say, tally
+from askless.cli.output import say, tally
 from askless.cli.studies import dask_client, opened
 from askless.cli.target import check_target
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,14 +45,14 @@ def predict(path: Path, table: Path | None, output: Path | None, scheduler: str 
         raise AsklessError(f"There is no table {table} to decide. To write the decisions there, give -o before it.")
     decided: Counter[Any] = Counter()
 
-    def counted(blocks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    def tallied(blocks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for block in blocks:
             decided.update(block.iloc[:, 1].value_counts().to_dict())
             yield block
 
     with dask_client(scheduler) as client, opened(path, client) as study:
         check_target(output, study)
-        write_table(counted(study.export(table, reading=reading)), output, numbers=number_columns(study))
+        write_table(tallied(study.export(table, reading=reading)), output, numbers=number_columns(study))
         by_class = tally({name: decided[name] for name in study.classes})
         say(*study.remarks)
-    say(f"Decided {count(decided.total(), 'row')}: {by_class}." + (f" Wrote them to {output}." if output else ""))
+    say(f"Decided {counted(decided.total(), 'row')}: {by_class}." + (f" Wrote them to {output}." if output else ""))

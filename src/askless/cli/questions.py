@@ -9,9 +9,10 @@ import click
 
 from askless.cli.command import command
 from askless.cli.options import AtLeast, Function, output_option, study_argument
-from askless.cli.output import count, quoted, say
+from askless.cli.output import quoted, say
 from askless.cli.studies import opened
 from askless.cli.target import check_target
+from askless.errors import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,9 +75,9 @@ def doubts(path: Path, rows: int | None, output: Path | None) -> None:
         doubtful, labels = study.doubts().iloc[:rows], len(study.labels())
         write_questions(study, doubtful.round({"p_label": 3, "p_suggested": 3}), output)
     if doubtful.empty:
-        say(f"The study has {count(labels, 'label')}, and none is contradicted by the others.")
+        say(f"The study has {counted(labels, 'label')}, and none is contradicted by the others.")
     elif output:
-        say(f"Wrote {count(len(doubtful), 'doubtful label')} to {output}. Correct any that are wrong, then:")
+        say(f"Wrote {counted(len(doubtful), 'doubtful label')} to {output}. Correct any that are wrong, then:")
         say(f"  askless tell {quoted(path)} {quoted(output)} --replace")
 
 
@@ -87,5 +88,7 @@ def _hand_out(study: Study, rows: pd.DataFrame, path: Path, output: Path | None)
     if note := rows.attrs.get("note"):
         say(note)
     if output and len(rows):
-        say(f"Wrote {count(len(rows), 'question')} to {output}. Fill in the column {study.own_name('label')!r}, then:")
+        say(
+            f"Wrote {counted(len(rows), 'question')} to {output}. Fill in the column {study.own_name('label')!r}, then:"
+        )
         say(f"  askless tell {quoted(path)} {quoted(output)}")

@@ -22,10 +22,10 @@ from askless.cli.options import (
     study_argument,
     together,
 )
-from askless.cli.output import aligned, count, progress_bars, quoted, say
+from askless.cli.output import aligned, progress_bars, quoted, say
 from askless.cli.status import settings_lines
 from askless.cli.studies import opened
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted
 from askless.models.registry import MODELS
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def start(
             progress=progress,
         ) as study,
     ):
-        say(f"Started {path} with {count(len(study), 'row')}, {len(study.labels()):,} of them labelled.")
+        say(f"Started {path} with {counted(len(study), 'row')}, {len(study.labels()):,} of them labelled.")
         say(*study.remarks, "", *_column_lines(study), "", *aligned(settings_lines(study)), "")
     say("If a column was misread, `askless set` takes --kind and --ignore. Next:")
     say(f"  askless ask {quoted(path)} -o questions.xlsx")
@@ -176,7 +176,7 @@ def add(path: Path, table: Path, reading: Reading) -> None:
         ids = study.add(table, reading=reading)
         labelled = int(study.labels().index.isin(ids).sum())
         say(*study.remarks)
-        say(f"Added {count(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
+        say(f"Added {counted(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
 
 
 def _amount(price: str | None) -> float | None:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from askless.cli.command import command
 from askless.cli.options import json_option, output_option, study_argument
-from askless.cli.output import aligned, count, print_json, say, show, tally
+from askless.cli.output import aligned, print_json, say, show, tally
 from askless.cli.studies import opened
 from askless.cli.target import check_target
+from askless.errors import counted
 
 if TYPE_CHECKING:
     from askless.costs import Costs
@@ -34,7 +35,7 @@ def status(path: Path, as_json: bool) -> None:
             ("Rows", f"{now.rows:,}"),
             ("Labelled", f"{now.labelled:,} ({tally(now.counts)})"),
             ("Skipped", f"{now.skipped:,}"),
-            ("Open", count(now.open, "question")),
+            ("Open", counted(now.open, "question")),
             *settings_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
             *_quality_lines(now),
@@ -61,7 +62,7 @@ def history(path: Path, output: Path | None) -> None:
         )
         write_table(events.reset_index(), output)
     if output:
-        say(f"Wrote {count(len(events), 'line')} to {output}.")
+        say(f"Wrote {counted(len(events), 'line')} to {output}.")
 
 
 def settings_lines(study: Study) -> list[tuple[str, str]]:
@@ -88,7 +89,7 @@ def _quality_lines(now: Status) -> list[tuple[str, str]]:
 
     lines = []
     if now.audit and now.audit.open and not now.audit.stale:
-        lines.append(("Audit", f"{now.audit.answered:,} of {count(now.audit.drawn, 'row')} answered"))
+        lines.append(("Audit", f"{now.audit.answered:,} of {counted(now.audit.drawn, 'row')} answered"))
     if now.quality is None:
         return [*lines, ("Quality", not_measured(now.rows - now.labelled - now.skipped))]
     lines.append(("Quality", str(now.quality)))
