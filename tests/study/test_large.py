@@ -138,6 +138,8 @@ def tasks_done(client):
 def test_a_workers_error_reaches_the_caller(client):
     with pytest.raises(ZeroDivisionError):
         list(run_blocks(divmod, [2, 1, 0], shared=[7], client=client))
+    with pytest.raises(AsklessError, match=r"No module named 'absent'\. Check .* each worker has"):
+        list(run_blocks(__import__, ["absent"], client=client))
 
 
 def test_a_worker_killed_midway_changes_no_decision(start, table, file, client, tmp_path):

@@ -86,9 +86,29 @@ def test_history_only_grows_and_says_how_each_row_was_chosen(start):
     assert abs(history["time"].iloc[-1] - pd.Timestamp.now("UTC")) < pd.Timedelta(minutes=10)
 
 
+def test_an_asker_may_be_a_number(start, tmp_path):
+    study = start(TABLE, tmp_path / "s.study")
+    asked = study.ask(2, asker=1).index
+    study.tell({asked[0]: "good"}, asker=1)
+    with Study.open(study.path) as again:
+        assert again.undo(asker=1).told == {asked[0]: "good"}
+        assert again.ask(2, asker=1).index.equals(asked)
+
+
+def test_a_mask_is_not_taken_for_ids(start):
+    study = start(TABLE)
+    study.ask(4)
+    with pytest.raises(AsklessError, match="No row has the id"):
+        study.skip(TABLE["x"] > 1)
+
+
+def test_a_set_of_classes_has_one_order(start):
+    assert start(TABLE, classes=set("hgfedcba")).classes == list("abcdefgh")
+
+
 def test_notes(start, tmp_path):
     study = start(TABLE, tmp_path / "s.study")
-    for row, text in [(0, "first"), ("1", "'; DROP TABLE notes"), (0, "")]:
+    for row, text in [(0, "first"), ("1", "'; DROP TABLE notes"), (0, ""), (2, None)]:
         study.note(row, text)
     with Study.open(study.path) as again:
         assert again.notes().to_dict() == {1: "'; DROP TABLE notes"}

@@ -5,7 +5,11 @@ from __future__ import annotations
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from itertools import cycle
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from askless.errors import AsklessError
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -22,18 +26,27 @@ def run_blocks(
         yield from (function(*shared, item) for item in items)
         return
     from cloudpickle import dumps  # comes with Dask, and takes classes defined in a notebook too
+    from distributed import KilledWorker
 
     # A task, unlike scattered data, is computed again if its worker dies. As bytes, Dask does not look inside it.
     job = client.submit(pickle.loads, dumps((function, *shared)), pure=False)
-    ahead = _AHEAD * max(sum(client.nthreads().values()), 1)
+    threads = [worker for worker, count in client.nthreads().items() for _ in range(count)]
+    turns = cycle(threads)
     running: deque[Future] = deque()
     try:
-        for item in items:
-            running.append(client.submit(_run, job, dumps(item), pure=False))
-            if len(running) >= ahead:
+        for number, item in enumerate(items):
+            # Dealt out in turn, blocks finish in about their order, so the caller can write while the workers go on.
+            hints = {"priority": -number, "workers": next(turns, None), "allow_other_workers": bool(threads)}
+            running.append(client.submit(_run, job, dumps(item), pure=False, **hints))
+            if len(running) >= _AHEAD * max(len(threads), 1):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    except (ImportError, KilledWorker, CancelledError) as error:
+        raise AsklessError(
+            f"The cluster could not do the work: {str(error).rstrip('.')}. "
+            "Check that it is still running, and that each worker has this version of askless and enough memory."
+        ) from error
     finally:
         client.cancel([*running, job])
 

@@ -43,6 +43,8 @@ def first_entry(
         raise AsklessError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
     if isinstance(classes, str):
         raise AsklessError(f"The classes are the one text {classes!r}. Give a list of them.")
+    if isinstance(classes, set | frozenset):
+        classes = sorted(classes, key=str)  # a set's order differs from one run to the next
     intake.check_filled(source)
     source = intake.with_id_column(source, id)
     header = header_of(source)

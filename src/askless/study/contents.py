@@ -167,7 +167,9 @@ class Contents:
     def _find(self, ids: list[Any]) -> list[tuple[int, Hashable] | None]:
         """The position and the true id of each. Ids that the history knows are found without reading the table."""
         with self._store.reading() as state:
-            found = [state.known.get(id) if isinstance(id, Hashable) else None for id in ids]
+            # True equals 1, so a mask given in place of ids would find the rows 0 and 1.
+            plain = (id if isinstance(id, Hashable) and not isinstance(id, bool | np.bool_) else None for id in ids)
+            found = list(map(state.known.get, plain))
         if unknown := [place for place, row in enumerate(found) if row is None]:
             for place, row in zip(unknown, self._pool.ids.find([ids[place] for place in unknown]), strict=True):
                 found[place] = row

@@ -88,7 +88,7 @@ class Study(Contents):
             id: The column of ids. Without it rows go by a frame's index, or count from 1 in a file and 0 in an array.
             label: A column with some labels filled in. Any column can be given by its name, or its number from 1.
             ignore: Columns that are shown but not learned from.
-            kinds: For a column that was misjudged, "number", "category", "date" or "text".
+            kinds: For a column that was misjudged, "number", "category", "date", "text" or "vector".
             price: That of one label, in the units of the costs.
             model: A built-in's name, or any scikit-learn classifier.
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
@@ -156,11 +156,11 @@ class Study(Contents):
 
         With a `lease`, the questions pass to other askers after that many seconds, unless asked for again.
         """
-        return self._frame(asking.ask(self._learner, count, Hold(asker, lease)))
+        return self._frame(asking.ask(self._learner, count, Hold(str(asker), lease)))
 
     def audit(self, count: int = 60, *, asker: str = "", lease: float | None = None, draw: bool = True) -> pd.DataFrame:
         """Like `ask`, for rows that measure quality. With `draw=False`, only rows that were drawn before."""
-        return self._frame(auditing.audit(self._learner, count, Hold(asker, lease), draw))
+        return self._frame(auditing.audit(self._learner, count, Hold(str(asker), lease), draw))
 
     def tell(
         self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
@@ -174,7 +174,8 @@ class Study(Contents):
         classes, given, skipped = self._settings.classes, list(labels.items()), intake.as_list(skip)
         codes = [classes.code(label, f", for the row {id!r},") for id, label in given] + [SKIPPED] * len(skipped)
         rows = self._rows([id for id, _ in given] + skipped)
-        return telling.tell(self._store, [(*row, code) for row, code in zip(rows, codes, strict=True)], replace, asker)
+        answers = [(*row, code) for row, code in zip(rows, codes, strict=True)]
+        return telling.tell(self._store, answers, replace, str(asker))
 
     def skip(self, ids: Iterable[Any], *, asker: str = "") -> Step:
         """Set rows aside. They can still be labelled, and a row that has a label keeps it."""
@@ -182,7 +183,7 @@ class Study(Contents):
 
     def undo(self, *, asker: str = "") -> Step:
         """Take back the asker's last tell or skip, and return it. Its questions are open again."""
-        return telling.undo(self._store, asker)
+        return telling.undo(self._store, str(asker))
 
     def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
@@ -206,9 +207,10 @@ class Study(Contents):
     def note(self, id: Any, text: str) -> None:
         """Keep a remark on a row, in place of any earlier one. An empty one removes it."""
         ((row, id),) = self._rows([id])
+        text = str(text or "").encode(errors="replace").decode()  # SQLite refuses a lone surrogate
         with self._store.writing() as state:
             if state.notes.get(id, "") != text:
-                self._store.append(Entry("note", note=Note(row, id, str(text).encode(errors="replace").decode())))
+                self._store.append(Entry("note", note=Note(row, id, text)))
 
     # Changing the study
 
