@@ -30,15 +30,15 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, f
             audit = Audit.plan(decided.index, probabilities, mistakes, rows=rows, count=ROWS, rng=rng)
             estimates.append(audit.mean(truth[audit.positions[:ROWS]], mistakes))
         value, low, high = np.transpose(estimates)
-        uniform = stats.hypergeom(rows, round(error * rows), ROWS)
+        uniform = stats.hypergeom.pmf(range(ROWS + 1), rows, round(error * rows), ROWS)
         records.append(
             {
                 "error, %": 100 * error,
                 "covered, %": 100 * np.mean((low <= error) & (error <= high)),
                 "width, points": 100 * np.mean(high - low),
-                "Clopper-Pearson's": 100 * uniform.pmf(range(ROWS + 1)) @ widths,
+                "Clopper-Pearson's": 100 * uniform @ widths,
                 "variance": np.mean((value - error) ** 2),
-                "uniform": uniform.var() / ROWS**2,
+                "uniform": uniform @ (np.arange(ROWS + 1) / ROWS - error) ** 2,
             }
         )
     return records

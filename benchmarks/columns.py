@@ -1,6 +1,6 @@
 """Does select_columns ignore noise, and find real columns?
 
-python benchmarks/columns.py TABLES_DIR [noise] [peers] [sequential] [shapes]
+python benchmarks/columns.py TABLES_DIR [noise] [peers] [sequential] [luck] [shapes]
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ import pandas as pd
 from measure import show
 from replays import with_mean
 from scipy.special import expit
+from sklearn import config_context
 from sklearn.feature_selection import SequentialFeatureSelector, mutual_info_classif
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.preprocessing import scale
@@ -25,7 +26,7 @@ import askless
 
 Problem = tuple[np.ndarray, np.ndarray]
 ROWS, COLUMNS = 100, 200
-NOISE = [(30, 10, 200), (30, 500, 100), (30, 5000, 20), (100, 200, 100), (200, 10, 200), (200, 5000, 20)]
+NOISE = [(30, 10, 200), (30, 500, 60), (30, 5000, 20), (100, 200, 60), (200, 10, 200), (200, 5000, 20)]
 
 
 def noise() -> None:
@@ -33,7 +34,10 @@ def noise() -> None:
     results = []
     for rows, columns, runs in NOISE:
         rng = np.random.default_rng([rows, columns])
-        found = [askless.select_columns(rng.standard_normal((rows, columns)), rng.integers(2, size=rows)) for _ in range(runs)]
+        found = [
+            askless.select_columns(rng.standard_normal((rows, columns)), rng.integers(2, size=rows))
+            for _ in range(runs)
+        ]
         results.append(
             {
                 "rows": rows,
@@ -82,7 +86,9 @@ def planted(table: Path) -> Callable[[np.random.Generator], Problem]:
 
 
 def forward(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return SequentialFeatureSelector(LogisticRegression(), tol=0.01).fit(scale(X), y).get_support(indices=True)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        selector = SequentialFeatureSelector(LogisticRegression(solver="liblinear"), tol=0.01)
+        return selector.fit(scale(X), y).get_support(indices=True)
 
 
 def lasso(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -114,7 +120,10 @@ def race(methods: dict[str, Callable[..., np.ndarray]], runs: int) -> None:
     problems = {"shifted means": shifted, "logistic, correlated": logistic}
     problems |= {name: planted(Path(sys.argv[1], f"{name}.csv")) for name in ("magic", "spambase")}
     scores = pd.DataFrame(
-        {name: {title: f1(method, problem, runs) for title, problem in problems.items()} for name, method in methods.items()}
+        {
+            name: {title: f1(method, problem, runs) for title, problem in problems.items()}
+            for name, method in methods.items()
+        }
     )
     show(with_mean(scores, "problem"))
 
@@ -124,8 +133,21 @@ def peers() -> None:
 
 
 def sequential() -> None:
-    """A run of this peer takes 20 seconds, so it gets few."""
+    """A run of this peer takes over 10 seconds, so it gets few."""
     race({"SequentialFeatureSelector": forward, "askless": ours}, runs=3)
+
+
+def luck() -> None:
+    """Among the chosen columns, are as many decoys as their `luck` says?"""
+    found = [
+        askless.select_columns(*problem(np.random.default_rng(seed)))
+        for problem in (shifted, logistic)
+        for seed in range(20)
+    ]
+    columns = pd.concat(result.details for result in found).assign(decoy=lambda details: details.index >= 3)
+    bands = columns.groupby(pd.cut(columns["luck"], [0, 0.05, 1]))
+    figures = bands.agg(columns=("luck", "size"), mean_luck=("luck", "mean"), share_of_decoys=("decoy", "mean"))
+    show(figures.reset_index().to_dict("records"))
 
 
 def shapes() -> None:
@@ -135,7 +157,7 @@ def shapes() -> None:
     show(
         [
             {"log odds": title}
-            | {name: f1(method, partial(shaped, log_odds=odds), 10, real) for name, method in methods.items()}
+            | {name: f1(method, partial(shaped, log_odds=odds), 8, real) for name, method in methods.items()}
             for title, (real, odds) in problems.items()
         ]
     )
@@ -143,6 +165,6 @@ def shapes() -> None:
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")
-    parts = {part.__name__: part for part in (noise, peers, sequential, shapes)}
+    parts = {part.__name__: part for part in (noise, peers, sequential, luck, shapes)}
     for name in sys.argv[2:] or parts:
         parts[name]()

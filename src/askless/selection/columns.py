@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import expit
 from scipy.stats import entropy
 from sklearn.base import BaseEstimator
 
@@ -46,8 +47,8 @@ class ColumnSelection:
     Attributes:
         columns: In order of choice: names for a frame, positions for an array. Empty if none beats luck.
         details: For each of them: its `shape`; the `gain`, which is the log evidence lost without it; its `stability`,
-            the share of searches on four fifths of the rows that choose it too; and its `luck`, how often a search
-            on shuffled labels gains as much.
+            the share of searches on four fifths of the rows that choose it too; and its `luck`, the probability
+            that it adds nothing to the others, at the full price of the search, and never below the set's `luck`.
         error: That of the whole procedure, choosing included, on rows that it never saw.
         baseline_error: That of always deciding the commonest class. Both are None on actively chosen labels.
         luck: How often shuffled labels give a set of columns as good as the best one.
@@ -117,9 +118,9 @@ def select_columns(
         bar = max(0, np.quantile(test.results, 1 - MOST_LUCK))
         error, stability = _nest(new_search, terms, data.codes, bar, rng, progress)
         for column in columns_of(chosen):
-            gain = search.evidence(chosen) - search.evidence(without(chosen, column))
-            net = gain - terms.price([term for term in chosen if column in term.columns])
-            luck = (np.sum(np.array(test.results) >= net) + 1) / (SHUFFLES + 1)
+            rest = without(chosen, column)
+            gain = search.evidence(chosen) - search.evidence(rest)
+            luck = max(test.luck, expit(terms.price(chosen, later=1) - terms.price(rest, later=1) - gain))
             details[column] = _shape(chosen, column, names), gain, stability.get(column, 0.0), luck
     columns = [names[column] for column in details]
 

@@ -17,7 +17,7 @@ from askless.selection.leave_one_out import leave_one_out
 
 Chosen = tuple[Term, ...]
 
-PENALTY = 0.5  # a term moves the log odds by about 1.4 for each standard deviation
+PENALTY = 1.0  # a term moves the log odds by about 1 for each standard deviation
 MOST_TERMS = 40
 
 
@@ -93,8 +93,12 @@ class ModelSearch(Search):
         features = self.terms.encoded(columns_of(chosen))
         if hasattr(self.model, "log_evidence"):
             return log_evidence(self.model, features, self.labels)
-        folds = None if hasattr(self.model, "leave_one_out") else stratified_folds(self.labels, np.random.default_rng(0))
-        return -float(fair_log_losses(leave_one_out(self.model, features, self.labels, groups=folds), self.labels).sum())
+        folds = (
+            None if hasattr(self.model, "leave_one_out") else stratified_folds(self.labels, np.random.default_rng(0))
+        )
+        return -float(
+            fair_log_losses(leave_one_out(self.model, features, self.labels, groups=folds), self.labels).sum()
+        )
 
     def _propose(self, chosen: Chosen) -> list[Chosen]:
         known = set(columns_of(chosen))

@@ -20,6 +20,7 @@ from askless.selection.forward import log_sets
 # Half-periods of a cosine over a number's ranks.
 WAVES = {"curved": (1, 2), "wavy": (3, 4, 5, 6)}
 UNUSUAL = math.log(10)  # the prior odds against a bend or a product, relative to a column as it stands
+LATER = 0.88  # the share of the price that later columns pay: where one column matters, more tend to
 WIDEST_PAIRED = 12  # features; a text or a category with many levels has too many products
 PAIR_WORK = 2e8  # multiplications for screening pairs in one step: 1,000 features at 200 rows
 
@@ -82,9 +83,9 @@ class Terms:
         """The features of some columns as they stand, for a model that finds its own shapes."""
         return self.design([Term("straight", (column,)) for column in columns])[:, 1:]
 
-    def price(self, terms: Sequence[Term]) -> float:
+    def price(self, terms: Sequence[Term], later: float = LATER) -> float:
         """Minus the log prior of a model: it pays for the sets of columns on offer, and for each unusual shape."""
-        return log_sets(self.width, len(columns_of(terms))) + UNUSUAL * sum(term.shape != "straight" for term in terms)
+        return self._fee(len(columns_of(terms)), later) + UNUSUAL * sum(term.shape != "straight" for term in terms)
 
     def promising(
         self, chosen: Sequence[Term], probabilities: np.ndarray, labels: np.ndarray, penalty: float, count: int
@@ -108,7 +109,7 @@ class Terms:
         variances = unsure @ self._squares - np.sum((known.T.astype(np.float32) @ self.basis) ** 2, axis=0)
         starts, owners, bent = self._layout
         size = len(columns_of(chosen))
-        fees = np.full(owners.max() + 1, log_sets(self.width, size + 1) - log_sets(self.width, size), np.float32)
+        fees = np.full(owners.max() + 1, self._fee(size + 1) - self._fee(size), np.float32)
         fees[columns_of(chosen)] = 0
         alone = np.add.reduceat(gains(residuals.T @ self.basis, variances), starts) - fees[owners] - UNUSUAL * bent
         singles, enough = list(self.spans), count + len(chosen)
@@ -131,6 +132,10 @@ class Terms:
             for index in np.argsort(-best, kind="stable")[: 2 * enough]:
                 found[Term("product", tuple(sorted(columns[[index, partners[index]]].tolist())))] = best[index]
         return sorted((term for term in found if term not in chosen), key=lambda term: -found[term])[:count]
+
+    def _fee(self, size: int, later: float = LATER) -> float:
+        first = log_sets(self.width, min(size, 1))
+        return first + later * (log_sets(self.width, size) - first)
 
     def _to_pair(self, chosen: np.ndarray, gains: np.ndarray, work: int) -> np.ndarray:
         """As many columns as the work allows: the chosen ones, then the best alone."""

@@ -35,10 +35,10 @@ class Rows:
         """Each row's fold: its group where that is affordable, or else one of a few that hold whole groups.
 
         Only the classical models' shortcuts are taken. The default model tunes itself on its own leave-one-out, so
-        that would flatter it.
+        that would flatter it. With `most`, every model gets that many folds.
         """
         classical = isinstance(model, Classifier) and not isinstance(model, AutoClassifier)
-        if classical and not self.grouped:
+        if classical and not self.grouped and not most:
             return self.groups
         count = most or max(FEWEST_FOLDS, classical * REFITTED_ROWS // len(self.codes))
         return stratified_folds(self.codes[np.unique(self.groups, return_index=True)[1]], rng, count)[self.groups]

@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+from askless import compare_models, leave_one_out
+from askless.errors import AsklessError
+from askless.models.registry import MODELS
+from askless.selection.compare_luck import corrected_error
+from askless.selection.compare_rows import Rows
+from askless.selection.labelled import majority_error
+
+QUICK = ["gaussian", "logistic", "neighbors"]
+
+
+def rings(rows=80, seed=0, classes=2):
+    X = np.random.default_rng(seed).standard_normal((rows, 2))
+    return X, np.array(list("abc"))[pd.qcut(np.hypot(*X.T), classes, labels=False)]
+
+
+def test_every_built_in_model_is_ranked_beside_the_baseline_or_says_why_not():
+    ranking = compare_models(*rings(classes=3))
+    assert set(ranking.index) == {*MODELS, "majority"}
+    assert ranking.loc["quadratic", "rank"] < ranking.loc["logistic", "rank"]
+    assert ranking.loc["quadratic", "evidence_rank"] < ranking.loc["majority", "evidence_rank"]
+    assert ranking["error"].dropna().is_monotonic_increasing
+    assert "3 classes" in ranking.loc["vote", "note"]
+    assert "no evidence" in ranking.loc["neighbors", "note"]
+    assert ranking["error"].iloc[0] <= ranking.attrs["corrected_error"] < 0.3
+    assert f"{ranking.index[0]!r} wins" in ranking.attrs["summary"]
+
+
+def test_the_errors_are_those_of_leave_one_out_training_and_test():
+    (X, y), test = rings(), rings(200, seed=1)
+    line = compare_models(X, y, ["quadratic"], test=test).loc["quadratic"]
+    held_out = np.array(["a", "b"])[leave_one_out("quadratic", X, y).argmax(axis=1)]
+    assert line["error"] == pytest.approx(np.mean(held_out != y), abs=0.03)
+    assert line["training_error"] <= line["error"]
+    assert line["test_error"] < 0.2
+    swapped = compare_models(X, y, ["quadratic"], test=(test[0], np.where(test[1] == "a", "b", "a")))
+    assert swapped.loc["quadratic", "test_error"] == pytest.approx(1 - line["test_error"])
+
+
+def test_noise_has_no_clear_winner():
+    rng = np.random.default_rng(0)
+    found = [compare_models(rng.standard_normal((40, 5)), rng.integers(2, size=40), QUICK).attrs for _ in range(20)]
+    assert sum("wins" in attrs["summary"] for attrs in found) <= 2
+    assert np.mean([attrs["corrected_error"] for attrs in found]) == pytest.approx(0.5, abs=0.05)
+
+
+def test_the_best_of_many_coins_is_corrected_to_one_half():
+    rng, rows = np.random.default_rng(0), Rows(np.zeros((40, 0)), np.arange(40) % 2, np.arange(40))
+    coins = rng.integers(2, size=(20, 50, 40))
+    assert coins.mean(axis=2).min(axis=1).mean() < 0.35
+    assert np.mean([corrected_error(mistakes, rows, rng) for mistakes in coins]) == pytest.approx(0.5, abs=0.03)
+
+
+def test_whole_groups_are_left_out_so_recognising_a_patient_earns_nothing():
+    rng, patients = np.random.default_rng(0), np.repeat(np.arange(30), 4)
+    X, y = rng.standard_normal((30, 4))[patients] + 0.01 * rng.standard_normal((120, 4)), patients % 2
+    models = {"nearest": KNeighborsClassifier(1)}
+    assert compare_models(X, y, models).loc["nearest", "error"] == 0
+    grouped = compare_models(X, y, models, groups=patients)
+    assert grouped.loc["nearest", "error"] > 0.3
+    assert "wins" not in grouped.attrs["summary"]
+    assert grouped["log_evidence"].isna().all()
+
+
+def test_actively_chosen_labels_give_ranks_only():
+    ranking = compare_models(*rings(), QUICK, actively_chosen=True)
+    assert list(ranking) == ["rank", "evidence_rank", "note"]
+    assert ranking.attrs["corrected_error"] is None
+    assert "%" not in ranking.attrs["summary"]
+
+
+def test_a_constant_column_beats_nothing():
+    ranking = compare_models(np.ones((6, 1)), list("aaabbb"))
+    assert (ranking.attrs["winner"], ranking.attrs["corrected_error"]) == ("majority", 0.5)
+
+
+@pytest.mark.parametrize("share", [0.5, 0.8])
+def test_the_baseline_is_not_flattered_by_picking_the_commonest_class(share):
+    samples = (np.random.default_rng(0).random((300, 40)) < share).astype(int)
+    assert np.mean([majority_error(codes) for codes in samples]) == pytest.approx(1 - share, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"groups": [1] * 80}, "one group"),
+        ({"groups": [1, 2]}, "2 groups are given for 80 rows"),
+        ({"test": (np.eye(2), ["x", "y"])}, "same way"),
+        ({"models": ["logistc"]}, "logistic"),
+    ],
+)
+def test_mistakes_are_refused(options, message):
+    with pytest.raises(AsklessError, match=message):
+        compare_models(*rings(), **options)
