@@ -19,7 +19,8 @@ def test_every_part_of_a_summary_is_text():
 def test_a_study_and_each_result_display_their_verdict():
     study = small_study(None, labels=10)
     study.tell({row: truth(row) for row in study.audit(10).index})
-    assert escape(str(study.quality())) in study._repr_html_()
+    for shown in (study, study.status()):
+        assert escape(str(study.quality())) in shown._repr_html_()
 
     table = loans().drop(columns="id").assign(y=[truth(row) for row in range(40)])
     simulation = simulate(table, "y", model="logistic", strategies=["margin"], repeats=2, budget=10)

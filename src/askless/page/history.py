@@ -25,7 +25,7 @@ def history(study: Study) -> Blueprint:
         steps = study.history().query("action != 'undo'")[::-1]
         steps = steps[~steps.index.duplicated()]
         labels, skipped, notes = study.labels().to_dict(), set(study.skipped()), study.notes().to_dict()
-        suggested = {}
+        suggested: dict[Any, Any] = {}
         match field("view", str):
             case "all":
                 ids = [id for id in steps.index if id in labels or id in skipped]

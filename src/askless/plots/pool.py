@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,19 +21,20 @@ def plot_map(study: Study, ax: Axes | None = None) -> Axes:
     """A sample of the rows, with similar ones together. Labels are large marks, and predictions are faint ones."""
     ax = axes(ax)
     overview = study.overview()
-    points, told = project(overview.features), overview.told
+    (x, y), told = project(overview.features).T, overview.told
     ax.set_axis_off()
     if overview.decisions is None:
-        ax.scatter(*points.T, s=10, color=MUTED, alpha=0.4, lw=0)
+        ax.scatter(x, y, s=10, color=MUTED, alpha=0.4, lw=0)
         return ax
     for index, name in enumerate(study.classes):
         own = np.array([decision == name for decision in overview.decisions])
-        look = {"color": colour(index), "marker": marker(index)}
+        look: dict[str, Any] = {"color": colour(index), "marker": marker(index)}
+        guessed, given = own & ~told, own & told
         size = 24 if marker(index) in "^v" else 16  # A triangle fills less of its box.
-        ax.scatter(*points[own & ~told].T, s=size, alpha=0.4, lw=0, **look)
-        ax.scatter(*points[own & told].T, s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
+        ax.scatter(x[guessed], y[guessed], s=size, alpha=0.4, lw=0, **look)
+        ax.scatter(x[given], y[given], s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
     marks, names = ax.get_legend_handles_labels()
     title = f"First {LEGEND} of {len(names)}" if len(names) > LEGEND else None
-    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handletextpad": 0, "borderaxespad": 0}
+    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handletextpad": 0, "borderaxespad": 0}
     ax.legend(marks[:LEGEND], names[:LEGEND], title=title, frameon=False, **beside)
     return ax

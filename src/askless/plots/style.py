@@ -24,7 +24,7 @@ def marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
 
-def percent(share: float, _position: int) -> str:
+def percent(share: float, _position: float) -> str:
     """A tick's label."""
     return f"{100 * share:g}%"
 

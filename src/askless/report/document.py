@@ -55,8 +55,8 @@ def drawn(plot: Callable[..., object], *arguments: Any, height: float = 3.6) -> 
     """
     drawings = Markup()
     for width in WIDTHS:
-        svg, settings = io.StringIO(), {"svg.fonttype": "none", "svg.hashsalt": str(width)}
-        with _drawing, rc_context(settings), warnings.catch_warnings():
+        svg = io.StringIO()
+        with _drawing, rc_context({"svg.fonttype": "none", "svg.hashsalt": str(width)}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")  # The browser has fonts for every script.
             canvas = Figure(figsize=(width, height), layout="constrained")
             plot(*arguments, ax=canvas.subplots())

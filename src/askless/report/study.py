@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from askless.costs import Costs
 from askless.plots import plot_map
@@ -62,7 +62,7 @@ def _predicted(study: Study) -> Counter[Hashable]:
     return counts
 
 
-def _heaviest(weights: Mapping[Hashable, float] | None) -> dict[Hashable, float]:
+def _heaviest(weights: Mapping[Any, float] | None) -> dict[Hashable, float]:
     """The largest few, as shares of all."""
     total = sum(weights.values()) if weights else 0
     return {name: weight / total for name, weight in Counter(weights).most_common(MOST) if weight > total / 2000}
