@@ -57,10 +57,8 @@ def history(path: Path, output: Path | None) -> None:
     with opened(path) as study:
         check_target(output, study)
         events = study.history()
-        events = events.rename(
-            columns={name: study.own_name(name) for name in ("label", "source", study.id_name) if name in events}
-        )
-        write_table(events.reset_index(), output)
+        ours = {name: study.own_name(name) for name in events if name in ("label", "source", study.id_name)}
+        write_table(events.rename(columns=ours).reset_index(), output)
     if output:
         say(f"Wrote {counted(len(events), 'line')} to {output}.")
 

@@ -166,11 +166,11 @@ def _match_class(study: Study, text: str, place: str) -> Any:
         raise AsklessError(f"In {place}: {error}") from None
 
 
-def _find_rows(study: Study, table: Table, id_column: Hashable, checks: np.ndarray) -> list[Hashable]:
+def _find_rows(study: Study, table: Table, id_column: Hashable, given: np.ndarray) -> list[Hashable]:
     """The id of each line's row, once its id, its check and its cells are all seen to be that row's."""
     written = table.cells[id_column]
     ids = study.find(written.tolist())
-    checks = [check.casefold() for check in checks]
+    checks = [check.casefold() for check in given]
     owners = _by_check(study, [row for row, check in zip(ids, checks, strict=True) if check and row is not None])
     if set(checks) - {"", *owners}:
         # A spreadsheet can ruin an id, as in 1.23457E+15, or 7 for 007 beside a real 7. The check still knows the row.
