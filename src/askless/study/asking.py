@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted
 from askless.quality.stopping import Snapshot, snapshot_due
 from askless.study.chance import Purpose, generator
 from askless.study.choosing import choose
 from askless.study.learning.learner import Learner
-from askless.study.results import counted
 from askless.study.store.records import Question
 from askless.study.store.state import State
 

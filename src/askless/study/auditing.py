@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from askless.errors import counted
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
 from askless.study.asking import Batch, Hold, check_count
 from askless.study.chance import Purpose, generator, sample_except
 from askless.study.learning.learner import Learner
-from askless.study.results import AuditProgress, counted
+from askless.study.results import AuditProgress
 from askless.study.store.records import Draw, Entry, Question
 from askless.study.store.state import State
 from askless.study.store.store import Store

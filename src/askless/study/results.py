@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from askless.errors import AsklessError, listing
+from askless.errors import AsklessError, counted, listing
 from askless.notebook import summary
 from askless.quality.audit import Quality, not_measured
 from askless.quality.stopping import Advice
@@ -122,7 +122,3 @@ class Overview:
     told: np.ndarray
     column_weights: dict[Any, float] | None
     member_weights: dict[str, float] | None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

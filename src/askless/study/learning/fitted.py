@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted
 from askless.study.learning.lesson import Lesson
 from askless.study.pool.features import Features, encode_blocks
-from askless.study.results import counted
 from askless.study.store.settings import CUSTOM
 from askless.tables import Table
 
