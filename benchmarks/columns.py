@@ -1,6 +1,6 @@
 """Does select_columns ignore noise, and find real columns?
 
-python benchmarks/columns.py TABLES_DIR [noise] [peers] [sequential] [luck] [shapes]
+python benchmarks/columns.py TABLES_DIR [noise] [peers] [sequential] [shapes]
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import abess
@@ -24,7 +25,8 @@ from sklearn.preprocessing import scale
 
 import askless
 
-Problem = tuple[np.ndarray, np.ndarray]
+Problem = tuple[np.ndarray, np.ndarray, int]  # X, y, and how many of the first columns are real
+Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
 ROWS, COLUMNS = 100, 200
 NOISE = [(30, 10, 200), (30, 500, 60), (30, 5000, 20), (100, 200, 60), (200, 10, 200), (200, 5000, 20)]
 
@@ -54,7 +56,7 @@ def shifted(rng: np.random.Generator) -> Problem:
     """The classes are one standard deviation apart in each real column."""
     X, y = rng.standard_normal((ROWS, COLUMNS)), rng.integers(2, size=ROWS)
     X[:, :3] += y[:, None]
-    return X, y
+    return X, y, 3
 
 
 def logistic(rng: np.random.Generator) -> Problem:
@@ -63,12 +65,12 @@ def logistic(rng: np.random.Generator) -> Problem:
     for column in range(1, COLUMNS):
         X[:, column] = 0.5 * X[:, column - 1] + np.sqrt(0.75) * X[:, column]
     X = X[:, np.argsort(~np.isin(np.arange(COLUMNS), [30, 100, 170]), kind="stable")]
-    return X, (rng.random(ROWS) < expit(X[:, :3] @ [2, -1.5, 1])).astype(int)
+    return X, (rng.random(ROWS) < expit(X[:, :3] @ [2, -1.5, 1])).astype(int), 3
 
 
-def shaped(rng: np.random.Generator, log_odds: Callable[..., np.ndarray]) -> Problem:
+def shaped(rng: np.random.Generator, log_odds: Callable[..., np.ndarray], real: int) -> Problem:
     X = rng.standard_normal((ROWS, COLUMNS))
-    return X, (rng.random(ROWS) < expit(log_odds(*X.T[:2]))).astype(int)
+    return X, (rng.random(ROWS) < expit(log_odds(*X.T[:real]))).astype(int), real
 
 
 def planted(table: Path) -> Callable[[np.random.Generator], Problem]:
@@ -80,7 +82,7 @@ def planted(table: Path) -> Callable[[np.random.Generator], Problem]:
     def problem(rng: np.random.Generator) -> Problem:
         rows, others = rng.choice(len(frame), ROWS, replace=False), rng.integers(len(frame), size=(ROWS, COLUMNS - 3))
         decoys = numbers[others, np.arange(COLUMNS - 3) % numbers.shape[1]]
-        return np.hstack([numbers[rows][:, real], decoys]), labels[rows]
+        return np.hstack([numbers[rows][:, real], decoys]), labels[rows], 3
 
     return problem
 
@@ -101,70 +103,54 @@ def best_subset(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return varied[np.flatnonzero(abess.LogisticRegression().fit(scale(X[:, varied]), y).coef_)]
 
 
-def ours(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.array(askless.select_columns(X, y).columns, dtype=int)
+def ours(X: np.ndarray, y: np.ndarray) -> pd.Series:
+    return askless.select_columns(X, y).details["luck"]
 
 
-def f1(method: Callable[..., np.ndarray], problem: Callable[..., Problem], runs: int, real: int = 3) -> float:
-    """The mean F1 for the first `real` columns, which each method sees in shuffled places."""
-    scores = []
-    for seed in range(runs):
+def race(methods: dict[str, Method], problems: dict[str, Callable[..., Problem]], runs: int) -> pd.DataFrame:
+    """Shows each method's mean F1 for the real columns, which it sees in shuffled places. Gives askless's choices."""
+    scores, choices = [], []
+    for (title, problem), seed in product(problems.items(), range(runs)):
         rng = np.random.default_rng(seed)
-        (X, y), order = problem(rng), rng.permutation(COLUMNS)
-        chosen = order[method(X[:, order], y)]
-        scores.append(2 * np.sum(chosen < real) / (len(chosen) + real))
-    return float(np.mean(scores))
+        (X, y, real), order = problem(rng), rng.permutation(COLUMNS)
+        luck = ours(X[:, order], y)
+        chosen = {name: order[method(X[:, order], y)] for name, method in methods.items()}
+        chosen["askless"] = order[luck.index.to_list()]
+        f1 = {name: 2 * np.sum(columns < real) / (len(columns) + real) for name, columns in chosen.items()}
+        scores.append({"problem": title} | f1)
+        choices += zip(luck, chosen["askless"] >= real, strict=True)
+    show(with_mean(pd.DataFrame(scores).groupby("problem", sort=False).mean(), "problem"))
+    return pd.DataFrame(choices, columns=["luck", "decoy"])
 
 
-def race(methods: dict[str, Callable[..., np.ndarray]], runs: int) -> None:
-    problems = {"shifted means": shifted, "logistic, correlated": logistic}
-    problems |= {name: planted(Path(sys.argv[1], f"{name}.csv")) for name in ("magic", "spambase")}
-    scores = pd.DataFrame(
-        {
-            name: {title: f1(method, problem, runs) for title, problem in problems.items()}
-            for name, method in methods.items()
-        }
-    )
-    show(with_mean(scores, "problem"))
+def three_real() -> dict[str, Callable[..., Problem]]:
+    tables = {name: planted(Path(sys.argv[1], f"{name}.csv")) for name in ("magic", "spambase")}
+    return {"shifted means": shifted, "logistic, correlated": logistic} | tables
 
 
 def peers() -> None:
-    race({"abess": best_subset, "L1 logistic": lasso, "askless": ours}, runs=25)
+    choices = race({"abess": best_subset, "L1 logistic": lasso}, three_real(), runs=20)
+    bands = choices.groupby(np.where(choices["luck"] < 0.05, "under 5%", "5% or more"))
+    figures = {"columns": bands.size(), "mean luck": bands["luck"].mean(), "share of decoys": bands["decoy"].mean()}
+    show(pd.DataFrame(figures).reset_index(names="luck shown").to_dict("records"))
 
 
 def sequential() -> None:
     """A run of this peer takes over 10 seconds, so it gets few."""
-    race({"SequentialFeatureSelector": forward, "askless": ours}, runs=3)
-
-
-def luck() -> None:
-    """Among the chosen columns, are as many decoys as their `luck` says?"""
-    found = [
-        askless.select_columns(*problem(np.random.default_rng(seed)))
-        for problem in (shifted, logistic)
-        for seed in range(20)
-    ]
-    columns = pd.concat(result.details for result in found).assign(decoy=lambda details: details.index >= 3)
-    bands = columns.groupby(pd.cut(columns["luck"], [0, 0.05, 1]))
-    figures = bands.agg(columns=("luck", "size"), mean_luck=("luck", "mean"), share_of_decoys=("decoy", "mean"))
-    show(figures.reset_index().to_dict("records"))
+    race({"SequentialFeatureSelector": forward}, three_real(), runs=2)
 
 
 def shapes() -> None:
-    problems = {"4ab": (2, lambda a, b: 4 * a * b), "3(a² - 1)": (1, lambda a, b: 3 * (a**2 - 1))}
-    problems["4 sin 3a"] = 1, lambda a, b: 4 * np.sin(3 * a)
-    methods = {"abess": best_subset, "askless": ours}
-    show(
-        [
-            {"log odds": title}
-            | {name: f1(method, partial(shaped, log_odds=odds), 8, real) for name, method in methods.items()}
-            for title, (real, odds) in problems.items()
-        ]
-    )
+    problems = {
+        "4ab": partial(shaped, log_odds=lambda a, b: 4 * a * b, real=2),
+        "3(a² - 1)": partial(shaped, log_odds=lambda a: 3 * (a**2 - 1), real=1),
+        "4 sin 3a": partial(shaped, log_odds=lambda a: 4 * np.sin(3 * a), real=1),
+    }
+    race({"abess": best_subset}, problems, runs=5)
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")
-    parts = {part.__name__: part for part in (noise, peers, sequential, luck, shapes)}
+    parts = {part.__name__: part for part in (noise, peers, sequential, shapes)}
     for name in sys.argv[2:] or parts:
         parts[name]()

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.tree import DecisionTreeClassifier
 
 from askless import select_columns
 from askless.errors import AsklessError
@@ -40,7 +39,7 @@ def test_three_columns_are_found_among_200_and_the_error_is_that_of_new_rows():
 
 
 def test_a_weak_column_beside_a_strong_one_is_likelier_to_be_luck():
-    found = select_columns(*problem(lambda a, b, c: 4 * a + 0.9 * b, rows=110, columns=8))
+    found = select_columns(*problem(lambda a, b, c: 4 * a + 0.75 * b, rows=150, columns=8))
     assert found.columns[:2] == [0, 1]
     assert found.details.loc[0, "luck"] == found.luck == 0.01 < found.details.loc[1, "luck"]
 
@@ -72,7 +71,7 @@ def test_a_constant_column_predicts_nothing():
     assert (found.columns, found.error) == ([], 0.5)
 
 
-@pytest.mark.parametrize("model", ["gaussian", DecisionTreeClassifier(max_depth=1)])
+@pytest.mark.parametrize("model", ["gaussian", "neighbors"])
 def test_another_model_can_judge(model):
     assert select_columns(*problem(lambda a, b, c: 9 * b, rows=50, columns=3), model).columns == [1]
 
