@@ -55,7 +55,7 @@ class Command(click.Command):
 class Program(click.Group):
     """The commands, listed in the order of the job."""
 
-    format_epilog = Command.format_epilog  # type: ignore[assignment]
+    format_epilog = Command.format_epilog
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Collecting the libraries' objects on the way out would add a sixth to a short command, and free nothing.
