@@ -73,7 +73,7 @@ def race(splits: list[Split], contestants: dict[str, Contestant]) -> None:
     for name, contestant in contestants.items():
         curve = np.mean([contestant(data, seed) for seed, data in enumerate(splits)], axis=0)
         first = curve if first is None else first
-        errors = {f"error at {count}": f"{curve[COUNTS == count][0]:.1%}" for count in TARGETS}
+        errors = {f"error at {count}": f"{curve[count == COUNTS][0]:.1%}" for count in TARGETS}
         results.append({"contestant": name, **errors, "labels saved, times": saving(curve, first)})
     show(results)
 

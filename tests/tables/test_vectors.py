@@ -3,6 +3,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy.spatial.distance import pdist
+from sklearn.preprocessing import normalize
 
 from askless import AsklessError, Study
 from askless.tables import TableEncoder, describe_columns, read_table, table_from_bytes, table_to_bytes, write_table
@@ -60,3 +61,12 @@ def test_a_study_learns_from_vectors_and_refuses_those_of_another_length(tmp_pat
             study.add(later.assign(meaning=VECTORS[50:, :8].tolist()))
         study.add(later.assign(meaning=later["meaning"].map(str)))
         assert study.predict()["label"].tolist() == SIDES.tolist()
+
+
+def test_columns_are_one_group_only_if_their_rows_have_one_length():
+    rng = np.random.default_rng(0)
+    measured = pd.DataFrame(rng.normal(100, 1, (50, 40))).add_prefix("gene ")
+    unit = pd.DataFrame(normalize(rng.normal(size=(50, 40))).round(4)).add_prefix("e")
+    encoder = TableEncoder().fit(pd.concat([measured, unit], axis=1).assign(age=rng.random(50)))
+    assert encoder.groups_.tolist() == [*range(40), *[40] * 40, 80]
+    assert encoder.origins_.tolist() == list(range(81))

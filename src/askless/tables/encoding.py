@@ -15,6 +15,7 @@ from askless.tables.kinds import describe_columns, sample_rows
 from askless.tables.reading import read_table
 from askless.tables.table import Table
 from askless.tables.values import column_values
+from askless.tables.vectors import spread_vectors
 
 
 class _Part(Protocol):
@@ -37,6 +38,7 @@ class TableEncoder:
     Attributes:
         columns_: What each column was taken to be: `columns`, if they were given.
         origins_: For each feature, the position in `columns_` of the column that it came from.
+        groups_: The same, but columns that together hold an embedding all have the position of their first.
         names_: For each feature, a name that starts with its column's.
     """
 
@@ -50,7 +52,8 @@ class TableEncoder:
             raise AsklessError(f"There are no rows in {table.title}. Give a table with some.")
         self.columns_ = describe_columns(table) if self.columns is None else list(self.columns)
         sample = sample_rows(table, self.seed)
-        self._parts = [_part(column, values, self.seed) for column, values in column_values(sample, self.columns_)]
+        found = column_values(sample, self.columns_)
+        self._parts = [_part(column, values, self.seed) for column, values in found]
         used = [position for position, column in enumerate(self.columns_) if column.used]
         features = [
             (origin, suffix) for origin, part in zip(used, self._parts, strict=True) for suffix in part.suffixes
@@ -62,6 +65,10 @@ class TableEncoder:
                 "Add columns that describe the rows, or say what one is with --kind."
             )
         self.origins_ = np.array([origin for origin, _ in features])
+        self.groups_ = self.origins_.copy()
+        for embedding in spread_vectors(found):
+            origins = np.take(used, embedding)
+            self.groups_[np.isin(self.origins_, origins)] = origins[0]
         self.names_ = [f"{self.columns_[origin].name}{suffix}" for origin, suffix in features]
         return self
 

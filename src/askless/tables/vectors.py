@@ -1,8 +1,9 @@
-"""A column in which each cell is a list of numbers of one length, such as a ready-made embedding."""
+"""Ready-made embeddings: a column whose cells are lists of numbers of one length, or a column for each dimension."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.tables.cells import GAPS, is_gap, matches, texts
+from askless.tables.columns import Column
 from askless.tables.table import Table
 
+_FEWEST_COLUMNS = 32
 _SPELLED = r"^\s*\[\s*([-+.\de]+[\s,]+){7}"  # in text, a shorter list such as [0, 10] is more likely a category
 
 
@@ -42,6 +45,21 @@ def read_vectors(table: Table, name: Hashable, length: int) -> np.ndarray:
             )
         vectors[position] = vector
     return vectors
+
+
+def spread_vectors(found: Sequence[tuple[Column, Any]]) -> Iterator[list[int]]:
+    """The positions of columns, such as e1 to e384, whose rows all have one length, as measurements never do."""
+    families: dict[str, list[int]] = {}
+    for position, (column, _) in enumerate(found):
+        if column.kind == "number":
+            families.setdefault(re.sub(r"\d+", "", str(column.name)), []).append(position)
+    for family in (family for family in families.values() if len(family) >= _FEWEST_COLUMNS):
+        rows = np.array([found[position][1][:1000] for position in family]).T
+        rows = rows[(np.abs(rows) < 1e100).all(axis=1)]
+        lengths = np.linalg.norm(rows, axis=1)
+        # Rows that differ little from each other have much the same length too.
+        if len(rows) > 2 and lengths.std() < 0.05 * np.sqrt(rows.var(axis=0).mean()):
+            yield family
 
 
 def _vector(cell: Any) -> np.ndarray | None:
