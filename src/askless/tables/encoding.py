@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,7 +26,12 @@ class _Part(Protocol):
     def write(self, values: Any, out: np.ndarray, /) -> None: ...
 
 
-_FEATURES = {"number": NumberFeatures, "date": DateFeatures, "category": CategoryFeatures, "vector": VectorFeatures}
+_FEATURES: dict[str, Callable[[Any], _Part]] = {
+    "number": NumberFeatures,
+    "date": DateFeatures,
+    "category": CategoryFeatures,
+    "vector": VectorFeatures,
+}
 _BLOCK_CELLS = 2**19  # features are written by column and turned over; a block of this size stays in the cache
 
 

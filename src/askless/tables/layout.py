@@ -55,7 +55,7 @@ def find_table(grid: Table, wanted: set[str]) -> tuple[Table, int | None]:
 def _start(grid: Table, rows: np.ndarray, wanted: set[str]) -> tuple[int, bool]:
     """Which of the filled rows is the table's first, and whether that is a header."""
     if line := grid.reading.header:
-        if not (found := np.equal(grid.take(rows).lines, line)).any():
+        if not (found := np.asarray(grid.take(rows).lines) == line).any():
             raise AsklessError(f"Line {line} of {grid.title} holds no names. Give another --header.")
         return int(found.argmax()), True
     head, apart = row_texts(grid, rows[:HEAD_ROWS]), np.append(np.diff(rows[:HEAD_ROWS]) > 1, False)

@@ -60,7 +60,7 @@ def grid(low: ArrayLike, high: ArrayLike, points: int = 30) -> np.ndarray:
     if lows.ndim != 1 or not lows.size or lows.shape != highs.shape or not (lows < highs).all() or points < 2:
         raise AsklessError(
             f"A grid needs two corners, the first below the second in every column, and 2 or more points, "
-            f"not {low}, {high} and {points}. For example: grid([-4, -4], [4, 4], points=30)."
+            f"not {lows.tolist()}, {highs.tolist()} and {points}. For example: grid([-4, -4], [4, 4], points=30)."
         )
     if len(lows) * int(points) ** len(lows) > GRID_CELLS:
         raise AsklessError(
