@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.naive_bayes import GaussianNB
 
 from askless import select_columns
 from askless.errors import AsklessError
-from askless.selection.columns_search import PENALTY, Search
+from askless.selection.columns_search import PENALTY, ModelSearch, Search
 from askless.selection.columns_terms import Term, Terms
 
 
@@ -39,7 +40,7 @@ def test_three_columns_are_found_among_200_and_the_error_is_that_of_new_rows():
 
 
 def test_a_weak_column_beside_a_strong_one_is_likelier_to_be_luck():
-    found = select_columns(*problem(lambda a, b, c: 4 * a + 0.75 * b, rows=150, columns=8))
+    found = select_columns(*problem(lambda a, b, c: 4 * a + 0.3 * b, rows=150, columns=8))
     assert found.columns[:2] == [0, 1]
     assert found.details.loc[0, "luck"] == found.luck == 0.01 < found.details.loc[1, "luck"]
 
@@ -74,6 +75,15 @@ def test_a_constant_column_predicts_nothing():
 @pytest.mark.parametrize("model", ["gaussian", "neighbors"])
 def test_another_model_can_judge(model):
     assert select_columns(*problem(lambda a, b, c: 9 * b, rows=50, columns=3), model).columns == [1]
+
+
+def test_a_scikit_learn_model_judges_on_held_out_rows():
+    X, y = problem(lambda a, b, c: 9 * b, columns=3, seed=1)
+    terms = Terms.of(X, np.arange(3))
+    search = ModelSearch(terms, y, 2, model=GaussianNB())
+    assert search.run() == (chosen := (Term("straight", (1,)),))
+    assert search.net(chosen) > 20
+    assert search.decide(chosen, terms).tolist() == GaussianNB().fit(X[:, [1]], y).predict(X[:, [1]]).tolist()
 
 
 def test_actively_chosen_labels_give_no_error():

@@ -121,11 +121,12 @@ def select_columns(
             rest = without(chosen, column)
             gain = search.evidence(chosen) - search.evidence(rest)
             luck = max(test.luck, expit(terms.price(chosen, later=1) - terms.price(rest, later=1) - gain))
-            details[column] = _shape(chosen, column, names), gain, stability.get(column, 0.0), luck
+            shape = _shape(chosen, column, names) if model is None else "any"
+            details[column] = shape, gain, stability.get(column, 0.0), luck
     columns = [names[column] for column in details]
 
     sentences = [_found(columns, terms, test.luck) if chosen else _nothing(data.codes, terms)]
-    if len(chosen) == MOST_TERMS:
+    if len(chosen) >= MOST_TERMS:
         sentences.append("The search reached its limit, so weaker columns may matter too.")
     if actively_chosen:
         sentences.append(ACTIVELY_CHOSEN)

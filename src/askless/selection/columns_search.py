@@ -61,7 +61,7 @@ class Search:
         return [(term,) for term in self._promising(chosen, 3 if len(self.labels) <= 500 else 2)]
 
     def _promising(self, chosen: Chosen, count: int) -> list[Term]:
-        if len(chosen) == MOST_TERMS or not self.terms.width:
+        if len(chosen) >= MOST_TERMS or not self.terms.width:
             return []
         return self.terms.promising(chosen, self._fit(chosen).probabilities.T, self.labels, PENALTY, count)
 
@@ -77,7 +77,7 @@ class Search:
 
 @dataclass(kw_only=True)
 class ModelSearch(Search):
-    """The logistic model draws up a shortlist, and the user's model judges it: by evidence, or else on held-out rows."""
+    """The logistic model draws up a shortlist, and the user's model judges it: by evidence, or on held-out rows."""
 
     model: BaseEstimator
 
@@ -101,12 +101,10 @@ class ModelSearch(Search):
         )
 
     def _propose(self, chosen: Chosen) -> list[Chosen]:
+        """Whole columns, whatever shape got them on the shortlist: the model finds its own."""
         known = set(columns_of(chosen))
-        moves: dict[frozenset[int], Chosen] = {}
-        for term in self._promising(chosen, 30):
-            if new := frozenset(term.columns) - known:
-                moves.setdefault(new, (term,))
-        return list(moves.values())[:5]
+        moves = dict.fromkeys(frozenset(term.columns) - known for term in self._promising(chosen, 30))
+        return [tuple(Term("straight", (column,)) for column in sorted(new)) for new in moves if new][:5]
 
 
 def without(chosen: Chosen, column: int) -> Chosen:
