@@ -89,7 +89,7 @@ class Learner:
             if self._fitted is None or self._fitted[0] != lesson.step:
                 features, model = self.features(lesson), None
                 if len(lesson.seen) > 1:
-                    model = self.plugins.new_model(lesson.settings, features.encoder.origins_)
+                    model = self.plugins.new_model(lesson.settings, features.encoder.groups_)
                 self._fitted = lesson.step, fit(model, lesson, features)
             return self._fitted[1]
 

@@ -24,6 +24,8 @@ class AsTheyAre:
     def origins_(self) -> np.ndarray:
         return np.arange(len(self.columns_))
 
+    groups_ = origins_
+
     def transform(self, table: Table) -> np.ndarray:
         features = np.ascontiguousarray(np.array([values for _, values in column_values(table, self.columns_)]).T)
         if not np.isfinite(features).all():
@@ -43,7 +45,7 @@ class UsersOwn:
 
     transformer: Any
     columns_: Sequence[Column]
-    origins_: None = None
+    origins_ = groups_ = None
 
     @classmethod
     def fit(cls, transformer: Any, rows: pd.DataFrame, columns: Sequence[Column]) -> UsersOwn:
