@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,7 @@ def columns(
     label: str | None,
     id_column: str | None,
     ignore: list[str],
-    kinds: dict[str, str],
+    kinds: dict[Hashable, str],
     model: str | None,
     output: Path | None,
     as_json: bool,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +35,7 @@ def compare(
     label: str | None,
     id_column: str | None,
     ignore: list[str],
-    kinds: dict[str, str],
+    kinds: dict[Hashable, str],
     group: str | None,
     test: Path | None,
     models: list[str],

@@ -119,9 +119,9 @@ def _choose_cuts(
                     for k in range(residuals.shape[1]):
                         sums[leaf, k] += residuals[i, k]
             gain = 0.0
-            for leaf in range(2 << level):
+            for node in range(2 << level):
                 for k in range(residuals.shape[1]):
-                    gain += sums[leaf, k] ** 2 / bends[leaf]
+                    gain += sums[node, k] ** 2 / bends[node]
             if gain > best:
                 best, features[level], cuts[level] = gain, feature, cut
         for i in range(len(leaves)):
@@ -129,7 +129,7 @@ def _choose_cuts(
 
 
 @compiled
-def _random_cut(values: np.ndarray) -> float:
+def _random_cut(values: np.ndarray) -> np.float32:
     """A point between two different values, or infinity if a few draws find none."""
     first = values[int(np.random.random() * len(values))]  # noqa: NPY002
     for _ in range(20):

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import config, event
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -53,7 +53,7 @@ def compiled(function: Callable[..., Result]) -> Callable[..., Result]:
 def cores() -> int:
     """How many threads to use. `OMP_NUM_THREADS` caps it, as joblib and Dask set it in their workers."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdigit() and int(limit) > 0 else numba.config.NUMBA_NUM_THREADS
+    return int(limit) if limit.isdigit() and int(limit) > 0 else config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 def on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

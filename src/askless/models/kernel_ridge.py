@@ -67,7 +67,7 @@ class KernelRidge:
         """Subset of regressors (Rasmussen and Williams, 2006, section 8.3.1), in blocks."""
 
         def design(block: slice) -> np.ndarray:
-            parts = [] if rows is None else [self._kernel(rows[block], self.centres)]
+            parts = [] if rows is None or self.centres is None else [self._kernel(rows[block], self.centres)]
             return np.hstack([*parts, features[block]], dtype=float)
 
         centres = 0 if self.centres is None else len(self.centres)

@@ -65,8 +65,8 @@ def compare_models(
     for done, (name, model) in enumerate(entrants.items(), 1):
         try:
             lines[name], mistakes[name] = trial.enter(model)
-        except AsklessError as error:  # one model that cannot take this table is no reason to refuse the others
-            lines[name] = {"note": f"Left out. {error}"}
+        except AsklessError as refusal:  # one model that cannot take this table is no reason to refuse the others
+            lines[name] = {"note": f"Left out. {refusal}"}
         progress("Comparing models", done, len(entrants))
     tested = [] if test is None else ["training_error", "test_error"]
     frame = pd.DataFrame(lines.values(), pd.Index(lines, name="model")).reindex(columns=[*FIGURES, *tested, "note"])

@@ -80,7 +80,7 @@ def majority_error(codes: np.ndarray) -> float:
     shares = np.bincount(codes) / len(codes)
     even = 1 / len(shares)
     noise, spread = (1 - shares @ shares) / (len(codes) - 1), np.sum((shares - even) ** 2)
-    return float(1 - even - (shares.max() - even) * (1 - noise / max(spread, noise)))
+    return float(1 - even - (shares.max() - even) * (1 - noise / np.maximum(spread, noise)))
 
 
 def fair_log_losses(held_out: np.ndarray, labels: np.ndarray) -> np.ndarray:
