@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError, suggestion
+from askless.models.arrays import row_blocks, spread_sample
 from askless.models.base import PoolClassifier
 from askless.models.blend import Blend
-from askless.models.compiled import on_cores, row_blocks, serial_blas
-from askless.models.kernel_ridge import spread_sample
+from askless.models.compiled import on_cores, serial_blas
 from askless.models.members import MEMBERS, Lesson
 from askless.models.views import POOL_ROWS, viewer_of
 

@@ -1,4 +1,4 @@
-"""What the classifiers share: checking input, coding classes, scaling, and turning scores into probabilities."""
+"""The interface that the classifiers share, which checks their input and codes their classes."""
 
 from __future__ import annotations
 
@@ -91,43 +91,3 @@ class PoolClassifier(Classifier):
 def check_held_out(rows: int) -> None:
     if rows < 2:
         raise AsklessError(f"Leaving one row out needs at least 2 labelled rows, not {rows}.")
-
-
-def check_squares(sums: np.ndarray) -> np.ndarray:
-    """Sums of squares of the rows' values, unless they have overflowed."""
-    if not np.isfinite(sums).all():
-        raise AsklessError("Some values are too large to square, at about 1e150 or more. Rescale or drop them.")
-    return sums
-
-
-def centre_columns(X: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """X less its column means, those means, and 1 / standard deviation, which is 0 for a constant column."""
-    centred = np.empty(X.shape, order="F") if out is None else out
-    block = 2**14 // max(X.shape[1], 1) + 64  # Turning rows into columns is quick only within the cache.
-    for start in range(0, len(X), block):
-        centred[start : start + block] = X[start : start + block]
-    centred -= X[0]  # Exactly 0 in a constant column, which X - mean need not be.
-    shift = np.ones(len(X)) @ centred / len(X)
-    centred -= shift
-    spread = np.sqrt(check_squares(np.vecdot(centred.T, centred.T)) / len(X))
-    return centred, X[0] + shift, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
-
-
-def normalise(scores: np.ndarray) -> np.ndarray:
-    """Turn log scores into probabilities along the first axis, in place.
-
-    Classes come first because NumPy reduces a short last axis ten times more slowly.
-    """
-    scores -= scores.max(axis=0)
-    np.exp(scores, out=scores)
-    scores /= scores.sum(axis=0)
-    return scores
-
-
-def from_log_odds(log_odds: np.ndarray) -> np.ndarray:
-    """n by 2, from the log odds of the second class: `normalise` for two classes, at half the cost."""
-    first, second = probabilities = np.empty((2, len(log_odds)))
-    np.exp(np.minimum(np.negative(log_odds, out=first), 700, out=first), out=first)
-    np.reciprocal(np.add(first, 1, out=second), out=second)
-    first *= second
-    return probabilities.T

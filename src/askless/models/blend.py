@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from askless.models.base import normalise
+from askless.models.arrays import normalise
 
 _SPREAD = 0.2  # The prior standard deviation of one member's weight.
 _TOGETHER = 0.7  # That of their sum.

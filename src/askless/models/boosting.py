@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askless.models.arrays import stratified_folds
 from askless.models.compiled import compiled
 from askless.models.forest import swap_in
 
@@ -32,8 +33,7 @@ class Boosting:
     """Fitted boosted trees. Its scores are log probabilities, up to a constant, averaged over the folds."""
 
     def __init__(self, rows: np.ndarray, labels: np.ndarray, classes: int, tries: int, seed: int) -> None:
-        folds = np.empty(len(rows), int)
-        folds[np.lexsort((np.random.default_rng(seed).random(len(rows)), labels))] = np.arange(len(rows)) % _FOLDS
+        folds = stratified_folds(labels, np.random.default_rng(seed), _FOLDS)
         shape = (_FOLDS * _ROUNDS, _DEPTH)
         steps = np.zeros((shape[0], classes, 2**_DEPTH), np.float32)
         self.trees = Trees(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32), steps)

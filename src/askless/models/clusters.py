@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.models.base import normalise
+from askless.models.arrays import normalise
 from askless.models.kernels import project, single, squared_distances
 
 _SIZES = (2, 3, 4, 6, 9, 14, 20)

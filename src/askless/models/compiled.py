@@ -27,7 +27,8 @@ class _Notice(event.Listener):
     said = False
 
     def on_start(self, compiling: event.Event) -> None:
-        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("askless."):
+        # The user's own kernels come here too, and one made by `exec` has no module.
+        if not self.said and (compiling.data["dispatcher"].py_func.__module__ or "").startswith("askless."):
             self.said = True
             logging.getLogger("askless").warning(
                 "Compiling numerical code for this machine, which can take half a minute. It is kept for later runs."
@@ -42,7 +43,7 @@ event.register("numba:compile", _Notice())
 def compiled(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compile a serial kernel that releases the GIL, and keep it on disk.
 
-    Numba's own `parallel=True` can abort under threads or after a fork, so `on_cores` runs such kernels side by side.
+    `on_cores` runs such kernels side by side. Numba's thread pool is not safe in a process that has threads or forks.
     """
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
@@ -64,11 +65,6 @@ def on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[
         return [function(item) for item in items]
     with ThreadPoolExecutor(threads) as executor:
         return list(executor.map(function, items))
-
-
-def row_blocks(rows: int, size: int) -> list[slice]:
-    """Consecutive slices of at most `size` that cover `rows` rows."""
-    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
 def serial_blas() -> AbstractContextManager[object]:

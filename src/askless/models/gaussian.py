@@ -9,17 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
-from askless.models.base import (
-    NoEvidence,
-    PoolClassifier,
-    centre_columns,
-    check_held_out,
-    check_squares,
-    from_log_odds,
-    normalise,
-)
-from askless.models.compiled import row_blocks
-from askless.models.kernel_ridge import inverse_root
+from askless.models.arrays import centre_columns, check_squares, from_log_odds, inverse_root, normalise, row_blocks
+from askless.models.base import NoEvidence, PoolClassifier, check_held_out
 from askless.models.sequential import gaussian_log_product, mean_over_orders
 
 # A variance below this share of the largest is rounding error.

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from sklearn.utils.validation import check_is_fitted
 
-from askless.models.base import NoEvidence, PoolClassifier, centre_columns, check_held_out
-from askless.models.compiled import row_blocks
-from askless.models.kernel_ridge import CENTRES, OFFSET, KernelRidge, cholesky, targets_of
+from askless.models.arrays import centre_columns, cholesky, row_blocks
+from askless.models.base import NoEvidence, PoolClassifier, check_held_out
+from askless.models.kernel_ridge import CENTRES, OFFSET, KernelRidge, targets_of
 from askless.models.kernels import squared_distances
 from askless.models.sequential import mean_over_orders
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs, solve_triangular
+from scipy.linalg import get_blas_funcs, solve_triangular
 
-from askless.models.compiled import row_blocks
+from askless.models.arrays import cholesky, inverse_root, row_blocks, spread_sample
 from askless.models.kernels import matern, matern_sums, project, single
 
 OFFSET = 0.3  # The prior variance of the intercept.
@@ -92,31 +92,6 @@ class KernelRidge:
 def targets_of(codes: np.ndarray, classes: int) -> np.ndarray:
     """One-hot labels whose rows sum to 0."""
     return np.equal.outer(codes, np.arange(classes)) - 1 / classes
-
-
-def unit_length(variances: np.ndarray) -> np.float32:
-    """The factor that makes 1.5 the typical distance between two rows whose features have these variances."""
-    return np.float32(1.5 / np.sqrt(2 * variances.sum() + 1e-20))
-
-
-def spread_sample(rows: int, most: int) -> np.ndarray:
-    """At most `most` positions, evenly spaced, so that early and late labels both count."""
-    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)
-
-
-def inverse_root(kernel: np.ndarray, noise: float) -> np.ndarray:
-    """The inverse of `cholesky`."""
-    factor = cholesky(kernel, noise)
-    return get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[0]
-
-
-def cholesky(kernel: np.ndarray, noise: float) -> np.ndarray:
-    """L, where L Lᵀ = kernel + noise · I. The kernel is overwritten."""
-    kernel.flat[:: len(kernel) + 1] += noise
-    factor, failed = get_lapack_funcs("potrf", [kernel])(kernel.T, lower=True, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError("The kernel is not positive definite.")
-    return factor
 
 
 def _similarity(rows: np.ndarray | None, kernel: Callable[..., np.ndarray] = matern) -> np.ndarray | float:

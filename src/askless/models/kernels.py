@@ -19,6 +19,11 @@ def single(rows: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(rows, dtype=np.float32)
 
 
+def unit_length(variances: np.ndarray) -> np.float32:
+    """The factor that makes 1.5 the typical distance between two rows whose features have these variances."""
+    return np.float32(1.5 / np.sqrt(2 * variances.sum() + 1e-20))
+
+
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """‖a - b‖² for each pair, by one matrix product, in the precision of the inputs.
 

@@ -7,15 +7,8 @@ from typing import Literal, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from askless.models.base import (
-    Classifier,
-    NoEvidence,
-    centre_columns,
-    check_held_out,
-    check_squares,
-    from_log_odds,
-    normalise,
-)
+from askless.models.arrays import centre_columns, check_squares, from_log_odds, normalise
+from askless.models.base import Classifier, NoEvidence, check_held_out
 from askless.models.logistic_fit import contrasts, fit_logistic
 from askless.models.logistic_held_out import held_out
 from askless.tables.limits import check_quadratic

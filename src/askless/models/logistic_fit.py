@@ -14,6 +14,7 @@ import numpy as np
 from scipy.linalg import helmert, lapack
 
 from askless.errors import AsklessError
+from askless.models.arrays import row_blocks
 
 # The intercept's prior is wide, a standard deviation of about 3 in log odds, but proper, as the evidence needs.
 INTERCEPT_PRECISION = 0.1
@@ -97,8 +98,7 @@ class LogisticFit:
 
     def _blocks(self) -> list[slice]:
         """Rows that stay in the cache from one product to the next."""
-        size = max(2**17 // (self.design.shape[1] + 4 * len(self.targets)), 1024)
-        return [slice(start, start + size) for start in range(0, len(self.design), size)]
+        return row_blocks(len(self.design), max(2**17 // (self.design.shape[1] + 4 * len(self.targets)), 1024))
 
     @cached_property
     def root(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import lapack
 
-from askless.models.base import normalise
+from askless.models.arrays import normalise, row_blocks
 from askless.models.logistic_fit import LogisticFit, contrasts, curvatures, optimum
 
 # A row is refitted unless its probabilities are thought to be this close already.
@@ -19,10 +19,8 @@ def held_out(fit: LogisticFit) -> np.ndarray:
     probabilities = steps.probabilities(steps.scores)
     lone = fit.targets.sum(axis=1) @ fit.targets == 1
     doubtful = np.flatnonzero(_unsure(probabilities, steps.error_bounds()) & ~lone)
-    block = max(1, 2**16 // fit.targets.size)
-    for start in range(0, len(doubtful), block):
-        rows = doubtful[start : start + block]
-        probabilities[:, rows] = steps.refit(rows)
+    for block in row_blocks(len(doubtful), max(1, 2**16 // fit.targets.size)):
+        probabilities[:, doubtful[block]] = steps.refit(doubtful[block])
     for row in np.flatnonzero(lone).tolist():
         probabilities[:, row] = _refit_alone(fit, row, fit.weights)
     return probabilities.T
@@ -40,10 +38,9 @@ class _Steps:
         sides = len(fit.weights)
         self.whitening = lapack.dtrtri(fit.root)[0]
         self.leverages = np.empty((len(fit.design), sides, sides))
-        block = max(64, 2**20 // (sides * fit.weights.size))
-        for start in range(0, len(fit.design), block):
-            white = self._white(slice(start, start + block))
-            self.leverages[start : start + block] = np.einsum("iap,ibp->iab", white, white, optimize=sides > 3)
+        for block in row_blocks(len(fit.design), max(64, 2**20 // (sides * fit.weights.size))):
+            white = self._white(block)
+            self.leverages[block] = np.einsum("iap,ibp->iab", white, white, optimize=sides > 3)
         self.bends = curvatures(fit.probabilities).transpose(2, 0, 1)
         kept = np.eye(sides) - self.bends @ self.leverages
         self.boosts = 1 / kept if sides == 1 else np.linalg.inv(kept)

@@ -8,7 +8,8 @@ import numpy as np
 
 from askless.models.boosting import Boosting
 from askless.models.forest import Forest
-from askless.models.kernel_ridge import KernelRidge, targets_of, unit_length
+from askless.models.kernel_ridge import KernelRidge, targets_of
+from askless.models.kernels import unit_length
 from askless.models.relevance import learn_relevance
 from askless.models.views import Viewer, Views
 

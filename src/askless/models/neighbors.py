@@ -13,8 +13,9 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
+from askless.models.arrays import row_blocks
 from askless.models.base import Classifier, check_held_out
-from askless.models.compiled import on_cores, row_blocks
+from askless.models.compiled import on_cores
 from askless.models.neighbors_votes import Nearest
 
 # The largest k that "auto" tries.
@@ -24,8 +25,8 @@ MOST_NEIGHBORS = 50
 class NeighborsClassifier(Classifier):
     """A vote among the k training rows that are nearest in Euclidean distance. Columns are used as they are.
 
-    Rows tied at the k-th distance share the votes that are left, so row order never matters. A tied vote goes to the
-    nearer class, by a nudge of 1e-9, so class names never matter.
+    Where several rows could take the last places, those places are split evenly among them. Where classes draw level,
+    the one with the closest voter gets an extra 1e-9. Reordering rows or renaming classes thus changes no result.
 
     >>> NeighborsClassifier(k=3).fit([[0], [1], [2], [9]], [-1, 1, 1, -1]).relative_count([[0]]).round(2).tolist()
     [0.33]

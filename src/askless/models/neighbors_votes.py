@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.models.compiled import compiled, row_blocks
+from askless.models.arrays import row_blocks
+from askless.models.compiled import compiled
 from askless.models.kernels import squared_distances
 
 NUDGE = 1e-9

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.models.kernel_ridge import OFFSET, TUNING_ROWS, inverse_root, spread_sample, unit_length
-from askless.models.kernels import single, squared_distances
+from askless.models.arrays import inverse_root, spread_sample
+from askless.models.kernel_ridge import OFFSET, TUNING_ROWS
+from askless.models.kernels import single, squared_distances, unit_length
 
 _STEPS = 8
 _COLUMN_PRIOR, _FEATURE_PRIOR, _SHARED_PRIOR = 1.0, 0.25, 2.0  # variances of the logarithms

@@ -1,7 +1,7 @@
 """The vote's posterior over all 2^m choices of signs, in O(m 2^m + nm).
 
-Write θ, and each row's y·x, as m bits. A row's likelihood depends only on the Hamming distance between the two, so the
-log likelihoods of every θ are one XOR convolution, which the Walsh-Hadamard transform turns into a product.
+Write θ, and each row's y·x, as m bits. The bits in which they differ are that row's wrong votes, and their number fixes
+P(y|x, θ). Summed over rows, the logs are thus an XOR convolution: a product, after the Walsh-Hadamard transform.
 """
 
 from __future__ import annotations

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from askless.costs import expected_costs
+from askless.models.arrays import cholesky
 from askless.models.compiled import compiled, serial_blas
-from askless.models.kernel_ridge import cholesky, unit_length
-from askless.models.kernels import matern, single, squared_distances
+from askless.models.kernels import matern, single, squared_distances, unit_length
 from askless.querying.strategy import Round, lowest
 
 _CANDIDATES = 350  # The most doubtful rows, from which the questions are picked.
