@@ -15,6 +15,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def rounded(amount: float) -> str:
+    """`0.0786`, `12.5`, `12,345`: three significant digits, and no exponent for a large amount."""
+    return f"{amount:,.0f}" if abs(amount) >= 100 else f"{amount:.3g}"
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """The first few items, for a message: `'a', 'b' and 3 more`."""
     names = [repr(str(item)) for item in items]

@@ -144,6 +144,13 @@ def test_a_class_added_later_is_a_mistake_and_too_rare_to_judge():
     assert json.loads(json.dumps(found.to_dict()))["recall"]["a"]["value"] == 1
 
 
+def test_a_large_cost_is_written_out():
+    audit = plan(np.tile([1.0, 0], (100, 1)), np.random.default_rng(0), 50_000 * MISTAKES, count=10)
+    text = str(audit.quality(np.array([1] + [0] * 9), "ab", stale=False))
+    assert "They cost 5,000 a row" in text
+    assert "e+" not in text
+
+
 def test_the_promised_size_gives_the_promised_width():
     rng = np.random.default_rng(6)
     probabilities, truth = pool(rng, 3000, sharpness=0.1)

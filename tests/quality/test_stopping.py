@@ -87,6 +87,7 @@ def test_a_price_must_be_a_finite_amount(price):
 
 def test_with_no_row_left_it_stops():
     assert advice(remaining=0, price=0).stop
+    assert "the next 1 label should save about 0 mistakes among the 1 row left" in advice(remaining=1).reason
 
 
 def test_imported_labels_are_no_history():

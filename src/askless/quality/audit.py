@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from askless.costs import cheapest
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted, rounded
 from askless.notebook import summary
 from askless.quality.intervals import TAILS, Estimate, mean_interval, share_interval
 from askless.quality.packing import Packed
@@ -69,10 +69,10 @@ class Quality:
     def __str__(self) -> str:
         text = (
             f"{self.error:.1%} of {self.rows:,} decisions are wrong "
-            f"(95% interval {self.low:.1%} to {self.high:.1%}, from {self.answered:,} audit rows)."
+            f"(95% interval {self.low:.1%} to {self.high:.1%}, from {counted(self.answered, 'audit row')})."
         )
         if (self.cost, self.cost_high) != (self.error, self.high):
-            text += f" They cost {self.cost:.3g} a row ({self.cost_low:.3g} to {self.cost_high:.3g})."
+            text += f" They cost {rounded(self.cost)} a row ({rounded(self.cost_low)} to {rounded(self.cost_high)})."
         if self.unanswered:
             text += f" Audit rows without an answer widen the interval: {self.unanswered:,}."
         if self.stale:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from askless.costs import cheapest, expected_costs
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted, rounded
 from askless.notebook import summary
 from askless.quality.packing import Packed
 
@@ -132,19 +132,15 @@ def advise(
 
     mistakes = costs[~np.eye(len(costs), dtype=bool)]
     plain = np.array_equal(costs, 1 - np.eye(len(costs)))
-    saving = f"about {gain:,.0f} mistake{'s' * (round(gain) != 1)}" if plain else f"a cost of about {_rounded(gain)}"
-    outlook = f"the next {ahead} labels should save {saving} among the {remaining:,} rows left"
+    saving = f"about {counted(round(gain), 'mistake')}" if plain else f"a cost of about {rounded(gain)}"
+    outlook = f"the next {counted(ahead, 'label')} should save {saving} among the {counted(remaining, 'row')} left"
     if price is None:
         stop = gain < WORTHWHILE * remaining * mistakes.mean()
         reason = f"{outlook}. Give the price of a label to weigh that exactly"
     else:
         stop = gain < price * ahead
-        reason = f"{outlook}, and would cost {_rounded(price * ahead)}"
+        reason = f"{outlook}, and would cost {rounded(price * ahead)}"
     return Advice(bool(stop), f"{'Stop' if stop else 'Go on'}: {reason}.", float(gain), ahead, price)
-
-
-def _rounded(cost: float) -> str:
-    return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
 
 
 def _to_compare(snapshots: Sequence[Snapshot], asked: int, classes: int) -> tuple[Snapshot, Snapshot] | None:
