@@ -127,6 +127,23 @@ def test_a_correction_replaces_only_the_label_that_was_seen():
         assert study.labels()[120] == "a"
 
 
+def test_a_vector_is_shown_as_its_length_on_the_card_and_in_the_history():
+    vectors = list(np.random.default_rng(0).normal(size=(40, 64)))
+    table = loans().assign(embedding=[None, *vectors[1:]])
+    with small_study(None, table, labels=2) as study, serving(study) as address:
+        cards = [json.loads(call(address, f"/api/row?id={row}").text)["rows"][0] for row in (100, 101)]
+        assert [card["cells"][-1] for card in cards] == ["", "64 numbers"]
+        entries = json.loads(call(address, "/api/history?view=all&search=").text)["entries"]
+        assert entries[0]["glimpse"] == " · ".join(cards[1]["cells"])
+        assert json.loads(call(address, "/api/history?view=skipped&search=").text)["entries"] == []
+
+
+def test_a_long_note_is_kept_whole():
+    with small_study(None) as study, serving(study) as address:
+        assert call(address, "/api/note", {"id": "120", "text": "why " * 2000}).status == 200
+        assert study.notes()[120] == "why " * 2000
+
+
 def test_a_browser_tells_a_study_from_its_copy(tmp_path):
     with small_study(tmp_path / "loans.study") as study:
         copy = shutil.copy(study.path, tmp_path / "copy.study")

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 # quick run of answers never waits for a refit, and no question is older than those of a batch of four.
 AHEAD = 4
 LEASE = 180  # seconds; a tab renews its questions twice a minute, or once a minute when the browser slows it down
-NOTE_LENGTH = 2_000
 
 Reply = dict[str, Any]
 
@@ -80,7 +79,7 @@ def answering(study: Study) -> Blueprint:
 
     @routes.post("/note")
     def note() -> Reply:
-        study.note(given_row(), field("text", str)[:NOTE_LENGTH])
+        study.note(given_row(), field("text", str))
         return {}
 
     @routes.get("/row")

@@ -14,7 +14,7 @@ from flask import Flask, Response, render_template
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from askless.errors import AsklessError
-from askless.page.answering import NOTE_LENGTH, answering
+from askless.page.answering import answering
 from askless.page.guards import guard
 from askless.page.history import history
 from askless.page.panel import panel
@@ -41,7 +41,7 @@ def make_app(study: Study, token: str) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render_template("page.html", name=name, identity=identity(study), note_length=NOTE_LENGTH)
+        return render_template("page.html", name=name, identity=identity(study))
 
     @app.get("/theme.css")
     def theme() -> Response:

@@ -1,4 +1,4 @@
-"""A page on localhost can be reached by every site that the user visits. These checks keep the study private."""
+"""Any website open in the user's browser can send requests to localhost. These checks keep the study private."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, abort, request
 
 from askless.page.messages import field, key, positions
+from askless.page.rows import shown_cells
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
@@ -41,21 +42,20 @@ def history(study: Study) -> Blueprint:
         if wanted := field("search", str).strip().lower():
             ids = [id for id in ids if wanted in f"{cell_text(id)}\n{labels.get(id, '')}\n{notes.get(id, '')}".lower()]
         shown, position = ids[request.args.get("start", 0, int) :][:PAGE], positions(study)
-        cells = study.rows(shown)
-        texts = {column.name for column in study.columns if column.kind == "text"}
+        cells, texts = shown_cells(study, shown)
         telling = sorted(cells, key=lambda name: name not in texts)[:20]
         lines = [
             {
                 "id": key(id),
                 "name": cell_text(id),
-                "glimpse": " · ".join(filter(None, map(cell_text, line)))[:GLIMPSE],
+                "glimpse": " · ".join(filter(None, line))[:GLIMPSE],
                 "label": position.get(labels.get(id)),
                 "skipped": id in skipped,
                 "note": notes.get(id, ""),
                 "suggested": position.get(suggested.get(id)),
                 "time": steps["time"][id].isoformat() if id in steps.index else None,
             }
-            for id, line in zip(shown, cells[telling].astype(object).to_numpy(), strict=True)
+            for id, line in zip(shown, cells[telling].to_numpy(), strict=True)
         ]
         return {"total": len(ids), "entries": lines}
 

@@ -9,13 +9,29 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from askless.errors import counted
 from askless.page.messages import key, positions
 from askless.page.spreads import Spread
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from askless.study import Study
     from askless.tables import Column
+
+
+def shown_cells(study: Study, ids: Sequence[Hashable]) -> tuple[pd.DataFrame, set[Hashable]]:
+    """The rows' cells as a person reads them, and which columns are running text.
+
+    A vector means nothing to a person, and would push the other cells out of sight, so only its length is given.
+    """
+    cells = study.rows(ids).astype(object).map(cell_text)
+    for column in study.columns:
+        if column.kind == "vector":
+            vectors = study.values(ids)[column.name]
+            cells[column.name] = ["" if np.isnan(cell).all() else counted(len(cell), "number") for cell in vectors]
+    return cells, {column.name for column in study.columns if column.kind == "text"}
 
 
 class Rows:
@@ -31,22 +47,21 @@ class Rows:
             return {"rows": [], "layout": None}
         study = self._study
         spreads = self._spreads(len(study), tuple(study.columns))
-        texts = {column.name for column in study.columns if column.kind == "text"}
-        cells, values = study.rows(ids), study.values(ids)
+        (cells, texts), values = shown_cells(study, ids), study.values(ids)
         numbers = dict(zip(spreads, values[list(spreads)].to_numpy(float).T, strict=True))
         labels, skipped, notes, position = study.labels(), study.skipped(), study.notes(), positions(study)
         rows = [
             {
                 "id": key(row_id),
                 "name": cell_text(row_id),
-                "cells": [cell_text(cell) for cell in line],
+                "cells": line.tolist(),
                 "places": [spreads[name].place(numbers[name][at]) if name in spreads else None for name in cells],
                 "label": position.get(labels.get(row_id)),
                 "skipped": row_id in skipped,
                 "note": notes.get(row_id, ""),
                 "audit": audit,
             }
-            for at, (row_id, line) in enumerate(zip(cells.index, cells.astype(object).to_numpy(), strict=True))
+            for at, (row_id, line) in enumerate(zip(cells.index, cells.to_numpy(), strict=True))
         ]
         columns = [
             {"name": str(name), "text": name in texts, "histogram": name in spreads and spreads[name].histogram}
