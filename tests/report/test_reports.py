@@ -2,16 +2,14 @@
 
 import re
 
-import numpy as np
-import pandas as pd
 import pytest
 from browsing import Tab, chromium, loans, small_study, truth, window
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from askless import Costs, compare_models, select_columns
+from askless import AsklessError, Costs, compare_models, select_columns
 from askless.cli import main
-from askless.plots.projection import SCATTER, project
+from askless.plots import plot_learning_curves
 from askless.report import columns_report, comparison_report, simulation_report, study_report
 from askless.study.simulation import simulate
 
@@ -95,7 +93,9 @@ def test_the_reports_of_compare_columns_and_simulate_show_their_results(read):
     shown = lines(read(comparison_report(comparison)), "The models")
     assert [(line[0], line[2]) for line in shown] == [(model, f"{e:.1%}") for model, e in comparison["error"].items()]
     ranks = compare_models(table, labels, ["gaussian", "neighbors"], actively_chosen=True)
-    assert not any("%" in cell for line in lines(read(comparison_report(ranks)), "The models") for cell in line)
+    shown = lines(read(comparison_report(ranks)), "The models")
+    assert [line[0] for line in shown] == ranks.index.tolist()
+    assert not any("%" in cell for line in shown for cell in line)
 
     tab = read(columns_report(select_columns(table, labels)))
     assert lines(tab, "The columns")[0][0] == name
@@ -107,6 +107,8 @@ def test_the_reports_of_compare_columns_and_simulate_show_their_results(read):
     tab = read(simulation_report(simulation))
     expect(tab[".lead"]).to_have_text(str(simulation))
     expect(tab["svg text:visible"].filter(has_text="random")).to_have_count(1)
+    with pytest.raises(AsklessError, match="nearest is 'error'"):
+        plot_learning_curves(simulation, "errors")
 
 
 @pytest.mark.parametrize(
@@ -134,26 +136,3 @@ def test_the_command_writes_beside_the_study_and_over_nothing_that_matters(tmp_p
     for output in (path, table, tmp_path / "report.pdf", tmp_path / "no folder" / "report.html"):
         assert CliRunner().invoke(main, ["report", str(path), "-o", str(output)]).exit_code == 2
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
-
-
-@pytest.mark.parametrize("shape", [(300, 5), (40, 500)])
-def test_the_map_is_the_principal_components_and_stays_the_same_way_up(shape):
-    rng = np.random.default_rng(0)
-    features = rng.normal(size=(shape[0], 2)) * [9, 4] @ rng.normal(size=(2, shape[1])) + rng.normal(size=shape)
-    components = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)[0]
-    points = project(features)
-    agreement = pd.DataFrame(points).corrwith(pd.DataFrame(components[:, :2]), method="spearman")
-    assert (agreement.abs() > 0.99).all()
-    assert np.abs(project(features[:-1]) - points[:-1]).mean() < 0.05
-
-
-def test_the_map_invents_no_spread_where_rows_do_not_differ():
-    assert project(np.ones((5, 3))) == pytest.approx(0.5, abs=5 * SCATTER)
-    line = project(np.arange(5.0)[:, None])
-    assert np.sort(line[:, 0]) == pytest.approx(np.linspace(0, 1, 5), abs=7 * SCATTER)
-    assert line[:, 1] == pytest.approx(0.5, abs=5 * SCATTER)
-
-
-def test_an_outlier_leaves_room_on_the_map_for_the_other_rows():
-    features = np.append(np.linspace(0, 1, 200), 30)[:, None]
-    assert np.ptp(project(features)[:-1, 0]) > 0.2

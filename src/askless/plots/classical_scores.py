@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from askless.plots.style import MUTED, axes, colour, marker, plain
+from askless.plots.style import MUTED, axes, colour, marker, percent, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def plot_spread(errors: Mapping[str, ArrayLike], best: float | None = None, ax: 
         ax.legend(frameon=False, fontsize=8)
     ax.set_yticks(range(len(errors)), [plain(name, most=60) for name in errors])
     ax.set(xlabel="Error", ylim=(len(errors) - 0.5, -0.5))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(percent)
     return ax
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from askless.errors import AsklessError, suggestion
 from askless.plots.style import MUTED, axes, colour, marker, percent, plain
 
 if TYPE_CHECKING:
@@ -14,20 +15,24 @@ if TYPE_CHECKING:
 
     from askless.study.simulation import Simulation
 
+MEASURES = {"error": "Wrong decisions", "cost": "Cost of a decision"}
+
 
 def plot_learning_curves(simulation: Simulation, measure: str | None = None, ax: Axes | None = None) -> Axes:
     """Each strategy's mean error or cost against the labels used, in a band from the 10th to the 90th percentile.
 
     `measure` is "error" or "cost". By default it is the one on which the simulation judged its savings.
     """
-    ax = axes(ax)
     measure = measure or simulation.measure
+    if measure not in MEASURES:
+        raise AsklessError(f"There is no measure {measure!r}. {suggestion(measure, MEASURES)}")
+    ax = axes(ax)
     for index, (strategy, repeats) in enumerate(getattr(simulation, measure).items()):
         shade, line = (MUTED, "--") if strategy == "random" else (colour(index), "-")
         ax.fill_between(simulation.labels, *np.quantile(repeats, [0.1, 0.9], axis=0), color=shade, alpha=0.16, lw=0)
         mean = repeats.mean(axis=0)
         ax.plot(simulation.labels, mean, line, color=shade, marker=marker(index), ms=4, label=plain(strategy))
-    ax.set(xlabel="Labels", ylabel="Wrong decisions" if measure == "error" else "Cost of a decision")
+    ax.set(xlabel="Labels", ylabel=MEASURES[measure])
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     if measure == "error":
