@@ -1,4 +1,4 @@
-"""Leave-one-out for logistic regression: one Newton step from the full fit, and a refit where that is not enough."""
+"""Leave-one-out for logistic regression: a Newton step for each row, and a refit where that is not enough."""
 
 from __future__ import annotations
 
