@@ -28,11 +28,16 @@ def check_destination(path: AnyPath, protect: Iterable[AnyPath | None] = ()) -> 
             if path.exists() and kept.exists() and path.samefile(kept):
                 raise AsklessError(f"Writing {path} would overwrite {kept}, which is in use. Choose another name.")
         if path.exists():
-            with path.open("r+b") as file:
-                if file.read(15) == b"SQLite format 3":
-                    raise AsklessError(f"Writing {path} would overwrite a study or database. Choose another name.")
+            path.open("r+b").close()  # fails now if the file is read-only, or locked by a spreadsheet
+            if is_database(path):
+                raise AsklessError(f"Writing {path} would overwrite a study or database. Choose another name.")
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+def is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
 
 
 @contextmanager

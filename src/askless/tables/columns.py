@@ -24,6 +24,7 @@ class Column:
         strays: How many of its cells were no number or date, and count as gaps.
         length: For a vector, how many numbers each cell lists.
         text_model: For text, the sentence model that embeds it: a name on the hub, or a folder's full path.
+        unit: For a number, what follows it in the cells: "kg".
     """
 
     name: Hashable
@@ -35,6 +36,7 @@ class Column:
     strays: int = 0
     length: int = 0
     text_model: str | None = None
+    unit: str = ""
 
     @property
     def used(self) -> bool:

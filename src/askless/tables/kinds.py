@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askless.errors import AsklessError, suggestion
+from askless.errors import AsklessError, counted, suggestion
 from askless.tables import limits
 from askless.tables.cells import DOUBTFUL_GAPS, UNSPACED, matches, spelled_gaps, texts
 from askless.tables.columns import KINDS, Column
@@ -22,10 +22,12 @@ from askless.tables.levels import MOST_LEVELS, count_levels, is_yes_no
 from askless.tables.numbers import number_readings, stored_numbers
 from askless.tables.spelling import Speller, any_reading
 from askless.tables.table import Table
+from askless.tables.units import common_unit, without_unit
 from askless.tables.values import PADDED, strays
 from askless.tables.vectors import is_nested, read_vectors, vector_lengths
 
 SAMPLE_ROWS = 50_000
+_FEW_LEVELS = 20
 _DATE_SHAPE = r"\d[-/.:年] ?\d+[-/.:月]|\d[-/:]\d\d|[^\d\s]{3}\W{1,2}\d\d|^\d\d[A-Za-z]{3}\d\d|^(19|20)\d{6}$"
 _CODE_NAMES = {"id", "code", "zip", "zipcode", "postcode"}
 _SERIAL_NAMES = _CODE_NAMES | {"index", "key", "no", "nr", "number", "row", "serial", "#"}
@@ -48,8 +50,8 @@ def describe_columns(
             guesses[name] = _guess(table.cells[name])
     if not set(guesses.values()) & set(KINDS):
         # With nothing else to learn from, a running number must be what the user means to classify by.
-        counted = [name for name, kind in guesses.items() if kind == "identifier" and _numbers(sample[name]).size]
-        guesses |= dict.fromkeys(counted, "number")
+        serial = [name for name, kind in guesses.items() if kind == "identifier" and _numbers(sample[name]).size]
+        guesses |= dict.fromkeys(serial, "number")
     return [_describe(Column(name, kind), sample[name], speller) for name, kind in guesses.items()]
 
 
@@ -74,7 +76,7 @@ def _guess(cells: pd.Series) -> str:
     dates = _dates(cells, numbers)
     values = dates if dates.size else numbers
     if not values.size:
-        return _guess_words(texts(cells))
+        return "number" if _is_measured(cells) else _guess_words(texts(cells))
     present = values[~np.isnan(values)]
     if not present.size:
         return "empty"
@@ -101,6 +103,13 @@ def _numbers(cells: pd.Series) -> np.ndarray:
     if cells.dtype.kind == "M":
         return np.empty(0)
     return _if_mostly_read(cells, any_reading(number_readings(cells)))
+
+
+def _is_measured(cells: pd.Series) -> bool:
+    """Whether the cells are numbers with a unit. A few repeated ones, such as `36 months`, do well as a category."""
+    unit, words = common_unit(cells), texts(cells).drop_null()
+    varied = unit and len(words.unique()) > max(1, min(_FEW_LEVELS, len(words) / 2))
+    return bool(varied and _numbers(without_unit(cells, unit)).size)
 
 
 def _dates(cells: pd.Series, numbers: np.ndarray) -> np.ndarray:
@@ -145,7 +154,7 @@ def _guess_words(cells: pa.Array) -> str:
     filled = levels.total()
     if len(levels) + bool(gaps) <= 1:
         return "constant" if levels else "empty"
-    if len(levels) <= 20 and 2 * len(levels) <= filled:
+    if len(levels) <= _FEW_LEVELS and 2 * len(levels) <= filled:
         return "category"
     sentences = cells.drop_null()
     sentences = sentences[:: -(-len(sentences) // 2000)]
@@ -179,13 +188,18 @@ def _describe(column: Column, sample: pd.Series, speller: Speller) -> Column:
     table = speller.table
     cells = table.cells[column.name]
     values, spelling = speller.read(column.name, column)
+    if column.kind == "number" and len(strays(cells, values)) and (unit := common_unit(sample)):
+        column = replace(column, unit=unit)
+        values, spelling = speller.read(column.name, column)
     unread, gaps = strays(cells, values), int(np.isnan(values).sum())
-    note = f"{gaps:,} gap{'s' * (gaps > 1)}" if gaps else ""
+    note = counted(gaps, "gap") if gaps else ""
     if len(unread):
         example = f"{str(cells.iloc[unread[0]])[:40]!r} in {table.place(unread[0])}"
         if gaps == len(values):
             raise AsklessError(f"The column {column.name!r} holds no {column.kind}: see {example}. Give another kind.")
         note += f", counting {len(unread):,} unreadable, such as {example}"
+    if column.unit:
+        note = f"in {column.unit}, {note}".removesuffix(", ")
     column = replace(column, note=note, strays=len(unread))
     if spelling is None:
         return column
@@ -198,4 +212,4 @@ def _levels_note(counts: Counter[str]) -> str:
     if is_yes_no(levels - DOUBTFUL_GAPS):
         return "yes or no"
     pooled = ", the rare ones pooled" if len(counts) > MOST_LEVELS else ""
-    return f"{len(levels):,} level{'s' * (len(levels) > 1)}{pooled}"
+    return f"{counted(len(levels), 'level')}{pooled}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 
 from askless.errors import AsklessError
 from askless.tables import limits
+from askless.tables.progress import Progress
 from askless.tables.reading import frame_from_arrow, index_counters
 from askless.tables.table import Reading, Table
 
@@ -26,8 +27,6 @@ BLOCK_BYTES = 2**24
 _SPAN_BLOCKS = 2  # a span, which is one job for a worker, has at least this many blocks where the file allows
 _REMEMBERED_BYTES = 2**27
 _STRIPES, _STRIPE_BYTES = 64, 4096
-
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,15 @@ def read_table(
     """
     if isinstance(source, Table):
         return source
-    reading = reading or Reading()
+    try:
+        return _read(source, reading or Reading(), escaped, wanted)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeEncodeError) as error:
+        raise AsklessError(
+            f"A column holds values that cannot be read ({error}). Convert it to plain numbers or text, or drop it."
+        ) from None
+
+
+def _read(source: Any, reading: Reading, escaped: bool, wanted: Iterable[Any]) -> Table:
     if isinstance(source, str | os.PathLike):
         table = _read_file(Path(source), reading, escaped, {name_key(name) for name in wanted if name is not None})
     else:
@@ -119,7 +127,7 @@ def _frame(source: Any) -> tuple[pd.DataFrame, bool]:
     if isinstance(source, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(source).copy()
         frame.columns = frame.columns.to_flat_index()
-        return frame, True
+        return _plainly_typed(frame), True
     if type(source).__module__.startswith("polars"):
         source = source.to_frame() if hasattr(source, "to_frame") else source
         return frame_from_arrow(source.lazy().collect().to_arrow()), True
@@ -130,10 +138,21 @@ def _frame(source: Any) -> tuple[pd.DataFrame, bool]:
             frame = pd.DataFrame(source, copy=True)
         except ValueError as error:
             raise AsklessError(f"This is not a table of rows and columns ({error}). Give two dimensions.") from None
-        return frame, not isinstance(frame.columns, pd.RangeIndex)
+        return _plainly_typed(frame), not isinstance(frame.columns, pd.RangeIndex)
     raise AsklessError(
         f"A table cannot be a {type(source).__name__}. Give a file's path, a pandas or Polars frame, or a NumPy array."
     )
+
+
+def _plainly_typed(frame: pd.DataFrame) -> pd.DataFrame:
+    """`frame`, changed in place to types that Arrow has."""
+    for position, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.SparseDtype):
+            frame.isetitem(position, frame.iloc[:, position].sparse.to_dense())
+        elif isinstance(dtype, np.dtype) and (dtype == np.longdouble or not dtype.isnative):
+            plain = float if dtype == np.longdouble else dtype.newbyteorder("=")
+            frame.isetitem(position, frame.iloc[:, position].astype(plain))
+    return frame
 
 
 def _check_cells(table: Table) -> None:

@@ -14,6 +14,7 @@ from askless.tables.columns import Column
 from askless.tables.dates import as_datetimes, date_readings, is_dotted
 from askless.tables.numbers import number_readings
 from askless.tables.table import Table
+from askless.tables.units import without_unit
 
 Readings = dict[str, np.ndarray]
 _WITNESS_ROWS = 2_000  # how far other columns are searched for a cell that shows the file's spelling
@@ -37,7 +38,7 @@ class Speller:
     def read(self, name: Hashable, column: Column) -> tuple[np.ndarray, str | None]:
         """The cells under `name` as the column's kind, NaN where unreadable, and the spelling that they have."""
         option = self.table.reading.decimal if column.kind == "number" else self.table.reading.dates
-        cells = self.table.cells[name]
+        cells = without_unit(self.table.cells[name], column.unit)
         readings = _readings(cells, column.kind, option or (column.spelling if column.kind == "date" else None))
         if len(readings) == 1:
             ((only, values),) = readings.items()

@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from askless.tables.cells import TEXT
 from askless.tables.table import Reading, Table
 
 # For each type that JSON lacks: its tag, and the ways there and back. A subclass comes before its base.
@@ -138,4 +139,6 @@ def _unpack(cells: pd.Series, packing: dict[str, Any]) -> pd.Series:
         return pd.Series(from_json(json.loads(f"[{','.join(cells)}]")), dtype=object)
     if packing.get("as") == "lists":
         return cells.map(np.ndarray.tolist, na_action="ignore")
-    return cells.astype(packing["as"]) if packing and str(cells.dtype) != packing["as"] else cells
+    if not packing:
+        return cells.astype(TEXT) if cells.dtype == object else cells  # pandas 2 gives text back as objects
+    return cells.astype(packing["as"]) if str(cells.dtype) != packing["as"] else cells
