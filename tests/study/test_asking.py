@@ -208,7 +208,7 @@ def test_a_budget_counts_this_calls_questions(start, loans, oracle):
     assert study.run(lambda rows: None, budget=2, batch=1) == 0
     assert study.run(lambda rows: "good", budget=3, batch=1) == 3
     assert study.run(oracle, budget=0) == 0
-    with pytest.raises(AsklessError, match="1 labels for 10 rows"):
+    with pytest.raises(AsklessError, match="1 label for 10 rows"):
         study.run(lambda rows: ["good"], budget=10)
     assert study.run(oracle, budget=100) == 25
     assert len(study.skipped()) == 2

@@ -15,6 +15,7 @@ from askless.study import choosing
 from askless.study.blocks import run_blocks
 from askless.study.pool import features, pool
 from askless.tables import parquet_pool, write_table
+from askless.tables.cells import TEXT
 
 ROWS = 12_000
 
@@ -33,7 +34,7 @@ def small_limits(monkeypatch):
 @pytest.fixture(scope="module")
 def table():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"id": [f"k{row:05}" for row in range(ROWS)], "x": rng.normal(size=ROWS)})
+    frame = pd.DataFrame({"id": pd.array([f"k{row:05}" for row in range(ROWS)], TEXT), "x": rng.normal(size=ROWS)})
     frame["count"] = pd.array(rng.integers(9, size=ROWS), "Int64")
     frame.loc[7000, "count"] = None
     frame["risk"] = np.where(frame["x"] > 0, "good", "bad")

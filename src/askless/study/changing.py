@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.study.learning.learner import Learner
-from askless.study.learning.plugins import Plugins, stored_name
+from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.pool import intake
 from askless.study.pool.pool import Part, Pool, Source, header_of
 from askless.study.store.classes import Classes
@@ -43,6 +43,11 @@ def first_entry(
         raise AsklessError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
     if isinstance(classes, str):
         raise AsklessError(f"The classes are the one text {classes!r}. Give a list of them.")
+    if classes is not None and not isinstance(classes, Iterable):
+        raise AsklessError(f"The classes are {classes!r}. Give a list of them.")
+    for role, name in (("id", id), ("label", label)):
+        if not isinstance(name, Hashable):
+            raise AsklessError(f"{role}= holds several values. Give the name of one column of the table.")
     if isinstance(classes, set | frozenset):
         classes = sorted(classes, key=str)  # a set's order differs from one run to the next
     intake.check_filled(source)
@@ -73,6 +78,7 @@ def first_entry(
         columns=[],
         **{role: stored_name(role, choice) for role, choice in vars(plugins).items()},
     )
+    check_class_count(settings)
     pool = Pool([part], settings)
     intake.check_ids(pool)
     remarks = list(header.notes)
@@ -117,6 +123,7 @@ def change(learner: Learner, edit: Callable[[Settings], Settings]) -> None:
         with store.reading() as state:
             before, rows = state.settings, state.rows
         after = edit(before)
+        check_class_count(after)
         with store.writing() as state:
             if (state.rows, state.settings.to_json()) != (rows, before.to_json()):
                 continue

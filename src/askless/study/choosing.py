@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from askless.quality.stopping import WATCHED, Snapshot
 from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.study.chance import sample_except
+from askless.study.learning.fitted import ModelError
 from askless.study.learning.learner import Learner
 from askless.study.learning.lesson import Lesson
 from askless.study.pool.features import Copies, Features
@@ -82,9 +84,14 @@ def choose(
     if tracker is not None:
         raw = probabilities = tracker.update(lesson.rows, lesson.codes)
     elif learning:
-        fitted = learner.fitted(lesson)
-        raw, weights = fitted.raw(view.features), getattr(fitted.model, "column_weights_", None)
-        probabilities = fitted.calibrated(raw)
+        try:
+            fitted = learner.fitted(lesson)
+            raw, weights = fitted.raw(view.features), getattr(fitted.model, "column_weights_", None)
+            probabilities = fitted.calibrated(raw)
+        except ModelError as error:
+            if not learner.lacks_labels(lesson):
+                raise
+            warnings.warn(f"{error} Until then, questions are chosen without it.", stacklevel=1)
     if watch and probabilities is not None:
         watched = np.setdiff1d(np.sort(features.sample[:WATCHED]), lesson.rows, assume_unique=True)
         beliefs = fitted.probabilities(features.at(watched)) if sampled else probabilities[watched]

@@ -22,6 +22,7 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes:
         classes_: Sorted, as scikit-learn's metrics expect. They are the columns of `predict_proba`.
+        feature_names_in_: The columns that it was trained on, with those that it leaves out as of no use.
         model_: The fitted model, which works on encoded features.
     """
 
@@ -32,6 +33,8 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         comparable = len(set(map(type, names))) == 1
         self._order = sorted(range(len(names)), key=lambda code: names[code] if comparable else str(names[code]))
         self.classes_, self.model_ = settings.classes.array[self._order], fitted.model
+        self.feature_names_in_ = np.fromiter((column.name for column in settings.columns), object)
+        self.n_features_in_ = len(self.feature_names_in_)
         return self
 
     def fit(self, X: Any, y: Any = None) -> StudyClassifier:

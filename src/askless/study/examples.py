@@ -12,7 +12,7 @@ import pandas as pd
 from askless.errors import AsklessError
 from askless.study.pool.features import fixed_sample
 from askless.study.pool.intake import as_list, read_source
-from askless.study.store.classes import Classes, classes_in
+from askless.study.store.classes import Classes, check_class_like, classes_in
 from askless.tables import Reading, Table
 
 if TYPE_CHECKING:
@@ -67,6 +67,8 @@ class Examples:
                 f"The labels have the shape {np.shape(label)}. Give one for each of {len(source):,} rows."
             )
         names = classes_in(cells, found.source is not None)
+        if in_table and not spelled_as:
+            check_class_like(len(names), len(cells), cells.name, "Check the label column.")
         if spelled_as and names:
             known = Classes(pd.unique(spelled_as.labels))
             names = [*known.names, *(name for name in names if known.get(name) is None)]

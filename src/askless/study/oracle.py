@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from askless.errors import AsklessError
+from askless.errors import AsklessError, counted
 from askless.study.pool.intake import as_list
 from askless.study.store.classes import Classes
 from askless.study.store.records import SKIPPED
-from askless.tables.cells import is_gap
+from askless.tables.cells import cell_text, is_gap
 
 Oracle = Callable[[pd.DataFrame], Any]
 
@@ -34,12 +34,15 @@ def consult(oracle: Oracle, rows: pd.DataFrame, classes: Classes) -> tuple[list[
 
 def _by_id(ids: list[Any], reply: Any) -> dict[Any, Any]:
     """A mapping or a Series goes by id. A sequence, or a Series that was given no index, is in the rows' order."""
+    if isinstance(reply, pd.DataFrame) and reply.shape[1] == 1:
+        reply = reply.iloc[:, 0]
     if isinstance(reply, Mapping | pd.Series):
         labels = dict(reply.items())
         if isinstance(reply, Mapping) or set(ids) <= labels.keys() or list(labels) != list(range(len(ids))):
-            return labels
+            as_text = {id: labels[text] for id in ids if (text := cell_text(id)) in labels and text not in ids}
+            return as_text | labels
     ordered = reply.ravel().tolist() if isinstance(reply, np.ndarray) else as_list(reply)
     if len(ordered) != len(ids) or isinstance(reply, pd.DataFrame):
-        gave = "a frame" if isinstance(reply, pd.DataFrame) else f"{len(ordered):,} labels"
+        gave = "a frame" if isinstance(reply, pd.DataFrame) else counted(len(ordered), "label")
         raise AsklessError(f"The oracle gave {gave} for {len(ids):,} rows. Return one label for each row.")
     return dict(zip(ids, ordered, strict=True))

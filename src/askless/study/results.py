@@ -98,9 +98,14 @@ class Status:
             "advice": self.advice.to_dict(),
         }
 
+    @property
+    def unanswered(self) -> int:
+        """The rows that are neither labelled nor skipped."""
+        return self.rows - self.labelled - self.skipped
+
     def _repr_html_(self) -> str:
         facts = {"Rows": self.rows, "Labelled": self.labelled, "Skipped": self.skipped, "Model": self.model}
-        quality = self.quality or not_measured(self.rows - self.labelled - self.skipped)
+        quality = self.quality or not_measured(self.unanswered)
         return summary("Study", f"{quality} {self.advice}", facts, pd.Series(self.counts, name="labels").to_frame())
 
 

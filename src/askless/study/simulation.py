@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from askless.errors import AsklessError
+from askless.errors import AsklessError, rounded
 from askless.notebook import summary
 from askless.quality.savings import Saving
 from askless.study.asking import check_count
@@ -21,7 +21,7 @@ from askless.study.learning.plugins import stored_name
 from askless.study.pool.intake import as_list
 from askless.study.study import Study
 from askless.tables import Reading, read_table
-from askless.tables.parquet_pool import Progress
+from askless.tables.progress import Progress
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -131,12 +131,12 @@ class Simulation:
                 f"{saving.random_labels:,}: {saving.ratio:.1f} times fewer (95% interval {saving.low:.1f} to "
                 f"{saving.high:.1f})."
             )
-        shown = "{:.3g}" if self.measure == "cost" else "{:.1%}"
+        shown = rounded if self.measure == "cost" else "{:.1%}".format
         ours, random = (getattr(self, self.measure)[key][:, -1].mean() for key in (name, "random"))
         gain, remedy = ("no clear gain", " More repeats may tell.") if ours < random else ("no gain", "")
         return (
             f"{name!r} shows {gain} over random labelling: with {self.labels[-1]:,} labels its {self.measure} is "
-            f"{shown.format(ours)}, against {shown.format(random)}.{remedy}"
+            f"{shown(ours)}, against {shown(random)}.{remedy}"
         )
 
 

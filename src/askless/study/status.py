@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from askless.quality.stopping import Advice, advise
 from askless.study.auditing import audit_progress, quality
@@ -14,14 +15,15 @@ from askless.study.store.state import State
 
 def advice(learner: Learner, state: State, price: float | None) -> Advice:
     lesson = learner.lesson(state)
+    settings = state.settings if price is None else replace(state.settings, price=price)
     return advise(
         learner.store.snapshots(),
         *lesson.record(),
-        state.settings.matrix,
+        settings.matrix,
         labels=len(lesson.rows),
         asked=lesson.asked,
         remaining=state.rows - len(state.standings),
-        price=state.settings.price if price is None else price,
+        price=settings.price,
     )
 
 

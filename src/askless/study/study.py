@@ -30,7 +30,7 @@ from askless.study.store.settings import Settings
 from askless.study.store.store import Store
 from askless.tables import Reading, Table
 from askless.tables.atomic import AnyPath
-from askless.tables.parquet_pool import Progress
+from askless.tables.progress import Progress
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -66,7 +66,7 @@ class Study(Contents):
         classes: Iterable[Any] | None = None,
         id: Any = None,
         label: Any = None,
-        ignore: Iterable[Any] = (),
+        ignore: Iterable[Any] | None = None,
         kinds: Mapping[Any, str] | None = None,
         add_classes: Iterable[Any] = (),
         costs: Costs | None = None,
@@ -83,14 +83,14 @@ class Study(Contents):
         """Start a study in a new file, or in memory if `path` is None.
 
         Args:
-            table: A file, a pandas or Polars frame, or an array.
+            table: A path, a frame (pandas or Polars) or an array.
             classes: By default those in the `label` column. `add_classes` come after them.
             id: The column of ids. Without it rows go by a frame's index, or count from 1 in a file and 0 in an array.
-            label: A column with some labels filled in. Any column can be given by its name, or its number from 1.
+            label: Holds the labels known so far. Any column can be given by its name, or its number from 1.
             ignore: Columns that are shown but not learned from.
             kinds: For a column that was misjudged, "number", "category", "date", "text" or "vector".
             price: That of one label, in the units of the costs.
-            model: A built-in's name, or any scikit-learn classifier.
+            model: The name of a built-in one, or a scikit-learn classifier.
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
             encoder: A scikit-learn transformer, or None to use the columns as they are.
             text_model: A sentence model for text columns, by its name on the Hugging Face Hub or its folder.
@@ -101,7 +101,8 @@ class Study(Contents):
         file = None if path is None else Path(path)
         if file:
             database.check_free(file)
-        plugins, ignore = Plugins(model, strategy, "none" if encoder is None else encoder), intake.as_list(ignore)
+        plugins = Plugins(model, strategy, "none" if encoder is None else encoder)
+        ignore = [] if ignore is None else intake.as_list(ignore)
         source = intake.read_source(table, reading, [id, label, *ignore], progress)
         entry, pool, remarks = changing.first_entry(
             table,
@@ -159,7 +160,7 @@ class Study(Contents):
         return self._frame(asking.ask(self._learner, count, Hold(str(asker), lease)))
 
     def audit(self, count: int = 60, *, asker: str = "", lease: float | None = None, draw: bool = True) -> pd.DataFrame:
-        """Like `ask`, for rows that measure quality. With `draw=False`, only rows that were drawn before."""
+        """Draw rows on which to check the decisions. With `draw=False`, only rows that were drawn before."""
         return self._frame(auditing.audit(self._learner, count, Hold(str(asker), lease), draw))
 
     def tell(
@@ -276,7 +277,7 @@ class Study(Contents):
         return deciding.with_cells(scores)
 
     def classifier(self) -> StudyClassifier:
-        """A fitted scikit-learn estimator that can be pickled: raw rows in, the study's decisions out."""
+        """A fitted scikit-learn estimator that can be pickled. It decides raw rows as the study does."""
         from askless.study.classifier import StudyClassifier  # loads scikit-learn
 
         lesson, _ = self._lesson()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,12 @@ from askless.tables import Table
 if TYPE_CHECKING:
     from askless.quality.calibration import Calibration
     from askless.tables.parquet_pool import Span
+
+_TRIAL_LABELS = 200
+
+
+class ModelError(AsklessError):
+    """The model could not be fitted, or could not predict."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +89,17 @@ def fit(model: Any, lesson: Lesson, features: Features) -> Fitted:
     return Fitted(features.encoder, features.width, model, codes, len(lesson.settings.classes), calibration)
 
 
+def works_on_more(model: Any, lesson: Lesson, features: Features) -> bool:
+    """Whether a fresh `model` runs on plenty of made-up labels of each class, so that it lacks only labels."""
+    size = max(_TRIAL_LABELS, 10 * len(lesson.seen))
+    rows, codes = np.resize(features.sample, size), np.resize(lesson.seen, size)
+    try:
+        fit(model, replace(lesson, rows=rows, codes=codes, questions=[]), features).raw(features.at(rows))
+    except ModelError:
+        return False
+    return True
+
+
 def held_out(fitted: Fitted, lesson: Lesson, features: Features) -> np.ndarray:
     """Each training row's probabilities under the model fitted without it."""
     from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
@@ -121,7 +138,7 @@ def _blaming(model: Any, task: str) -> Iterator[None]:
     except AsklessError:
         raise
     except Exception as error:
-        raise AsklessError(
+        raise ModelError(
             f"The model {type(model).__name__} could not {task}: {str(error).rstrip('.')}. "
             "Tell it more labels, or use another model."
         ) from error

@@ -11,16 +11,17 @@ import numpy as np
 
 from askless.errors import AsklessError
 from askless.querying import Strategy
-from askless.study.learning.fitted import Fitted, fit
+from askless.study.learning.fitted import Fitted, fit, works_on_more
 from askless.study.learning.lesson import Lesson
 from askless.study.learning.plugins import Plugins
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.pool import Part, Pool
 from askless.study.store.records import Origin
-from askless.study.store.settings import Settings
+from askless.study.store.settings import CUSTOM, Settings
 from askless.study.store.state import State
 from askless.study.store.store import Store
-from askless.tables.parquet_pool import ParquetPool, Progress, changed
+from askless.tables.parquet_pool import ParquetPool, changed
+from askless.tables.progress import Progress, silent
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -47,7 +48,7 @@ class Learner:
         moved: Path | None = None,
     ) -> None:
         self.store, self.plugins, self.client = store, plugins, client
-        self.progress: Progress = progress or (lambda task, done, total: None)
+        self.progress: Progress = progress or silent
         self.parts: dict[int, Part] = {1: pool.parts[0]} if pool else {}
         self.choosing = threading.Lock()
         self._moved = moved
@@ -92,6 +93,13 @@ class Learner:
                     model = self.plugins.new_model(lesson.settings, features.encoder.groups_)
                 self._fitted = lesson.step, fit(model, lesson, features)
             return self._fitted[1]
+
+    def lacks_labels(self, lesson: Lesson) -> bool:
+        """Whether the user's own model, which has failed, would work with more labels."""
+        if not lesson.settings.model.startswith(CUSTOM):
+            return False
+        features = self.features(lesson)
+        return works_on_more(self.plugins.new_model(lesson.settings, features.encoder.groups_), lesson, features)
 
     def probabilities(self, lesson: Lesson, positions: np.ndarray) -> np.ndarray:
         """Those that decide the given rows of the pool."""

@@ -37,6 +37,14 @@ def stored_name(role: str, choice: Any) -> str:
     return CUSTOM + type(choice).__name__
 
 
+def check_class_count(settings: Settings) -> None:
+    """Refuse too many classes for a built-in model now, since it cannot be changed once labelling has begun."""
+    name, count = settings.model, len(settings.classes)
+    doubtful = count > 2 and name != "auto" and name in MODELS  # looking loads scikit-learn
+    if doubtful and not make_model(name).__sklearn_tags__().classifier_tags.multi_class:
+        raise AsklessError(f"The model {name!r} takes 2 classes, not {count}. Start a study with another model.")
+
+
 @dataclass(frozen=True)
 class Plugins:
     """What the user passed for each role, or None."""

@@ -58,7 +58,7 @@ class Features:
             rows = pool.values(np.sort(self.sample), self.columns) if whole is None else whole
             self.encoder = TableEncoder(self.columns, settings.seed).fit(rows)
         self.width = self._encode(self.sample[:1]).shape[1] if custom is not None else len(self.encoder.origins_)
-        self.block_rows = max(BLOCK_CELLS // self.width, 1_000)
+        self.block_rows = _block_rows(self.width)
         self.kept = len(pool) * self.width <= _KEPT_CELLS
         self._features = np.empty((len(pool) * self.kept, self.width))
         self._hashes = np.empty(len(self._features), np.uint64)
@@ -118,7 +118,7 @@ class Features:
 
 def encode_blocks(encoder: Any, table: Table, width: int) -> Iterator[np.ndarray]:
     """A table's features, a bounded block at a time."""
-    step = max(BLOCK_CELLS // width, 1_000)
+    step = _block_rows(width)
     for start in range(0, len(table), step):
         rows = np.arange(start, min(start + step, len(table)))
         yield encoder.transform(table.take(rows) if step < len(table) else table)
@@ -129,3 +129,7 @@ def _hashes(features: np.ndarray) -> np.ndarray:
     bits = (features + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
     bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits, which a product would lose
     return bits @ (np.random.default_rng(0).integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
+
+
+def _block_rows(width: int) -> int:
+    return max(BLOCK_CELLS // width, 1_000)

@@ -17,17 +17,17 @@ from askless.study.pool.encoders import AsTheyAre
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.ids import first_gap, first_repeat
 from askless.study.pool.pool import Part, Pool, Source, header_of, named_like
-from askless.study.store.classes import Classes, classes_in, is_blank, may_be_blank
+from askless.study.store.classes import Classes, check_class_like, classes_in, is_blank, may_be_blank
 from askless.study.store.records import Answer, Origin
 from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, name_key, read_table
 from askless.tables.atomic import AnyPath
 from askless.tables.cells import TEXT, texts
 from askless.tables.limits import check_quadratic
-from askless.tables.parquet_pool import ParquetPool, Progress, large_parquet
+from askless.tables.parquet_pool import ParquetPool, large_parquet
+from askless.tables.progress import Progress
 from askless.tables.values import column_values
 
-_FEW_CLASSES = 10  # even the shortest label column may have this many
 _COMPARED = 1_000  # rows, evenly spread, by which a table is known again
 
 
@@ -120,11 +120,8 @@ def own_classes(part: Part, labels: pd.Series) -> list[Any]:
             f"In the column {labels.name!r}, {doubtful[0]!r} could be a class or a row without a label. "
             f"Name the classes, with --classes or classes=: {others} if it is none of them."
         )
-    if len(found) > max(_FEW_CLASSES, len(labels) / 2):
-        raise AsklessError(
-            f"The column {labels.name!r} has {len(found):,} different values in {len(labels):,} rows, which do not "
-            "look like classes. Check the label column, or name the classes, with --classes or classes=."
-        )
+    remedy = "Check the label column, or name the classes, with --classes or classes=."
+    check_class_like(len(found), len(labels), labels.name, remedy)
     stems: dict[str, Any] = {}
     for name in found:
         if (twin := stems.setdefault(name_key(name).rstrip(".,;:"), name)) != name:

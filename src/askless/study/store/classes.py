@@ -15,6 +15,8 @@ from askless.errors import AsklessError, listing, suggestion
 from askless.tables import cell_key, cell_text, limits, name_key
 from askless.tables.cells import DOUBTFUL_GAPS, SURE_GAPS
 
+_FEW_CLASSES = 10  # even the shortest label column may have this many
+
 
 class Classes:
     """The declared classes, in order. A class's code is its position, which never changes."""
@@ -60,8 +62,9 @@ class Classes:
         return code
 
     def unknown(self, label: Any, where: str) -> AsklessError:
-        shown = repr(cell_text(label)) if cell_text(label) else "An empty label"
-        return AsklessError(f"{shown}{where} is not a class. {suggestion(label, self.names)}")
+        if not cell_text(label):
+            return AsklessError(f"An empty label{where} is not a class. Give one of {listing(self.names)}.")
+        return AsklessError(f"{cell_text(label)!r}{where} is not a class. {suggestion(label, self.names)}")
 
     def in_costs(self, costs: Costs) -> Costs:
         """The same costs, with each class named as it was declared."""
@@ -86,6 +89,15 @@ def is_blank(label: Any) -> bool:
 def may_be_blank(label: Any) -> bool:
     """Whether it is a word such as NA or none, which some use for no label and others for a class."""
     return _spelling(label) in DOUBTFUL_GAPS
+
+
+def check_class_like(classes: int, rows: int, column: Hashable, remedy: str) -> None:
+    """Refuse a label column that holds measurements or ids."""
+    if classes > max(_FEW_CLASSES, rows / 2):
+        raise AsklessError(
+            f"The column {column!r} has {classes:,} different values in {rows:,} rows, which do not look like classes. "
+            f"{remedy}"
+        )
 
 
 def classes_in(labels: pd.Series, from_file: bool) -> list[Any]:
