@@ -5,10 +5,12 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from askless import compare_models, leave_one_out
 from askless.errors import AsklessError
+from askless.models import LogisticClassifier
 from askless.models.registry import MODELS
 from askless.selection.compare_luck import corrected_error
 from askless.selection.compare_rows import Rows
-from askless.selection.labelled import majority_error
+from askless.selection.labelled import Labelled, majority_error
+from askless.tables import read_table
 
 QUICK = ["gaussian", "logistic", "neighbors"]
 
@@ -96,3 +98,31 @@ def test_the_baseline_is_not_flattered_by_picking_the_commonest_class(share):
 def test_mistakes_are_refused(options, message):
     with pytest.raises(AsklessError, match=message):
         compare_models(*rings(), **options)
+
+
+def test_a_gap_in_a_list_of_text_labels_is_not_a_class():
+    X, y = rings()
+    with pytest.raises(AsklessError, match="missing, the first at position 0"):
+        compare_models(X, [np.nan, *y[1:].tolist()], QUICK)
+
+
+def test_models_of_ones_own_need_names():
+    with pytest.raises(AsklessError, match="by name"):
+        compare_models(*rings(), [KNeighborsClassifier()])
+
+
+def test_evidence_that_a_few_rows_rule_is_marked():
+    class Rash(LogisticClassifier):
+        def log_evidence(self):
+            return -1e5
+
+    notes = compare_models(*rings(), {"rash": Rash(), "plain": LogisticClassifier()})["note"]
+    assert ("sure and wrong" in notes["rash"], notes["plain"]) == (True, "")
+
+
+def test_the_columns_of_an_embedding_are_one_group_as_in_a_study():
+    rng = np.random.default_rng(0)
+    vectors = rng.standard_normal((40, 128))
+    table = read_table(pd.DataFrame(vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).add_prefix("e"))
+    data = Labelled.read(table, [0, 1] * 20, None, 40, rng)
+    assert (len(set(data.origins)), len(set(data.groups))) == (128, 1)

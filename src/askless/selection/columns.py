@@ -1,4 +1,4 @@
-"""Which columns carry the label, and which won by luck."""
+"""Finding the columns that predict the label, with the odds that each is a fluke."""
 
 from __future__ import annotations
 
@@ -18,25 +18,20 @@ from scipy.stats import entropy
 from sklearn.base import BaseEstimator
 
 from askless.errors import listing
+from askless.models.arrays import stratified_folds
 from askless.notebook import summary
 from askless.selection.columns_search import MOST_TERMS, Chosen, ModelSearch, Search, without
 from askless.selection.columns_terms import Terms, columns_of
 from askless.selection.fitting import as_model
-from askless.selection.labelled import (
-    ACTIVELY_CHOSEN,
-    FOLDS,
-    Labelled,
-    Progress,
-    majority_error,
-    silent,
-    stratified_folds,
-)
+from askless.selection.labelled import ACTIVELY_CHOSEN, Labelled, majority_error
 from askless.selection.luck import shuffle_test
 from askless.tables import read_table
+from askless.tables.progress import Progress, silent
 
 MOST_ROWS = 5_000
 SHUFFLES = 99
-MOST_LUCK = 0.02
+FOLDS = 5
+STRICT_LUCK = 0.02
 DETAILS = ["shape", "gain", "stability", "luck"]
 
 
@@ -93,7 +88,7 @@ def select_columns(
         X: Any table that askless reads, without the label column.
         model: What judges a set of columns, given their encoded features: a scikit-learn classifier or a built-in's
             name. By default it is a logistic model that can bend each column and multiply pairs.
-        kinds: Overrides what columns are taken to be: number, category, date or text.
+        kinds: The kinds of misjudged columns, such as {"zip": "category"}.
         actively_chosen: Whether a strategy picked these rows, as in a study. Then no error is given.
         progress: Called as progress(task, done, total).
     """
@@ -111,11 +106,11 @@ def select_columns(
         return again.net(again.run())
 
     test = shuffle_test(shuffled, data.codes, search.net(best), rng, shuffles=SHUFFLES, enough=3)
-    chosen = best if search.net(best) > 0 and test.luck <= MOST_LUCK else ()
+    chosen = best if search.net(best) > 0 and test.luck <= STRICT_LUCK else ()
     baseline = error = majority_error(data.codes)
     details = {}
     if chosen:
-        bar = max(0, np.quantile(test.results, 1 - MOST_LUCK))
+        bar = max(0, np.quantile(test.results, 1 - STRICT_LUCK))
         error, stability = _nest(new_search, terms, data.codes, bar, rng, progress)
         for column in columns_of(chosen):
             rest = without(chosen, column)
@@ -159,7 +154,7 @@ def _nest(
     repeats = 4 if len(codes) <= 500 else 1  # on many rows, one split is steady enough
     mistakes, stability = 0, Counter[int]()
     for repeat in range(repeats):
-        folds = stratified_folds(codes, rng)
+        folds = stratified_folds(codes, rng, FOLDS)
         for fold in range(FOLDS):
             out = folds == fold
             search = new_search(terms.take(~out), codes[~out])
@@ -188,6 +183,6 @@ def _found(columns: list[Hashable], terms: Terms, luck: float) -> str:
 
 def _nothing(codes: np.ndarray, terms: Terms) -> str:
     # Even a column that settled a quarter of the labels' uncertainty could not be relied on to pay for the search.
-    if len(codes) * entropy(np.bincount(codes)) / 4 < math.log(max(terms.width, 1) / MOST_LUCK):
+    if len(codes) * entropy(np.bincount(codes)) / 4 < math.log(max(terms.width, 1) / STRICT_LUCK):
         return f"Too few labels to tell: with {len(codes):,}, no column of {terms.width:,} stands out from luck."
     return f"No column of {terms.width:,} beats luck. Any that matters is too weak to show in {len(codes):,} labels."

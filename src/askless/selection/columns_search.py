@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
+from askless.models.arrays import stratified_folds
 from askless.models.logistic_fit import LogisticFit, contrasts, fit_logistic
 from askless.selection.columns_terms import Term, Terms, columns_of
 from askless.selection.evidence import log_evidence
 from askless.selection.fitting import fitted
 from askless.selection.forward import climb
-from askless.selection.labelled import fair_log_losses, stratified_folds
+from askless.selection.labelled import fair_log_losses
 from askless.selection.leave_one_out import leave_one_out
 
 Chosen = tuple[Term, ...]

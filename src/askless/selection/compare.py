@@ -19,9 +19,11 @@ from askless.selection.compare_rows import Rows
 from askless.selection.evidence import log_evidence
 from askless.selection.fitting import code_labels, fitted
 from askless.selection.forward import MOST_LUCK
-from askless.selection.labelled import ACTIVELY_CHOSEN, Labelled, Progress, fair_log_losses, majority_error, silent
-from askless.selection.losses import row_losses
+from askless.selection.labelled import ACTIVELY_CHOSEN, Labelled, fair_log_losses, majority_error
+from askless.selection.leave_one_out import group_folds
+from askless.selection.losses import held_out_shares, row_losses
 from askless.tables import read_table
+from askless.tables.progress import Progress, silent
 
 MOST_ROWS = 5_000
 BASELINE = "majority"
@@ -40,7 +42,7 @@ def compare_models(
     seed: int = 0,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Models ranked by leave-one-out and by evidence, beside the rule of always deciding the commonest class.
+    """Rank models on left-out rows and on their evidence, beside the rule of always deciding the commonest class.
 
     The result has a row for each model, the best first, with `rank`, `evidence_rank`, `error`, `log_loss`,
     `log_evidence` and a `note` on anything missing. Its `attrs` hold the `winner`, the `corrected_error` to expect of
@@ -51,7 +53,7 @@ def compare_models(
         models: Names of built-in models, or scikit-learn classifiers by name. Each is given the encoded features.
         test: Other rows and their labels. Adds `training_error` and `test_error`.
         groups: A value for each row. Rows that share one, such as a patient's visits, are left out together.
-        kinds: Overrides what columns are taken to be: number, category, date or text.
+        kinds: The kinds of misjudged columns, such as {"zip": "category"}.
         actively_chosen: Whether a strategy picked these rows, as in a study. Then they give ranks and no error.
         progress: Called as progress(task, done, total).
     """
@@ -120,6 +122,9 @@ class _Trial:
                 line["log_evidence"] = log_evidence(model, features, codes)
             except NoEvidence:
                 notes.append("Has no evidence here.")
+            # A loss above the floor of `fair_log_losses`, on average, comes from a few rows, such as a rare category's.
+            if line.get("log_evidence", 0) < -len(codes) * np.log(len(codes) + held_out.shape[1]):
+                notes.append("Its evidence is ruled by a few rows on which it was sure and wrong.")
         if self.test is not None:
             whole = fitted(clone(model), features, codes)
             line["training_error"] = np.mean(whole.predict(features) != codes)
@@ -129,7 +134,7 @@ class _Trial:
     def baseline(self) -> dict[str, Any]:
         codes = self.rows.codes
         counts = np.bincount(codes)
-        shares = (counts - np.eye(len(counts))[codes]) / (len(codes) - 1)
+        shares = held_out_shares(codes, len(counts))
         line = {"error": majority_error(codes), "log_loss": fair_log_losses(shares, codes).mean(), "note": ""}
         if not self.rows.grouped:
             line["log_evidence"] = log_evidence("logistic", self.rows.features[:, :0], codes)
@@ -146,10 +151,13 @@ def _entrants(
         if BASELINE in models:
             raise AsklessError(f"{BASELINE!r} is the name of the baseline. Give your model another.")
         return dict(models)
-    built = {name: make_model(name, seed) for name in ([models] if isinstance(models, str) else models)}
+    names = [models] if isinstance(models, str | BaseEstimator) else list(models)
+    if not all(isinstance(name, str) for name in names):
+        raise AsklessError('Give your own models by name, such as {"forest": RandomForestClassifier()}.')
+    built = {name: make_model(name, seed) for name in names}
     for model in built.values():
         if "groups" in model.get_params():
-            model.set_params(groups=data.origins)
+            model.set_params(groups=data.groups)
     return built
 
 
@@ -159,10 +167,7 @@ def _group_codes(groups: ArrayLike | None, rows: int) -> np.ndarray:
     values = np.asarray(groups, dtype=object)
     if values.shape != (rows,) or pd.isna(values).any():
         raise AsklessError(f"{np.sum(~pd.isna(values)):,} groups are given for {rows:,} rows. Give each row its group.")
-    codes = pd.factorize(values)[0]
-    if not codes.any():
-        raise AsklessError("All the rows are in one group, so none would be left to fit on. Give at least 2 groups.")
-    return codes
+    return group_folds(values, rows)
 
 
 def _read_test(data: Labelled, X: Any, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

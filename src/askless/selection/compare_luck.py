@@ -9,9 +9,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from askless.selection.compare_rows import Rows
-from askless.selection.labelled import Progress, majority_error
+from askless.selection.labelled import majority_error
 from askless.selection.losses import row_losses
 from askless.selection.luck import shuffle_test
+from askless.tables.progress import Progress
 
 RESAMPLES = 500
 SHUFFLES = 19

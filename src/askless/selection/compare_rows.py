@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from askless.models.arrays import stratified_folds
 from askless.models.auto import AutoClassifier
 from askless.models.base import Classifier
-from askless.selection.labelled import stratified_folds
 from askless.selection.leave_one_out import leave_one_out
 
 FEWEST_FOLDS = 10

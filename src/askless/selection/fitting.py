@@ -32,7 +32,7 @@ def code_labels(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     labels = np.asarray(y)
     if labels.shape != (rows,) or not rows:
         raise AsklessError(f"X has {rows:,} rows, and y has the shape {labels.shape}. Give one label for each row.")
-    if (gaps := pd.isna(labels)).any():
+    if (gaps := pd.isna(np.asarray(y, dtype=object) if labels.dtype.kind == "U" else labels)).any():  # NaN became "nan"
         raise AsklessError(
             f"{gaps.sum():,} labels are missing, the first at position {gaps.argmax()}. Drop those rows."
         )

@@ -18,7 +18,7 @@ from askless.notebook import summary
 from askless.selection.evidence import log_evidence
 from askless.selection.fitting import as_model, as_rows, code_labels
 from askless.selection.leave_one_out import leave_one_out
-from askless.selection.losses import row_losses
+from askless.selection.losses import held_out_shares, row_losses
 from askless.selection.luck import shuffle_test
 
 SCORES = ("evidence", "leave-one-out")
@@ -167,7 +167,7 @@ class _Scorer:
     def __call__(self, positions: list[int], codes: np.ndarray) -> float:
         rows = self.rows[:, positions]
         if not positions and not self.by_evidence:  # With no columns, all that the other rows offer is their shares.
-            held_out = (np.bincount(codes) - np.eye(len(self.classes))[codes]) / max(len(codes) - 1, 1)
+            held_out = held_out_shares(codes, len(self.classes))
         elif self.direct:
             model = self.model.fit_codes(rows, codes, len(self.classes))
             if self.by_evidence:

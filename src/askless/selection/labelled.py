@@ -14,9 +14,6 @@ from askless.selection.fitting import code_labels
 from askless.selection.losses import row_losses
 from askless.tables import Table, TableEncoder, describe_columns
 
-Progress = Callable[[str, int, int], None]
-
-FOLDS = 5
 ACTIVELY_CHOSEN = (
     "No error is shown: these rows were picked for being hard, so any score on them would mislead. An audit gives it."
 )
@@ -29,6 +26,7 @@ class Labelled:
     Attributes:
         encode: Gives the features of other rows.
         origins: For each feature, the position of its column among `names`.
+        groups: The same, but columns that together hold an embedding count as one.
         rows: The positions in the user's table: all of them, or a uniform sample.
         remarks: Sentences on any rows and columns that were not used.
     """
@@ -36,6 +34,7 @@ class Labelled:
     encode: Callable[[Table], np.ndarray]
     features: np.ndarray
     origins: np.ndarray
+    groups: np.ndarray
     names: list[Hashable]
     classes: np.ndarray
     codes: np.ndarray
@@ -58,17 +57,12 @@ class Labelled:
         columns = describe_columns(table, kinds=kinds or {})
         if unused := [f"{column.name}: {column.kind}" for column in columns if not column.used]:
             remarks.append(f"Columns left out: {listing(unused)}.")
-        encode, origins = _no_features, np.empty(0, dtype=int)
+        encode, origins, groups = _no_features, np.empty(0, dtype=int), np.empty(0, dtype=int)
         if len(unused) < len(columns):
             encoder = TableEncoder(columns).fit(table)
-            encode, origins = encoder.transform, encoder.origins_
+            encode, origins, groups = encoder.transform, encoder.origins_, encoder.groups_
         names = [column.name for column in columns]
-        return cls(encode, encode(table.take(rows)), origins, names, classes[present], codes, rows, remarks)
-
-
-def stratified_folds(codes: np.ndarray, rng: np.random.Generator, count: int = FOLDS) -> np.ndarray:
-    """Each row's fold, with every class spread as evenly as it can be."""
-    return np.argsort(np.lexsort((rng.random(len(codes)), codes))) % count
+        return cls(encode, encode(table.take(rows)), origins, groups, names, classes[present], codes, rows, remarks)
 
 
 def majority_error(codes: np.ndarray) -> float:
@@ -90,10 +84,6 @@ def fair_log_losses(held_out: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """
     floored = (len(labels) * held_out + 1) / (len(labels) + held_out.shape[1])
     return row_losses(np.unique(labels, return_inverse=True)[1], floored, "log")
-
-
-def silent(task: str, done: int, total: int) -> None:
-    """The `progress` of a caller who wants none."""
 
 
 def _no_features(data: Any) -> np.ndarray:

@@ -18,7 +18,7 @@ from askless.selection.fitting import as_model, as_rows, code_labels, fitted
 def leave_one_out(model: BaseEstimator | str, X: Any, y: ArrayLike, *, groups: ArrayLike | None = None) -> np.ndarray:
     """n by K: each row's probabilities under the model fitted on the other rows, for the sorted classes.
 
-    askless's own models need one fit, and hold their scaling and hyperparameters at that fit's values. Any other
+    The classical models need one fit, and hold their scaling and hyperparameters at that fit's values. Any other
     estimator is refitted for each row. So is a whole `Pipeline`, since any of its steps may learn from the labels.
 
     >>> leave_one_out("neighbors", [[0], [1], [9]], ["a", "a", "b"]).round(2).tolist()
@@ -31,7 +31,7 @@ def leave_one_out(model: BaseEstimator | str, X: Any, y: ArrayLike, *, groups: A
     model, X = as_model(model), as_rows(X)
     classes, codes = code_labels(y, X.shape[0])
     check_held_out(len(codes))
-    folds = np.arange(len(codes)) if groups is None else _folds(groups, len(codes))
+    folds = np.arange(len(codes)) if groups is None else group_folds(groups, len(codes))
     if folds.max() == len(codes) - 1 and hasattr(model, "leave_one_out"):
         return fitted(model, X, classes[codes]).leave_one_out()
 
@@ -50,7 +50,8 @@ def leave_one_out(model: BaseEstimator | str, X: Any, y: ArrayLike, *, groups: A
     return probabilities
 
 
-def _folds(groups: ArrayLike, rows: int) -> np.ndarray:
+def group_folds(groups: ArrayLike, rows: int) -> np.ndarray:
+    """Each row's group, numbered from 0."""
     values = np.asarray(groups)
     if values.shape != (rows,):
         raise AsklessError(f"X has {rows:,} rows, and groups has the shape {values.shape}. Give a group for each row.")

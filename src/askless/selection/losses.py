@@ -43,6 +43,11 @@ def mean_loss(y: ArrayLike, probabilities: ArrayLike, classes: Iterable[Any], lo
     return float(row_losses(codes, table, loss.matrix(names) if isinstance(loss, Costs) else loss).mean())
 
 
+def held_out_shares(codes: np.ndarray, n_classes: int) -> np.ndarray:
+    """n by K: each class's share among the other rows."""
+    return (np.bincount(codes, minlength=n_classes) - np.eye(n_classes)[codes]) / max(len(codes) - 1, 1)
+
+
 def row_losses(codes: np.ndarray, probabilities: np.ndarray, loss: str | np.ndarray) -> np.ndarray:
     """Each row's loss, for class codes, under a named loss or a matrix c[predicted, true]."""
     n_classes = probabilities.shape[1]
