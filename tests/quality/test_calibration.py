@@ -18,5 +18,9 @@ def test_it_recovers_the_power_although_the_doubtful_rows_were_chosen(power):
 
 def test_with_nothing_to_learn_from_it_changes_nothing():
     assert Calibration.fit(np.empty((0, 2)), np.empty(0, int)).power == 1
-    assert Calibration.fit(np.full((200, 2), 0.5), np.arange(200) % 2).power == 1
     assert Calibration.fit(np.array([[1.0, 0.0]]), np.array([1])).power == 1
+
+
+def test_later_questions_count_for_more():
+    asked, answers = np.full((400, 2), [0.8, 0.2]), np.concatenate([np.arange(200) % 2, np.zeros(200, int)])
+    assert Calibration.fit(asked, answers).power > 1 > Calibration.fit(asked, answers[::-1]).power

@@ -143,3 +143,16 @@ def test_a_model_that_fails_to_fit_says_so(start, truth):
         with pytest.raises(AsklessError, match="LogisticRegression could not be fitted on 20 labels"):
             call()
     assert study.status().open == 0
+
+
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+def test_an_oracle_that_sorts_its_rows_in_place_answers_in_that_order():
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=40)})
+
+    def oracle(rows):
+        rows.sort_values("x", inplace=True)
+        return [bool(x > 0) for x in rows["x"]]
+
+    study = Study.create(None, table, classes=[False, True], model="neighbors", strategy="random")
+    study.run(oracle, budget=10)
+    assert study.labels().tolist() == (table["x"][study.labels().index] > 0).tolist()

@@ -23,7 +23,8 @@ def consult(oracle: Oracle, rows: pd.DataFrame, classes: Classes) -> tuple[list[
     A fault is not raised, because the batch's other labels have been paid for.
     """
     ids = rows.index.tolist()
-    labels = _by_id(ids, oracle(rows))
+    reply, order = oracle(rows), rows.index.tolist()
+    labels = _by_id(order if set(order) == set(ids) else ids, reply)  # The oracle may have sorted the rows in place.
     codes = [None if id not in labels else SKIPPED if is_gap(labels[id]) else classes.get(labels[id]) for id in ids]
     if None not in codes:
         return codes, None
