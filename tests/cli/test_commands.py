@@ -9,6 +9,7 @@ import pytest
 
 from askless import Study
 from askless.cli.output import aligned
+from askless.tables import read_table
 
 
 def first(truth, count):
@@ -51,13 +52,13 @@ def test_set_changes_the_decisions_and_keeps_the_labels(askless, study, tell, tr
     tell(first(truth, 30))
     flagged = (askless.table("predict", study)["label"] == "bad").sum()
     result = askless("set", study, "--add-class", "fraud", "--miss", "BAD=20", "--price", "0.5")
-    assert "missing a true bad costs 20" in result.stderr
+    assert "missing a true 'bad' costs 20" in result.stderr
     assert (askless.table("predict", study)["label"] == "bad").sum() > flagged
     status = askless.status()
     assert (status["classes"], status["price"], status["labelled"]) == (["good", "bad", "fraud"], 0.5, 30)
     askless("set", study, "--price", "none")
     revision = askless.status()["revision"]
-    assert "missing a true bad costs 20" in askless("set", study).stderr
+    assert "missing a true 'bad' costs 20" in askless("set", study).stderr
     assert (askless.status()["price"], askless.status()["revision"]) == (None, revision)
 
 
@@ -129,6 +130,28 @@ def test_tell_says_what_is_new_and_whether_to_go_on(askless, tell):
     assert re.match(r"Recorded: 2 labels .* 1 line had no label.\nThe study has 2 labels", said)
     assert askless.status()["advice"]["reason"] in said
     assert tell({"001": "good"}).stderr.startswith("Nothing new")
+
+
+def test_the_suggested_commands_lead_to_decisions(askless, study, tell, truth):
+    def follow(said):
+        words = said.stderr.splitlines()[-1].split()[1:]
+        askless(*words)
+        return words[0], read_table(words[-1]).cells["id"].tolist()
+
+    askless("set", study, "--price", "100")
+    steps, ids = [], list(first(truth, 10))
+    while "predict" not in steps and len(steps) < 15:
+        answered = ids[:40]  # so the audit is left unfinished once
+        step, ids = follow(tell({id: truth[id] for id in answered}))
+        steps.append(step if step != "audit" else f"audit {len(ids)}")
+    assert set(steps[:-3]) == {"ask"}
+    assert steps[-3:] == ["audit 60", "audit 20", "predict"]
+
+
+def test_large_costs_are_written_in_full(askless, study):
+    said = askless("set", study, "--miss", "bad=1234567", "--price", "2000000").stderr
+    assert "costs 1,234,567;" in said
+    assert "2,000,000 a label" in said
 
 
 def test_a_long_line_is_folded_under_its_column(monkeypatch):

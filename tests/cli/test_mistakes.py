@@ -99,7 +99,7 @@ def test_no_output_replaces_labels_that_were_not_told(askless, study, columns):
 )
 def test_a_costs_file_is_read_by_name(askless, truth, text):
     Path("costs.csv").write_text(text)
-    assert "deciding good for a true bad costs 2.5" in askless(*START, "--costs", "costs.csv").stderr
+    assert "deciding 'good' for a true 'bad' costs 2.5" in askless(*START, "--costs", "costs.csv").stderr
     with Study.open("new.study") as study:
         assert study.costs.matrix(["good", "bad"]).tolist() == [[0, 2.5], [1, 0]]
 

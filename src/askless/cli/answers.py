@@ -9,12 +9,12 @@ import click
 
 from askless.cli.command import command
 from askless.cli.options import PATH, reading_options, study_argument
-from askless.cli.output import say
+from askless.cli.output import quoted, say
 from askless.cli.studies import opened
 from askless.errors import AsklessError, counted
 
 if TYPE_CHECKING:
-    from askless.study.results import Step
+    from askless.study.results import Status, Step
     from askless.tables import Reading
 
 
@@ -51,6 +51,7 @@ def tell(path: Path, file: Path, replace: bool, reading: Reading) -> None:
         now = study.status()
         measured = now.quality if now.quality and not now.quality.stale else None
         say(f"The study has {counted(now.labelled, 'label')}. {measured or now.advice}")
+    say("Next:", f"  askless {_next_command(now, quoted(path))}")
 
 
 @command("askless skip loans.study 1041 77")
@@ -68,12 +69,21 @@ def skip(path: Path, ids: tuple[str, ...]) -> None:
 @command("askless undo loans.study")
 @study_argument
 def undo(path: Path) -> None:
-    """Take back the last tell or skip.
+    """Reverse the latest tell or skip.
 
     Run it again to go further back. What was done on the labelling page is undone there.
     """
     with opened(path) as study:
         say(f"Took back: {study.undo()}")
+
+
+def _next_command(now: Status, study: str) -> str:
+    audit = now.audit if now.audit and not now.audit.stale else None
+    if not now.unanswered or (audit and not audit.open):
+        return f"predict {study} -o decisions.xlsx"
+    if audit:
+        return f"audit {study} -n {audit.open} -o audit.xlsx"
+    return f"audit {study} -o audit.xlsx" if now.advice.stop else f"ask {study} -o questions.xlsx"
 
 
 def _outcome(step: Step) -> str:

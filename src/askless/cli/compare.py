@@ -46,7 +46,7 @@ def compare(
 ) -> None:
     """Rank the models on a labelled table or a study.
 
-    They are ranked by leave-one-out and by evidence, beside always deciding the commonest class. The winner's score
+    Each gets its leave-one-out score and its evidence, beside always deciding the commonest class. The winner's score
     is corrected for its having been chosen. Labels that a strategy chose give ranks only.
     """
     from askless.selection.compare import compare_models

@@ -97,10 +97,9 @@ def deliver(
 
 
 def _is_study(path: Path) -> bool:
-    if not path.is_file():
-        return path.suffix == ".study"
-    with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
+    from askless.tables.atomic import is_database
+
+    return is_database(path) if path.is_file() else path.suffix == ".study"
 
 
 def _is_page(output: Path) -> bool:

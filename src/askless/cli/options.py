@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from askless.errors import AsklessError
+from askless.models.registry import MODELS
 
 if TYPE_CHECKING:
     from askless.costs import Costs
@@ -76,6 +77,7 @@ kind_option = click.option(
     metavar="COL=KIND",
     help="Take a column as a number, category, date, text or vector.",
 )
+model_option = click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."
 )

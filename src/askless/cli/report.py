@@ -11,7 +11,7 @@ from askless.cli.output import say
 
 @command("askless report loans.study", "askless report loans.study -o report.html")
 @study_argument
-@output_option("The .html file to write (default: STUDY_STEM-report.html, beside the study).")
+@output_option("The .html file to write (default: loans-report.html beside loans.study).")
 def report(path: Path, output: Path | None) -> None:
     """Write one page that explains the result.
 
@@ -22,6 +22,6 @@ def report(path: Path, output: Path | None) -> None:
 
     output = output or path.with_name(f"{path.stem}-report.html")
     with opened(path) as study:
-        check_report(output)
-        write_report(study_report(study), output, protect=[path, *study.sources])
+        check_report(output, [path, *study.sources])
+        write_report(study_report(study), output)
     say(f"Wrote {output}.")

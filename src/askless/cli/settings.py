@@ -15,6 +15,7 @@ from askless.cli.options import (
     id_option,
     ignore_option,
     kind_option,
+    model_option,
     names,
     output_option,
     reading_options,
@@ -26,7 +27,6 @@ from askless.cli.output import aligned, progress_bars, quoted, say
 from askless.cli.status import settings_lines
 from askless.cli.studies import opened
 from askless.errors import AsklessError, counted
-from askless.models.registry import MODELS
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -55,10 +55,10 @@ setting_options = together(
 @click.argument("table", type=PATH)
 @click.option("--classes", multiple=True, callback=names, metavar="A,B,...", help="What a row can be.")
 @id_option
-@click.option("--label", metavar="COL", help="A column with some labels filled in; makes --classes optional.")
+@click.option("--label", metavar="COL", help="A column of labels that you already have; makes --classes optional.")
 @output_option("The study to make (default: the table's name with .study, in this folder).")
 @setting_options
-@click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
+@model_option
 @click.option("--strategy", default="value", metavar="NAME", help="value, least-confident, margin or random.")
 @seed_option
 @reading_options
@@ -118,7 +118,11 @@ def start(
         say(f"Started {path} with {counted(len(study), 'row')}, {len(study.labels()):,} of them labelled.")
         say(*study.remarks, "", *_column_lines(study), "", *aligned(settings_lines(study)), "")
     say("If a column was misread, `askless set` takes --kind and --ignore. Next:")
-    say(f"  askless ask {quoted(path)} -o questions.xlsx")
+    say(
+        f"  askless ask {quoted(path)} -o questions.xlsx",
+        "Or, to label in a browser:",
+        f"  askless label {quoted(path)}",
+    )
 
 
 @command(

@@ -13,6 +13,7 @@ from askless.cli.options import (
     AtLeast,
     cost_options,
     given_costs,
+    model_option,
     names,
     reading_options,
     scheduler_option,
@@ -20,7 +21,7 @@ from askless.cli.options import (
 )
 from askless.cli.output import progress_bars, say
 from askless.cli.studies import dask_client
-from askless.models.registry import MODELS
+from askless.errors import rounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +46,7 @@ _LINES_SHOWN = 10
     metavar="NAME,...",
     help="Those to compare with random (default value,margin).",
 )
-@click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
+@model_option
 @click.option("--budget", type=AtLeast(1), default=200, metavar="N", help="Labels in each replay (default 200).")
 @click.option("--batch", type=AtLeast(1), default=10, metavar="N", help="Labels between two fits (default 10).")
 @click.option("--repeats", type=AtLeast(2), default=5, metavar="N", help="Replays of each strategy (default 5).")
@@ -108,7 +109,8 @@ def simulate(
 def side_by_side(found: Simulation) -> pd.DataFrame:
     """Some points of each curve, as `mean ± standard deviation`."""
     measure, curves = found.measure, found.curves()
-    shape = "{:.3f} ± {:.3f}" if measure == "cost" else "{:.1%} ± {:.1%}"
-    cells = curves[measure].combine(curves[f"{measure}_spread"], shape.format).unstack("strategy", sort=False)
+    shown = rounded if measure == "cost" else "{:.1%}".format
+    points = curves[measure].map(shown) + " ± " + curves[f"{measure}_spread"].map(shown)
+    cells = points.unstack("strategy", sort=False)
     step = -(-len(cells) // _LINES_SHOWN)
     return cells.iloc[(len(cells) - 1) % step :: step].add_prefix(f"{measure} with ")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from askless.cli.command import command
 from askless.cli.options import json_option, output_option, study_argument
-from askless.cli.output import aligned, print_json, say, show, tally
+from askless.cli.output import aligned, print_json, quoted, say, show, tally
 from askless.cli.studies import opened
 from askless.cli.target import check_target
 from askless.errors import counted
@@ -42,13 +42,15 @@ def status(path: Path, as_json: bool) -> None:
             ("Advice", str(now.advice)),
         ]
         show(*aligned(lines, wrap=sys.stdout.isatty()))
+    if now.price is None and now.advice.gain is not None and now.unanswered:
+        say("", "To give the price of a label, in the units of the costs:", f"  askless set {quoted(path)} --price P")
 
 
 @command("askless history loans.study", "askless history loans.study -o labels.xlsx")
 @study_argument
 @output_option()
 def history(path: Path, output: Path | None) -> None:
-    """List every label, when it came and how its row was chosen.
+    """List the labels, with their times and sources.
 
     Skips and undos are listed too, oldest first. Times are in UTC.
     """
@@ -66,19 +68,22 @@ def history(path: Path, output: Path | None) -> None:
 def settings_lines(study: Study) -> list[tuple[str, str]]:
     """The classes, the costs and the price, each with its heading."""
     lines = [("Classes", ", ".join(map(str, study.classes))), ("Costs", _describe(study.costs))]
-    return lines if study.price is None else [*lines, ("Price", f"{study.price:g} a label")]
+    return lines if study.price is None else [*lines, ("Price", f"{study.price:,.10g} a label")]
 
 
 def _describe(costs: Costs) -> str:
     """In words, since costs that were given the wrong way round look fine as numbers."""
     if len(costs.pairs) > _PAIRS_SHOWN:
-        return f"from {min(costs.pairs.values()):g} to {max(costs.pairs.values()):g}, by true and predicted class"
+        amounts = costs.pairs.values()
+        return f"from {min(amounts):,.10g} to {max(amounts):,.10g}, by true and predicted class"
     if costs.pairs:
         pairs = costs.pairs.items()
         return "; ".join(
-            f"deciding {made} for a true {true} costs {cost:g}" for (true, made), cost in pairs if cost or true != made
+            f"deciding {str(made)!r} for a true {str(true)!r} costs {cost:,.10g}"
+            for (true, made), cost in pairs
+            if cost or true != made
         )
-    misses = [f"missing a true {name} costs {cost:g}" for name, cost in costs.misses.items()]
+    misses = [f"missing a true {str(name)!r} costs {cost:,.10g}" for name, cost in costs.misses.items()]
     return "; ".join([*misses, "any other mistake costs 1"]) if misses else "every mistake costs 1"
 
 
@@ -89,7 +94,7 @@ def _quality_lines(now: Status) -> list[tuple[str, str]]:
     if now.audit and now.audit.open and not now.audit.stale:
         lines.append(("Audit", f"{now.audit.answered:,} of {counted(now.audit.drawn, 'row')} answered"))
     if now.quality is None:
-        return [*lines, ("Quality", not_measured(now.rows - now.labelled - now.skipped))]
+        return [*lines, ("Quality", not_measured(now.unanswered))]
     lines.append(("Quality", str(now.quality)))
     for heading, estimates in (("Precision", now.quality.precision), ("Recall", now.quality.recall)):
         for number, (name, share) in enumerate(estimates.items()):
