@@ -4,11 +4,14 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from askless import Study
+from askless.cli.simulate import side_by_side
 from askless.page.server import Server
+from askless.study.simulation import Simulation
 
 QUICK = {
     "simulate": ["--model", "logistic", "--strategy", "margin", "--repeats", 2, "--budget", 20],
@@ -81,3 +84,12 @@ def test_the_demo_page_shows_the_answer_and_hides_it_from_the_model(askless, mon
     askless("demo", "--label", "--no-browser")
     with Study.open("askless-demo.study") as study:
         assert "pathologist's answer" in set(study.ask(1)) - {column.name for column in study.columns if column.used}
+
+
+def test_each_point_of_a_curve_is_shown_under_its_strategy_and_labels():
+    curves = {"value": np.array([[3.0, 2, 1]] * 2), "random": np.array([[6000.0, 5, 4]] * 2)}
+    shown = side_by_side(Simulation(np.array([10, 20, 30]), curves, curves, "cost", {}, []))
+    assert list(shown.to_dict().items()) == [
+        ("cost with value", {10: "3 ± 0", 20: "2 ± 0", 30: "1 ± 0"}),
+        ("cost with random", {10: "6,000 ± 0", 20: "5 ± 0", 30: "4 ± 0"}),
+    ]

@@ -111,6 +111,6 @@ def side_by_side(found: Simulation) -> pd.DataFrame:
     measure, curves = found.measure, found.curves()
     shown = rounded if measure == "cost" else "{:.1%}".format
     points = curves[measure].map(shown) + " ± " + curves[f"{measure}_spread"].map(shown)
-    cells = points.unstack("strategy", sort=False)
+    cells = points.unstack("strategy")[list(found.error)]  # With sort=False, pandas 2 mixes up the cells.
     step = -(-len(cells) // _LINES_SHOWN)
     return cells.iloc[(len(cells) - 1) % step :: step].add_prefix(f"{measure} with ")
