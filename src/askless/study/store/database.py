@@ -67,7 +67,7 @@ def open_database(path: Path) -> sqlite3.Connection:
         raise AsklessError(f"There is no study {path}. Check its name, or make one with askless start.")
     address = f"{path.resolve().as_uri()}?mode=rw"
     try:
-        connection = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+        connection = sqlite3.connect(address, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
         try:
             _check(connection, path)
         except BaseException:
