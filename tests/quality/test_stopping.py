@@ -49,6 +49,14 @@ def test_the_gain_is_in_the_units_of_the_costs_and_ignores_what_no_decision_avoi
     assert advice(costs=1000 * MISTAKES).stop is advice().stop is False
 
 
+def test_without_a_price_one_very_dear_mistake_does_not_end_the_labelling():
+    # Flagging every row costs under 1 a row here, and the labels are learning which rows are safe to pass.
+    history = [snapshot(50, [0.99]), snapshot(100, [0.99, 0.99999])]
+    found = advice(history, wrong=0, sure=0.999, costs=np.array([[0, 1000], [1, 0]]))
+    assert 100 < found.gain < 1000
+    assert not found.stop
+
+
 def test_labels_cannot_save_more_mistakes_than_are_left():
     nearly_done = advice([snapshot(50, [0.25, 0.75]), snapshot(100, [0.998])], wrong=25)
     assert nearly_done.gain < 2.1

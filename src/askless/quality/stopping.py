@@ -23,7 +23,8 @@ from askless.quality.packing import Packed
 WATCHED = 2_000  # rows whose probabilities each snapshot keeps
 AHEAD = 50
 SHORTEST_HISTORY = 30  # asked labels between the two snapshots compared
-# Without a price, labels are worth their trouble while the next 50 spare a typical mistake in this share of rows.
+# Without a price, labels are worth their trouble while the next 50 spare the cheapest mistake in this share of rows.
+# A dear mistake is no yardstick: decisions avoid it by making cheap ones, so those bound all that can be saved.
 WORTHWHILE = 0.005
 
 
@@ -135,7 +136,7 @@ def advise(
     saving = f"about {counted(round(gain), 'mistake')}" if plain else f"a cost of about {rounded(gain)}"
     outlook = f"the next {counted(ahead, 'label')} should save {saving} among the {counted(remaining, 'row')} left"
     if price is None:
-        stop = gain < WORTHWHILE * remaining * mistakes.mean()
+        stop = gain < WORTHWHILE * remaining * min(mistakes[mistakes > 0], default=0)
         reason = f"{outlook}. Give the price of a label to weigh that exactly"
     else:
         stop = gain < price * ahead
