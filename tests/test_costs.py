@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from askless import AsklessError, Costs
@@ -29,6 +30,21 @@ def test_rows_says_which_way_round_the_matrix_is():
     assert Costs.from_matrix(matrix, "ab", rows="true") != Costs.from_matrix(matrix, "ab", rows="predicted")
     with pytest.raises(TypeError):
         Costs.from_matrix(matrix, "ab")
+
+
+@pytest.mark.parametrize("classes", [["a", "b"], [False, True], [10, 30]])
+def test_a_frame_that_names_the_classes_goes_by_name(classes):
+    matrix, turned = pd.DataFrame([[0, 1], [5, 0]], classes, classes), classes[::-1]
+    costs = Costs.from_matrix(matrix.to_numpy(), classes, rows="true")
+    for frame in (matrix.iloc[::-1], matrix.iloc[:, ::-1], matrix.iloc[::-1, ::-1]):
+        assert Costs.from_matrix(frame, classes, rows="true") == costs
+    for named in (pd.DataFrame([[0.1, 0.9]], columns=turned), pd.Series([0.1, 0.9], turned)):
+        assert costs.decide(named, classes).tolist() == classes[:1]
+        assert costs.expected(named, classes).tolist() == [[0.5, 0.9]]
+
+
+def test_a_frame_with_no_names_goes_by_position():
+    assert Costs().decide(pd.DataFrame(np.array([[0.9, 0.1]])), [1, 0]).tolist() == [1]
 
 
 @pytest.mark.parametrize("classes", [[20, 10], ["z", "a"], [True, False], [1, "a"]])

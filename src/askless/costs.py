@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError, listing, suggestion
@@ -74,7 +75,7 @@ class Costs:
         """A K by K matrix in the order of `classes`. Say what its `rows` are: the wrong way round would be silent."""
         if rows not in ("predicted", "true"):
             raise AsklessError(f"rows must be 'predicted' or 'true', not {rows!r}.")
-        cells, size = np.asarray(matrix, dtype=object), len(classes)
+        cells, size = np.asarray(_in_order(_in_order(matrix, classes, 0), classes, -1), dtype=object), len(classes)
         if len(set(classes)) < size:
             raise AsklessError(f"The classes {listing(classes)} repeat a name. Give each once.")
         if cells.shape != (size, size):
@@ -105,12 +106,12 @@ class Costs:
     def decide(self, probabilities: ArrayLike, classes: Iterable[Any]) -> np.ndarray:
         """The cheapest label for each row of probabilities. A tie goes to the class that comes later in `classes`."""
         names = class_array(classes)
-        return names[cheapest(_probabilities(probabilities, len(names)), self.matrix(names))[0]]
+        return names[cheapest(_probabilities(probabilities, names), self.matrix(names))[0]]
 
     def expected(self, probabilities: ArrayLike, classes: Iterable[Any]) -> np.ndarray:
         """n by K: the expected cost of each decision for each row."""
-        matrix = self.matrix(classes)
-        return expected_costs(_probabilities(probabilities, len(matrix)), matrix)
+        names = class_array(classes)
+        return expected_costs(_probabilities(probabilities, names), self.matrix(names))
 
 
 def _plain(name: Hashable) -> Hashable:
@@ -127,8 +128,18 @@ def _amount(cost: Any, what: str) -> float:
     return amount
 
 
-def _probabilities(probabilities: ArrayLike, classes: int) -> np.ndarray:
-    table = np.atleast_2d(np.asarray(probabilities, dtype=float))
+def _in_order(table: Any, classes: Iterable[Any], axis: int) -> Any:
+    """A pandas object that names the classes along this axis goes by those names. Anything else goes by position."""
+    if not isinstance(table, pd.DataFrame | pd.Series) or isinstance(names := table.axes[axis], pd.RangeIndex):
+        return table
+    position, wanted = {name: index for index, name in enumerate(names)}, list(classes)
+    if len(names) != len(wanted) or set(position) != set(wanted):
+        return table
+    return table.take([position[name] for name in wanted], axis=axis % table.ndim)
+
+
+def _probabilities(probabilities: ArrayLike, names: np.ndarray) -> np.ndarray:
+    table, classes = np.atleast_2d(np.asarray(_in_order(probabilities, names, -1), dtype=float)), len(names)
     if table.ndim != 2 or table.shape[1] != classes:
         raise AsklessError(f"{classes} classes need {classes} probabilities a row, not the shape {table.shape}.")
     if not (table >= 0).all():
