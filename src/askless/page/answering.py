@@ -101,8 +101,7 @@ def answering(study: Study) -> Blueprint:
 
 def _why_none(status: Status, auditing: bool) -> Reply:
     """What the page says in place of a row, and which of its buttons it offers."""
-    left = status.rows - status.labelled - status.skipped
-    if not left:
+    if not status.unanswered:
         text = "The history lists the skipped rows, which can still be labelled." if status.skipped else ""
         return {"title": "Every row is answered", "text": text, "offers": ["downloads"] if status.labelled else []}
     if auditing and not audit_rows_open(status):

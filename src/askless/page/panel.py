@@ -38,7 +38,7 @@ def panel(study: Study) -> Blueprint:
             ],
             advice={"stop": status.advice.stop, "reason": status.advice.reason},
             quality=status.quality and {"text": str(status.quality), "stale": status.quality.stale},
-            not_measured=not_measured(status.rows - status.labelled - status.skipped),
+            not_measured=not_measured(status.unanswered),
             audit_open=audit_rows_open(status),
         )
 

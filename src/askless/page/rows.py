@@ -49,7 +49,8 @@ class Rows:
         spreads = self._spreads(len(study), tuple(study.columns))
         (cells, texts), values = shown_cells(study, ids), study.values(ids)
         numbers = dict(zip(spreads, values[list(spreads)].to_numpy(float).T, strict=True))
-        labels, skipped, notes, position = study.labels(), study.skipped(), study.notes(), positions(study)
+        labels, notes = study.labels().to_dict(), study.notes().to_dict()
+        skipped, position = study.skipped(), positions(study)
         rows = [
             {
                 "id": key(row_id),

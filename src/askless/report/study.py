@@ -28,7 +28,6 @@ SOURCES = {
 def study_report(study: Study, title: str | None = None) -> str:
     """One page of HTML that explains the study's result. It shows no cells, and so nothing of an ignored column."""
     status = study.status()
-    unlabelled = status.rows - status.labelled
     history = study.history()
     given = history[history["action"] == "label"]
     sources = given["source"][~given.index.duplicated(keep="last")].loc[study.labels().index]
@@ -38,10 +37,10 @@ def study_report(study: Study, title: str | None = None) -> str:
         "study.html",
         title or (study.path.stem if study.path else "Study"),
         status=status,
-        unlabelled=unlabelled,
+        unlabelled=status.rows - status.labelled,
         predicted=predicted,
         totals=(predicted + Counter(status.counts)).most_common(),
-        not_measured=not_measured(unlabelled - status.skipped),
+        not_measured=not_measured(status.unanswered),
         costs=None if (costs == Costs().matrix(status.classes)).all() else costs.T.tolist(),
         decided=[f"decided “{cell_text(name)}”" for name in status.classes],
         models=_heaviest(overview.member_weights),
