@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from measure import show
 from race.protocol import BATCH, BUDGET, HELD_OUT, saving, split
-from race.running import averaged, geometric_mean, parser, seeds_of
+from race.running import averaged, parser, seeds_of
+from scipy.stats import gmean
 
 from askless.models import AutoClassifier
 from askless.models.members import MEMBERS
@@ -50,7 +51,7 @@ def trial(table: Path, seed: int, **options: object) -> list[float]:
 
 if __name__ == "__main__":
     arguments = parser(__doc__, seeds=3).parse_args()
-    tables = [table for table in sorted(arguments.tables.glob("*.csv")) if table.stem not in HELD_OUT]
+    tables = [table for table in arguments.tables if table.stem not in HELD_OUT]
     whole, lines = averaged(trial, tables, seeds_of(arguments)), []
     for part, options in WITHOUT.items():
         curves = averaged(partial(trial, **options), tables, seeds_of(arguments))
@@ -58,7 +59,7 @@ if __name__ == "__main__":
         errors = [curves[name][2:].mean() / whole[name][2:].mean() for name in whole]
         most = max(savings, key=savings.get)
         lines.append(
-            {"without": part, "labels needed, times": geometric_mean(list(savings.values()))}
-            | {"error, times": geometric_mean(errors), "missed most on": f"{most}, {savings[most]:.2f}"}
+            {"without": part, "labels needed, times": gmean(list(savings.values()))}
+            | {"error, times": gmean(errors), "missed most on": f"{most}, {savings[most]:.2f}"}
         )
     show(lines)

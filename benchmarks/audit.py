@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 from measure import show
-from replays import on_every_table, with_mean
+from race.running import parser, recorded, with_mean
 from scipy import stats
 
 from askless.quality.audit import Audit
@@ -45,7 +45,7 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, f
 
 
 if __name__ == "__main__":
-    runs = on_every_table(trial, seeds=2)
+    runs = recorded(trial, parser(__doc__, seeds=2).parse_args())
     by_table = runs.drop(columns="seed").groupby("table").mean()
     ratios = by_table.pop("uniform") / by_table.pop("variance")
     lines = zip(with_mean(by_table), [*ratios, stats.gmean(ratios)], strict=True)

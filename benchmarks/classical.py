@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measure import seconds, show
+from measure import once, seconds, show
 from scipy.spatial import KDTree
 from scipy.special import logsumexp
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
@@ -59,10 +59,6 @@ PAIRS = {
 def sample(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     """Two Gaussians that overlap as much in any number of columns as they do in two."""
     return TwoGaussians(columns, offset=np.sqrt(2 / columns)).sample(rows, balanced=True)
-
-
-def once(job: Callable[[], object]) -> float:
-    return seconds(job, repeats=1, warm_up=False)
 
 
 def steady(job: Callable[[], object]) -> float:

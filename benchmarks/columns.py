@@ -16,7 +16,7 @@ import abess
 import numpy as np
 import pandas as pd
 from measure import show
-from replays import with_mean
+from race.running import with_mean
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.feature_selection import SequentialFeatureSelector, mutual_info_classif

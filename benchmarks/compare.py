@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 from measure import show
-from replays import on_every_table
+from race.running import parser, recorded
 
 import askless
 from askless.selection.forward import MOST_LUCK
@@ -32,5 +32,5 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, o
 
 
 if __name__ == "__main__":
-    runs = on_every_table(trial, seeds=3).drop(columns=["table", "seed"])
+    runs = recorded(trial, parser(__doc__, seeds=3).parse_args()).drop(columns=["table", "seed"])
     show(runs.groupby("labels").mean().reset_index().to_dict("records"))

@@ -9,7 +9,8 @@ import pandas as pd
 from measure import show
 from race.peers import flags
 from race.protocol import BATCH, BUDGET, split
-from race.running import averaged, geometric_mean, parser, seeds_of, summarised
+from race.running import averaged, parser, seeds_of, summarised
+from scipy.stats import gmean
 
 from askless import Costs, Study
 
@@ -30,7 +31,7 @@ def trial(table: Path, seed: int) -> list[float]:
 
 if __name__ == "__main__":
     arguments = parser(__doc__, seeds=3).parse_args()
-    tables = [table for table in sorted(arguments.tables.glob("*.csv")) if pd.read_csv(table)["label"].nunique() == 2]
+    tables = [table for table in arguments.tables if pd.read_csv(table)["label"].nunique() == 2]
     costs = pd.DataFrame(averaged(trial, tables, seeds_of(arguments)), ["askless", *PEERS]).T
     ratios = pd.DataFrame({f"÷ {peer}": costs["askless"] / costs[peer] for peer in PEERS})
-    show(summarised(costs[["askless"]].join(ratios), dict.fromkeys(["askless", *ratios], geometric_mean)))
+    show(summarised(costs[["askless"]].join(ratios), dict.fromkeys(["askless", *ratios], gmean)))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from cleanlab.rank import get_label_quality_scores
 from measure import show
-from replays import on_every_table, with_mean
+from race.running import parser, recorded, with_mean
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
@@ -45,4 +45,4 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, f
 
 
 if __name__ == "__main__":
-    show(with_mean(on_every_table(trial, seeds=2).drop(columns="seed").groupby("table").mean()))
+    show(with_mean(recorded(trial, parser(__doc__, seeds=2).parse_args()).drop(columns="seed").groupby("table").mean()))

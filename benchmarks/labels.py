@@ -11,7 +11,8 @@ import pandas as pd
 from matplotlib import pyplot
 from measure import show
 from race.protocol import BATCH, BUDGET, COUNTS, HELD_OUT, saving, split
-from race.running import averaged, geometric_mean, parser, seeds_of, summarised
+from race.running import averaged, parser, seeds_of, summarised
+from scipy.stats import gmean
 
 from askless.plots.style import axes, colour, percent
 from askless.study.simulation import replay
@@ -60,7 +61,7 @@ if __name__ == "__main__":
     options.add_argument("--run-peers", action="store_true", help="in place of their recorded curves; takes hours")
     options.add_argument("--plot", type=Path, help="where to save the learning curves")
     arguments = options.parse_args()
-    tables, seeds = sorted(arguments.tables.glob("*.csv")), seeds_of(arguments)
+    tables, seeds = arguments.tables, seeds_of(arguments)
     peers = run_peers(tables, seeds) if arguments.run_peers else json.loads(RECORDED.read_text())
     if unknown := [table.name for table in tables if table.stem not in peers]:
         options.error(f"No curves are recorded for {', '.join(unknown)}. Add --run-peers.")
@@ -74,7 +75,7 @@ if __name__ == "__main__":
             "points behind": 100 * (errors[9:].mean() - best),
             "implied error off by": 100 * results[name][-1],
         }
-    summaries = dict.fromkeys(YARDSTICKS, geometric_mean) | {"points behind": np.max, "implied error off by": np.mean}
+    summaries = dict.fromkeys(YARDSTICKS, gmean) | {"points behind": np.max, "implied error off by": np.mean}
     show(summarised(pd.DataFrame(lines).T.round(2), summaries))
     if arguments.plot:
         plot(ours, peers, arguments.plot)

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import process, seconds, show
+from measure import once, process, show
 
 import askless
 from askless.tables import write_table
@@ -70,7 +70,7 @@ def cluster(rows: int) -> list[Row]:
             workers.scale(count)
             client.wait_for_workers(count)
             client.run(classifier.predict, few)
-            times.append([seconds(job, repeats=1, warm_up=False) for job in jobs.values()])
+            times.append([once(job) for job in jobs.values()])
     return [
         {"Job": job, "Rows": f"{rows:,}", "One worker, s": one, "Two workers, s": two, "Ratio": one / two}
         for job, one, two in zip(jobs, *times, strict=True)

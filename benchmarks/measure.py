@@ -8,6 +8,8 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 
+from askless.errors import rounded
+
 # A child's peak memory starts from its parent's, so a small process stands in between.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -17,16 +19,18 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
+def once(job: Callable[[], object]) -> float:
+    """The time of one call of `job`."""
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
 def seconds(job: Callable[[], object], repeats: int = 5, warm_up: bool = True) -> float:
     """The median time of `job`, after one untimed call that loads its kernels."""
     if warm_up:
         job()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(once(job) for _ in range(repeats))
 
 
 def process(command: Sequence[object]) -> tuple[float, float]:
@@ -39,9 +43,7 @@ def show(rows: Sequence[Mapping[str, object]]) -> None:
     """Print rows as a Markdown table, with three significant digits."""
 
     def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-        return str(value)
+        return rounded(value) if isinstance(value, float) else str(value)
 
     columns = list(dict.fromkeys(column for row in rows for column in row))
     print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")

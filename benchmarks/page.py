@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import seconds, show
+from measure import once, show
 from playwright.sync_api import Browser, sync_playwright
 from sklearn.datasets import make_classification
 
@@ -55,7 +55,7 @@ def full_refit(study: Study, truth: np.ndarray) -> float:
     for _ in range(5):
         row = study.ask(1).index[0]
         study.tell({row: truth[row]})
-        times.append(seconds(lambda: study.ask(1), repeats=1, warm_up=False))
+        times.append(once(lambda: study.ask(1)))
     return float(np.median(times))
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from measure import show
-from race.running import averaged, geometric_mean, parser, seeds_of, summarised
+from race.running import averaged, parser, seeds_of, summarised
+from scipy.stats import gmean
 
 from askless import Study
 
@@ -42,7 +43,7 @@ def trial(table: Path, seed: int) -> int:
 
 if __name__ == "__main__":
     arguments = parser(__doc__, seeds=3).parse_args()
-    tables = [table for table in sorted(arguments.tables.glob("*.csv")) if len(pd.read_csv(table)) >= 5000]
+    tables = [table for table in arguments.tables if len(pd.read_csv(table)) >= 5000]
     found = pd.Series(averaged(trial, tables, seeds_of(arguments))).to_frame("labels")
     found["share of random's"] = found["labels"] / AT_RANDOM
-    show(summarised(found, dict.fromkeys(found, geometric_mean)))
+    show(summarised(found, dict.fromkeys(found, gmean)))

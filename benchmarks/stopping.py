@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from measure import show
-from replays import on_every_table
+from race.running import parser, recorded
 from sklearn.metrics import cohen_kappa_score
 
 from askless.study.simulation import replay
@@ -43,7 +43,7 @@ def line(rule: str, totals: pd.Series) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    runs = on_every_table(trial, seeds=2)
+    runs = recorded(trial, parser(__doc__, seeds=2).parse_args())
     fixed = runs.pivot_table("total", "price", "labels")
     best = fixed.mean().idxmin()
     show(

@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from measure import show
-from race.protocol import BATCH, COUNTS, SEEDS, TARGETS, saving, split
+from race.protocol import BATCH, BUDGET, COUNTS, SEEDS, TARGETS, saving, split
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from askless import Study
+from askless.study.simulation import replay
 from askless.tables.sentences import sentence_model
 from askless.tables.text import plain_texts
 
@@ -31,11 +31,8 @@ Contestant = Callable[[Split, int], list[float]]
 
 def askless(data: Split, seed: int, text_model: str | None = None) -> list[float]:
     pool, hidden, test, truth = data
-    study, errors = Study.create(None, pool, classes=sorted(set(hidden)), text_model=text_model, seed=seed), []
-    for _ in COUNTS:
-        study.tell({row: hidden[row] for row in study.ask(BATCH).index})
-        errors.append(np.mean(study.predict(test)["label"].to_numpy() != truth))
-    return errors
+    points = replay(pool, hidden, test=test, truth=truth, batch=BATCH, budget=BUDGET, text_model=text_model, seed=seed)
+    return [point.error for point in points]
 
 
 def margin_logistic(encoder: Any, strength: float, data: Split, seed: int) -> list[float]:

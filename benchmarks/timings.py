@@ -32,7 +32,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from matplotlib.figure import Figure
-from measure import process, seconds, show
+from measure import once, process, show
 from scipy.stats import binom
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -110,8 +110,8 @@ class Case:
             "SequentialFeatureSelector, 3 columns": lambda: select_three(self),
             "Matplotlib: scatter": lambda: drawn(lambda ax: ax.scatter(*self.features[:1500, :2].T)),
         }
-        once = self.peer(name).seconds if times > 1 else seconds(work[name], repeats=1, warm_up=False)
-        return Peer(name if times == 1 else f"{times:,} × {name}", times * once)
+        single = self.peer(name).seconds if times > 1 else once(work[name])
+        return Peer(name if times == 1 else f"{times:,} × {name}", times * single)
 
     def peers(self, *names: str) -> Peer:
         return Peer(" + ".join(names), sum(self.peer(name).seconds for name in names))
@@ -160,7 +160,7 @@ def call(job: Callable[..., object], *arguments: Any, **options: Any) -> Figures
     pa.default_memory_pool().release_unused()
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = memory("VmRSS")
-    return seconds(partial(job, *arguments, **options), repeats=1, warm_up=False), memory("VmHWM") - before
+    return once(partial(job, *arguments, **options)), memory("VmHWM") - before
 
 
 @cache
@@ -304,7 +304,7 @@ def functions(case: Case) -> Iterator[Line]:
         return call(lambda: found.append(job(*arguments, **options)))
 
     def against(name: str, job: Callable[[], object]) -> Peer:
-        return Peer(name, seconds(job, repeats=1, warm_up=False))
+        return Peer(name, once(job))
 
     yield "`read_table`, CSV", call(read_table, "pool.csv"), case.peer("pandas: read CSV")
     yield "`write_table`, CSV", call(write_table, case.pool, "copy.csv"), case.peer("pandas: write CSV")

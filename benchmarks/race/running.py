@@ -1,20 +1,24 @@
-"""What the races share: their command line, running a trial on all cores, and the summary lines of a table."""
+"""What the benchmarks on real tables share: their command line, running a trial on all cores, and summary lines."""
 
 from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from race.protocol import HELD_OUT
+from race.protocol import HELD_OUT, split
+
+Line = dict[str, Any]
+Recorder = Callable[[pd.DataFrame, np.ndarray, int], list[Line]]
 
 
 def parser(description: str | None, seeds: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("tables", type=Path, help="a folder of CSV files, each with a column `label`")
+    parser.add_argument("tables", type=_tables_in, help="a folder of CSV files, each with a column `label`")
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--first-seed", type=int, default=0)
     return parser
@@ -24,18 +28,33 @@ def seeds_of(arguments: argparse.Namespace) -> range:
     return range(arguments.first_seed, arguments.first_seed + arguments.seeds)
 
 
+def on_all_cores(trial: Callable[[Path, int], Any], tables: Sequence[Path], seeds: range) -> list[Any]:
+    """trial(table, seed), for each table in turn and each of its seeds."""
+    return Parallel(-1)(delayed(trial)(table, seed) for table in tables for seed in seeds)
+
+
 def averaged(trial: Callable[[Path, int], object], tables: Sequence[Path], seeds: range) -> dict[str, np.ndarray]:
     """For each table's name, the mean of trial(table, seed) over the seeds."""
-    results = Parallel(-1)(delayed(trial)(table, seed) for table in tables for seed in seeds)
-    by_table = np.split(np.array(results, float), len(tables))
+    by_table = np.split(np.array(on_all_cores(trial, tables, seeds), float), len(tables))
     return {table.stem: runs.mean(axis=0) for table, runs in zip(tables, by_table, strict=True)}
 
 
-def geometric_mean(values: pd.Series | Sequence[float]) -> float:
-    return float(np.exp(np.mean(np.log(values))))
+def recorded(trial: Recorder, arguments: argparse.Namespace) -> pd.DataFrame:
+    """The records of trial(pool, labels, seed) on every table's pool, each with its `table` and `seed`."""
+
+    def run(table: Path, seed: int) -> pd.DataFrame:
+        pool, labels, _, _ = split(table, seed)
+        return pd.DataFrame(trial(pool, labels, seed)).assign(table=table.stem, seed=seed)
+
+    return pd.concat(on_all_cores(run, arguments.tables, seeds_of(arguments)))
 
 
-def summarised(by_table: pd.DataFrame, summaries: dict[str, Callable[[pd.Series], float]]) -> list[dict[str, object]]:
+def with_mean(by_table: pd.DataFrame, heading: str = "table") -> list[Line]:
+    """Lines for `show`: each table, and then their mean."""
+    return pd.concat([by_table, by_table.mean().to_frame("all").T]).reset_index(names=heading).to_dict("records")
+
+
+def summarised(by_table: pd.DataFrame, summaries: dict[str, Callable[[pd.Series], float]]) -> list[Line]:
     """Lines for `show`: the tables tuned on, those held out, and each column's summary over each group and over all."""
     held_out, lines = by_table.index.isin(HELD_OUT), []
     for name, group in {"tuned on": by_table[~held_out], "held out": by_table[held_out], "all": by_table}.items():
@@ -46,3 +65,9 @@ def summarised(by_table: pd.DataFrame, summaries: dict[str, Callable[[pd.Series]
                 {"table": f"**{name}**"} | {key: float(summary(group[key])) for key, summary in summaries.items()}
             )
     return lines
+
+
+def _tables_in(folder: str) -> list[Path]:
+    if not (tables := sorted(Path(folder).glob("*.csv"))):
+        raise argparse.ArgumentTypeError(f"there is no CSV file in {folder}")
+    return tables
