@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from ablation import WITHOUT
 from measure import show
 from race.running import averaged, parser, seeds_of, summarised
 from scipy.stats import gmean
@@ -31,9 +33,9 @@ def thinned(table: Path, seed: int) -> tuple[pd.DataFrame, np.ndarray, str]:
     return frame.iloc[rows].reset_index(drop=True), labels[rows], rare
 
 
-def trial(table: Path, seed: int) -> int:
+def trial(table: Path, seed: int, **options: object) -> int:
     pool, hidden, rare = thinned(table, seed)
-    study, answers = Study.create(None, pool, classes=sorted(set(hidden)), seed=seed), []
+    study, answers = Study.create(None, pool, classes=sorted(set(hidden)), seed=seed, **options), []
     while answers.count(rare) < WANTED:
         rows = study.ask(10).index
         study.tell(pd.Series(hidden[rows], rows))
@@ -46,4 +48,6 @@ if __name__ == "__main__":
     tables = [table for table in arguments.tables if len(pd.read_csv(table)) >= 5000]
     found = pd.Series(averaged(trial, tables, seeds_of(arguments))).to_frame("labels")
     found["share of random's"] = found["labels"] / AT_RANDOM
+    blind = partial(trial, **WITHOUT["the search for unseen classes"])
+    found["labels without the search"] = pd.Series(averaged(blind, tables, seeds_of(arguments)))
     show(summarised(found, dict.fromkeys(found, gmean)))

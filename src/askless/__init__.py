@@ -1,4 +1,4 @@
-"""Classify a whole table while asking for as few labels as possible."""
+"""Label a few rows of a table, and get a decision for every other row."""
 
 import lazy_loader
 

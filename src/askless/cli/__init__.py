@@ -16,7 +16,7 @@ askless start --help"""
 @click.group(cls=Program, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="askless", message="%(prog)s %(version)s")
 def main() -> None:
-    """Classify a whole table while asking for as few labels as possible."""
+    """Label a few rows of a table, and get a decision for every other row."""
 
 
 for _command in (

@@ -156,7 +156,8 @@ def optimum(fit: LogisticFit) -> LogisticFit:
         pilot = optimum(LogisticFit(fit.design.T[:, picks].T, fit.targets[:, picks], precisions, fit.weights))
         fit, settled = _quasi_newton(fit.at(pilot.weights), pilot.root * np.sqrt(rows / sampled), 1e-6, steps=15)
     elif size > NEWTON_WEIGHTS:
-        fit, settled = _quasi_newton(fit, None, 1e-8, steps=size if size <= HESSIAN_WEIGHTS else 20_000)
+        steps = min(size, 70 + size // 16)  # These cost about as much as Newton's method would.
+        fit, settled = _quasi_newton(fit, None, 1e-8, steps if size <= HESSIAN_WEIGHTS else 20_000)
     else:
         settled = False
     # Slow progress means rare columns or a weak penalty, and then the true Hessian is worth its price.
