@@ -45,7 +45,7 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, f
 
 
 if __name__ == "__main__":
-    runs = recorded(trial, parser(__doc__, seeds=2).parse_args())
+    runs = recorded(trial, parser(__doc__, seeds=5).parse_args())
     by_table = runs.drop(columns="seed").groupby("table").mean()
     ratios = by_table.pop("uniform") / by_table.pop("variance")
     lines = zip(with_mean(by_table), [*ratios, stats.gmean(ratios)], strict=True)

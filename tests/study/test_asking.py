@@ -218,3 +218,14 @@ def test_a_budget_counts_this_calls_questions(start, loans, oracle):
 def test_a_count_must_be_a_positive_whole_number(start, count):
     with pytest.raises(AsklessError, match="whole number"):
         start().ask(count)
+
+
+@pytest.mark.parametrize(("gap", "in_view"), [(0, 100), (40, 800)])
+def test_the_sample_grows_while_it_holds_few_doubtful_rows(start, monkeypatch, gap, in_view):
+    monkeypatch.setattr(choosing, "VIEW_ROWS", 100)
+    classes, spy = np.arange(5000) % 2, Spy()
+    table = np.random.default_rng(0).normal(size=(5000, 1)) + gap * classes[:, None]
+    study = start(table, strategy=spy, classes=[0, 1], model="logistic")
+    study.tell(dict(enumerate(classes[:60])))
+    study.run(lambda rows: classes[rows.index], budget=20)
+    assert [len(round.candidates) for round in spy.rounds] == [100, in_view]

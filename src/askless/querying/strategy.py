@@ -7,6 +7,8 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from askless.costs import expected_costs
+
 
 @dataclass(frozen=True)
 class Round:
@@ -42,6 +44,17 @@ class Strategy(Protocol):
     def choose(self, round: Round, count: int) -> np.ndarray:
         """`count` different positions from `round.candidates`, best first. There are always enough."""
         ...
+
+
+def doubts(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From 0 to 1, how close each row's two cheapest decisions are, and those two decisions.
+
+    When all mistakes cost the same, that is 1 less the gap between the two largest probabilities.
+    """
+    risks = expected_costs(probabilities, costs)
+    rivals = np.argsort(risks, axis=1)[:, :2]
+    best, second = np.take_along_axis(risks, rivals, axis=1).T
+    return 1 - (second - best) / (probabilities @ np.ptp(costs, axis=0) + 1e-300), rivals
 
 
 def lowest(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -8,11 +8,10 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from askless.costs import expected_costs
 from askless.models.arrays import cholesky
 from askless.models.compiled import compiled, serial_blas
 from askless.models.kernels import matern, single, squared_distances, unit_length
-from askless.querying.strategy import Round, lowest
+from askless.querying.strategy import Round, doubts, lowest
 
 _CANDIDATES = 350  # The most doubtful rows, from which the questions are picked.
 _TARGETS = 600  # The most doubtful rows, on which a question's effect is counted.
@@ -41,22 +40,11 @@ class Value:
             return np.concatenate([_settle(round, others, np.append(known, searched), count - len(searched)), searched])
 
 
-def _doubts(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From 0 to 1, how close each row's two cheapest decisions are, and those two decisions.
-
-    When all mistakes cost the same, that is 1 less the gap between the two largest probabilities.
-    """
-    risks = expected_costs(probabilities, costs)
-    rivals = np.argsort(risks, axis=1)[:, :2]
-    best, second = np.take_along_axis(risks, rivals, axis=1).T
-    return 1 - (second - best) / (probabilities @ np.ptp(costs, axis=0) + 1e-300), rivals
-
-
 def _settle(round: Round, candidates: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
     if round.probabilities is None:
         doubt, rivals = np.ones(len(candidates)), np.tile([0, 1], (len(candidates), 1))
     else:
-        doubt, rivals = _doubts(round.probabilities[candidates], round.costs)
+        doubt, rivals = doubts(round.probabilities[candidates], round.costs)
     top = lowest(-doubt, min(len(doubt), max(_TARGETS, 2 * count)), round.rng)
     choices, known = min(len(top), max(_CANDIDATES, 2 * count)), known[-_KNOWN:]
     rows = _geometry(round, np.concatenate([candidates[top], known]))

@@ -12,6 +12,7 @@ from askless.errors import AsklessError
 from askless.quality.stopping import WATCHED, Snapshot
 from askless.querying import Round, Strategy
 from askless.querying.random import Random
+from askless.querying.strategy import doubts
 from askless.study.chance import sample_except
 from askless.study.learning.fitted import ModelError
 from askless.study.learning.learner import Learner
@@ -19,6 +20,8 @@ from askless.study.learning.lesson import Lesson
 from askless.study.pool.features import Copies, Features
 
 VIEW_ROWS = 5_000  # a larger pool is seen through a fresh sample of this size in each round
+_WIDER = 8  # times as many rows, while that sample holds too few doubtful ones
+_WIDER_CELLS = 2_000_000  # but no more features than this
 _TASK = "Choosing questions"
 
 
@@ -68,6 +71,9 @@ def choose(
     rows, learning = len(learner.pool(lesson.origins, lesson.settings)), len(lesson.seen) > 1
     tracker = learner.tracker(lesson) if learning else None
     sampled = rows > size and tracker is None
+    if sampled and learning and _short_of_doubt(lesson):
+        size = max(size, min(_WIDER * size, _WIDER_CELLS // learner.features(lesson).width))
+        sampled = rows > size
     sample = np.union1d(sample_except(rows, np.sort(taken), size, rng), taken) if sampled else taken
     learner.progress(_TASK, 0, 3)
     features = learner.features(lesson, sample)
@@ -108,6 +114,13 @@ def choose(
     chosen = picks if view.positions is None else view.positions[picks]
     source = "random" if isinstance(strategy, Random) else "asked"
     return Choice(chosen.tolist(), None if raw is None else raw[picks], source, snapshot)
+
+
+def _short_of_doubt(lesson: Lesson) -> bool:
+    """Whether the latest questions were ones that the model was fairly sure of, as they are when a class is rare."""
+    asked = lesson.record()[0][-10:]
+    chosen = len(asked) and lesson.settings.strategy != "random"
+    return bool(chosen and np.median(doubts(asked, lesson.settings.matrix)[0]) < 0.5)
 
 
 def _view(features: Features, positions: np.ndarray | None) -> View:
