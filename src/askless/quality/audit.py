@@ -26,7 +26,7 @@ QUEUE = 5_000  # rows that audits of the same decisions can add up to
 STRATA = 10
 # No row is less likely to be drawn than this, relative to a uniform sample. Mistakes that the model is sure of
 # are found only this way, so a lower floor buys a steadier estimate with a wider interval.
-FLOOR = 0.7
+FLOOR = 0.6
 FEWEST_OF_A_CLASS = 5
 
 
