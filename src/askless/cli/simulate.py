@@ -21,7 +21,6 @@ from askless.cli.options import (
 )
 from askless.cli.output import progress_bars, say
 from askless.cli.studies import dask_client
-from askless.errors import rounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,8 +108,7 @@ def simulate(
 def side_by_side(found: Simulation) -> pd.DataFrame:
     """Some points of each curve, as `mean ± standard deviation`."""
     measure, curves = found.measure, found.curves()
-    shown = rounded if measure == "cost" else "{:.1%}".format
-    points = curves[measure].map(shown) + " ± " + curves[f"{measure}_spread"].map(shown)
+    points = curves[measure].map(found.shown) + " ± " + curves[f"{measure}_spread"].map(found.shown)
     cells = points.unstack("strategy")[list(found.error)]  # With sort=False, pandas 2 mixes up the cells.
     step = -(-len(cells) // _LINES_SHOWN)
     return cells.iloc[(len(cells) - 1) % step :: step].add_prefix(f"{measure} with ")

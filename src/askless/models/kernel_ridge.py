@@ -56,7 +56,6 @@ class KernelRidge:
     def _solve_exactly(
         self, rows: np.ndarray | None, features: np.ndarray, targets: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        features = features.astype(float)
         root = inverse_root(features @ features.T + _similarity(rows, self._kernel), self.noise)
         dual = root.T @ (root @ targets)
         return dual, features.T @ dual, targets - dual / np.square(root).sum(axis=0)[:, None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,20 +14,25 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from askless.study import Study
+    from askless.study.results import Overview
 
 LEGEND = 14  # classes that the legend has room for
 
 
 def plot_map(study: Study, ax: Axes | None = None) -> Axes:
     """A sample of the rows, with similar ones together. Labels are large marks, and predictions are faint ones."""
+    return plot_overview(study.overview(), study.classes, ax)
+
+
+def plot_overview(overview: Overview, classes: Sequence[Any], ax: Axes | None = None) -> Axes:
+    """The same, for a caller that has scored the sample already."""
     ax = axes(ax)
-    overview = study.overview()
     (x, y), told = project(overview.features).T, overview.told
     ax.set_axis_off()
     if overview.decisions is None:
         ax.scatter(x, y, s=10, color=MUTED, alpha=0.4, lw=0)
         return ax
-    for index, name in enumerate(study.classes):
+    for index, name in enumerate(classes):
         own = np.array([decision == name for decision in overview.decisions])
         look: dict[str, Any] = {"color": colour(index), "marker": marker(index)}
         guessed, given = own & ~told, own & told

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from askless.costs import Costs
-from askless.plots import plot_map
+from askless.plots.pool import plot_overview
 from askless.quality.audit import not_measured
 from askless.report.document import drawn, render
 from askless.tables import cell_text
@@ -45,7 +45,7 @@ def study_report(study: Study, title: str | None = None) -> str:
         decided=[f"decided “{cell_text(name)}”" for name in status.classes],
         models=_heaviest(overview.member_weights),
         columns=_heaviest(overview.column_weights),
-        map=drawn(plot_map, study, height=4),
+        map=drawn(plot_overview, overview, status.classes, height=4),
         doubts=study.doubts() if status.labelled else None,
         most=MOST,
         sources={SOURCES[source]: count for source, count in sources.value_counts().items() if count},

@@ -117,6 +117,10 @@ class Simulation:
         """A sentence or two for each strategy."""
         return [self._verdict(name, saving) for name, saving in self.savings.items()]
 
+    def shown(self, score: float) -> str:
+        """A score on the `measure`, for reading."""
+        return rounded(score) if self.measure == "cost" else f"{score:.1%}"
+
     def __str__(self) -> str:
         return " ".join(self.verdicts())
 
@@ -131,12 +135,11 @@ class Simulation:
                 f"{saving.random_labels:,}: {saving.ratio:.1f} times fewer (95% interval {saving.low:.1f} to "
                 f"{saving.high:.1f})."
             )
-        shown = rounded if self.measure == "cost" else "{:.1%}".format
         ours, random = (getattr(self, self.measure)[key][:, -1].mean() for key in (name, "random"))
         gain, remedy = ("no clear gain", " More repeats may tell.") if ours < random else ("no gain", "")
         return (
             f"{name!r} shows {gain} over random labelling: with {self.labels[-1]:,} labels its {self.measure} is "
-            f"{shown(ours)}, against {shown(random)}.{remedy}"
+            f"{self.shown(ours)}, against {self.shown(random)}.{remedy}"
         )
 
 
