@@ -14,10 +14,10 @@ from race.running import averaged, parser, seeds_of
 from scipy.stats import gmean
 
 from askless.models import AutoClassifier
-from askless.models.members import MEMBERS
+from askless.models.auto.members.member import MEMBERS
 from askless.querying import Round
 from askless.querying.value import Value
-from askless.study.simulation import replay
+from askless.simulation.replay import replay
 
 
 @dataclass(frozen=True)

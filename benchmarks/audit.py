@@ -9,7 +9,7 @@ from race.running import parser, recorded, with_mean
 from scipy import stats
 
 from askless.quality.audit import Audit
-from askless.study.simulation import replay
+from askless.simulation.replay import replay
 
 ROWS = 60
 LABELS = (100, 200, 300)

@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
 
-from askless.study.simulation import replay
+from askless.simulation.replay import replay
 
 LABELS = 300
 FLIPPED = 0.05

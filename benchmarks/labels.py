@@ -15,7 +15,7 @@ from race.running import averaged, parser, seeds_of, summarised
 from scipy.stats import gmean
 
 from askless.plots.style import axes, colour, percent
-from askless.study.simulation import replay
+from askless.simulation.replay import replay
 
 YARDSTICKS = ("random+forest", "margin+forest", "margin+ensemble")
 RECORDED = Path(__file__).parent / "race/peer-curves.json"

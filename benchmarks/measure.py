@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 
-from askless.errors import rounded
+from askless.wording import rounded
 
 # A child's peak memory starts from its parent's, so a small process stands in between.
 _LAUNCHER = """

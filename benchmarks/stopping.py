@@ -10,7 +10,7 @@ from measure import show
 from race.running import parser, recorded
 from sklearn.metrics import cohen_kappa_score
 
-from askless.study.simulation import replay
+from askless.simulation.replay import replay
 
 PRICES = (0.1, 0.5, 2)  # of a label; a mistake costs 1
 BATCH, BUDGET = 20, 600

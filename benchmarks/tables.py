@@ -15,7 +15,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from askless.tables import TableEncoder, write_table
+from askless.features import TableEncoder
+from askless.tables import write_table
 
 Job = Callable[[], object]
 PEER_WRITES_UP_TO = 100_000  # beyond this, pandas takes longer to write than everything else here together

@@ -20,9 +20,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from askless.study.simulation import replay
-from askless.tables.sentences import sentence_model
-from askless.tables.text import plain_texts
+from askless.features.kinds.text import plain_texts
+from askless.features.pretrained.sentences import sentence_model
+from askless.simulation.replay import replay
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 Split = tuple[pd.DataFrame, np.ndarray, pd.DataFrame, np.ndarray]

@@ -49,8 +49,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 import askless
 from askless import Costs, Study, plots, report
+from askless.features import TableEncoder
 from askless.models import MODELS, make_model
-from askless.tables import TableEncoder, read_table, write_table
+from askless.tables import read_table, write_table
 
 TINY, SIZES = (300, 40), {"Small": (5_000, 150), "Large": (100_000, 1_000)}
 CLASSES = ["bad", "good"]

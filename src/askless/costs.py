@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from askless.errors import AsklessError, listing, suggestion
+from askless.errors import AsklessError
+from askless.wording import listing, suggestion
 
 
 def expected_costs(probabilities: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ import click
 import pytest
 
 from askless.cli import main
+from askless.features import KINDS
 from askless.models import MODELS
 from askless.querying import STRATEGIES
-from askless.tables import KINDS
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^#+ (.*?)\n(.*?)(?=^#|\Z)", MANUAL, re.MULTILINE | re.DOTALL))

@@ -11,7 +11,7 @@ import pytest
 from askless import Study
 from askless.cli.simulate import side_by_side
 from askless.page.server import Server
-from askless.study.simulation import Simulation
+from askless.simulation.replay import Simulation
 
 QUICK = {
     "simulate": ["--model", "logistic", "--strategy", "margin", "--repeats", 2, "--budget", 20],

@@ -16,8 +16,8 @@ for line in sys.argv[1:]:
 print(*{name.partition(".")[0] for name in sys.modules})
 """
 ONE_KERNEL = """
-from askless.models.compiled import compiled
-__name__ = "askless.models.compiled"  # Only our own kernels are announced, and this one compiles at once.
+from askless.numerics.compiled import compiled
+__name__ = "askless.numerics.compiled"  # Only our own kernels are announced, and this one compiles at once.
 @compiled
 def twice(number):
     return 2 * number

@@ -7,7 +7,7 @@ import pytest
 from askless import Study
 from askless.errors import AsklessError
 from askless.quality.stopping import Snapshot, advise
-from askless.study.simulation import replay
+from askless.simulation.replay import replay
 
 MISTAKES = 1 - np.eye(2)
 

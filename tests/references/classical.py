@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
 from scipy.stats import multivariate_normal
 
-from askless.models.kernel_ridge import OFFSET
+from askless.numerics.kernel_ridge import OFFSET
 
 
 def blobs(rows, columns, classes, seed, gap=2.0):

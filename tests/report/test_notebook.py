@@ -5,7 +5,7 @@ from browsing import loans, small_study, truth
 
 from askless import select_columns
 from askless.notebook import summary
-from askless.study.simulation import simulate
+from askless.simulation.replay import simulate
 
 
 def test_every_part_of_a_summary_is_text():

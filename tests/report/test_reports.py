@@ -11,7 +11,7 @@ from askless import AsklessError, Costs, compare_models, select_columns
 from askless.cli import main
 from askless.plots import plot_learning_curves
 from askless.report import columns_report, comparison_report, simulation_report, study_report
-from askless.study.simulation import simulate
+from askless.simulation.replay import simulate
 
 HOSTILE = "_<script>document.title='x'</script> $a^$ 猫"
 

@@ -8,8 +8,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from askless import select_columns
 from askless.errors import AsklessError
-from askless.selection.columns_search import PENALTY, ModelSearch, Search
-from askless.selection.columns_terms import Term, Terms
+from askless.selection.columns.search import PENALTY, ModelSearch, Search
+from askless.selection.columns.terms import Term, Terms
 
 
 def problem(log_odds, rows=100, columns=30, seed=0):

@@ -7,8 +7,8 @@ from askless import compare_models, leave_one_out
 from askless.errors import AsklessError
 from askless.models import LogisticClassifier
 from askless.models.registry import MODELS
-from askless.selection.compare_luck import corrected_error
-from askless.selection.compare_rows import Rows
+from askless.selection.compare.luck import corrected_error
+from askless.selection.compare.splits import Rows
 from askless.selection.labelled import Labelled, majority_error
 from askless.tables import read_table
 

@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from askless import AsklessError, Study
-from askless.study.examples import Examples
+from askless.simulation.labelled_table import Examples
 
 
 @pytest.mark.parametrize("model", [KNeighborsClassifier(9), GridSearchCV(LogisticRegression(), {"C": [1]}, cv=3)])

@@ -11,7 +11,8 @@ from askless.cli.command import command
 from askless.cli.options import PATH, reading_options, study_argument
 from askless.cli.output import quoted, say
 from askless.cli.studies import opened
-from askless.errors import AsklessError, counted
+from askless.errors import AsklessError
+from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.study.results import Status, Step
@@ -29,7 +30,7 @@ def tell(path: Path, file: Path, replace: bool, reading: Reading) -> None:
     FILE comes from ask, audit or doubts, or is any table of ids and labels. A blank label leaves its question open,
     and ? sets the row aside. If any line is refused, nothing is recorded.
     """
-    from askless.study.questions_file import read_answers
+    from askless.exchange.questions_file import read_answers
     from askless.study.results import ConflictError
 
     with opened(path) as study:

@@ -40,7 +40,7 @@ def columns(
     TABLE is a labelled table or a study. A column is chosen only if it pays for the search that found it, and comes
     with its stability and its odds of being luck. Choosing none is a valid answer.
     """
-    from askless.selection.columns import select_columns
+    from askless.selection.columns.select import select_columns
 
     known = read_examples(table, label, [id_column, *ignore], reading, output)
     say(*known.remarks)

@@ -49,8 +49,8 @@ def compare(
     Each gets its leave-one-out score and its evidence, beside always deciding the commonest class. The winner's score
     is corrected for its having been chosen. Labels that a strategy chose give ranks only.
     """
-    from askless.selection.compare import compare_models
-    from askless.study.examples import Examples
+    from askless.selection.compare.models import compare_models
+    from askless.simulation.labelled_table import Examples
 
     known = read_examples(table, label, [id_column, *ignore], reading, output, group)
     others = test and Examples.read(test, needed(label, test), reading=reading, spelled_as=known)

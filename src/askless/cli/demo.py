@@ -45,7 +45,7 @@ def demo(by_hand: bool, port: int | None, browser: bool, output: Path | None, se
 
 def _play(table: pd.DataFrame, diagnoses: pd.Series, seed: int, output: Path) -> None:
     from askless.report import check_report, study_report, write_report
-    from askless.study.simulation import replay, simulate
+    from askless.simulation.replay import replay, simulate
 
     check_report(output)
     show(

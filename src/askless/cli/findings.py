@@ -18,7 +18,7 @@ from askless.errors import AsklessError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from askless.study.examples import Examples
+    from askless.simulation.labelled_table import Examples
     from askless.tables import Reading
 
 table_options = together(
@@ -48,7 +48,7 @@ def read_examples(
     group: str | None = None,
 ) -> Examples:
     """The labelled rows of a table or of a study, once it is clear that `output` can be written."""
-    from askless.study.examples import Examples
+    from askless.simulation.labelled_table import Examples
 
     if _is_study(table):
         with opened(table) as study:
@@ -97,7 +97,7 @@ def deliver(
 
 
 def _is_study(path: Path) -> bool:
-    from askless.tables.atomic import is_database
+    from askless.tables.files.atomic import is_database
 
     return is_database(path) if path.is_file() else path.suffix == ".study"
 

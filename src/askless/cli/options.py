@@ -118,7 +118,7 @@ def reading_options(function: Function) -> Function:
 def given_costs(miss: dict[str, str], costs_file: Path | None, reading: Reading | None = None) -> Costs | None:
     """The costs from `--miss` or `--costs`, with the classes named as the user typed them."""
     from askless.costs import Costs
-    from askless.study.costs_file import read_costs
+    from askless.exchange.costs_file import read_costs
 
     if miss and costs_file:
         raise AsklessError("--miss and --costs both say what mistakes cost. Give one of them.")

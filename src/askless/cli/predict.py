@@ -14,7 +14,8 @@ from askless.cli.options import PATH, output_option, reading_options, scheduler_
 from askless.cli.output import say, tally
 from askless.cli.studies import dask_client, opened
 from askless.cli.target import check_target
-from askless.errors import AsklessError, counted
+from askless.errors import AsklessError
+from askless.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +39,7 @@ def predict(path: Path, table: Path | None, output: Path | None, scheduler: str 
     Writes the id, the label, each class's probability, the expected cost, whether the label was told or predicted,
     and the row's own cells. With OTHER_TABLE, it decides that table's rows and leaves the study as it is.
     """
-    from askless.study.questions_file import number_columns
+    from askless.exchange.questions_file import number_columns
     from askless.tables import write_table
 
     if table and not output and not table.exists():

@@ -12,7 +12,7 @@ from askless.cli.options import AtLeast, Function, output_option, study_argument
 from askless.cli.output import quoted, say
 from askless.cli.studies import opened
 from askless.cli.target import check_target
-from askless.errors import counted
+from askless.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +68,7 @@ def doubts(path: Path, rows: int | None, output: Path | None) -> None:
     These are the labels that the others contradict, the most doubtful first. Correct any that are wrong, and give
     the file to `askless tell --replace`.
     """
-    from askless.study.questions_file import write_questions
+    from askless.exchange.questions_file import write_questions
 
     with opened(path) as study:
         check_target(output, study)
@@ -82,7 +82,7 @@ def doubts(path: Path, rows: int | None, output: Path | None) -> None:
 
 
 def _hand_out(study: Study, rows: pd.DataFrame, path: Path, output: Path | None) -> None:
-    from askless.study.questions_file import write_questions
+    from askless.exchange.questions_file import write_questions
 
     write_questions(study, rows[[]], output)
     if note := rows.attrs.get("note"):

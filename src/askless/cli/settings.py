@@ -26,7 +26,8 @@ from askless.cli.options import (
 from askless.cli.output import aligned, progress_bars, quoted, say
 from askless.cli.status import settings_lines
 from askless.cli.studies import opened
-from askless.errors import AsklessError, counted
+from askless.errors import AsklessError
+from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -87,7 +88,7 @@ def start(
     """
     from askless.study import Study
     from askless.tables import Reading
-    from askless.tables.writing import FORMATS
+    from askless.tables.files.write import FORMATS
 
     path = output or Path(f"{table.absolute().stem}.study")
     if path.suffix.lower() in FORMATS:

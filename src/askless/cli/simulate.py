@@ -25,7 +25,7 @@ from askless.cli.studies import dask_client
 if TYPE_CHECKING:
     import pandas as pd
 
-    from askless.study.simulation import Simulation
+    from askless.simulation.replay import Simulation
     from askless.tables import Reading
 
 _LINES_SHOWN = 10
@@ -78,12 +78,12 @@ def simulate(
     It hides the labels of TABLE, answers each strategy's questions from them, and scores the decisions on a third of
     the rows that it sets aside. The yardstick is random labelling with the same model.
     """
-    from askless.study import simulation
+    from askless.simulation import replay
     from askless.tables import Reading
 
     check_output(output)
     with dask_client(scheduler) as client, progress_bars() as progress:
-        found = simulation.simulate(
+        found = replay.simulate(
             table,
             needed(label, table),
             strategies=strategies,

@@ -11,7 +11,7 @@ from askless.cli.options import json_option, output_option, study_argument
 from askless.cli.output import aligned, print_json, quoted, say, show, tally
 from askless.cli.studies import opened
 from askless.cli.target import check_target
-from askless.errors import counted
+from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.costs import Costs

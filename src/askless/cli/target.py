@@ -24,7 +24,7 @@ def inputs() -> list[Path]:
 
 def check_target(output: Path | None, study: Study | None = None) -> None:
     """Before the work, refuse to write a table over an input, the study's own table, or labels not yet told."""
-    from askless.study.questions_file import holds_untold_labels
+    from askless.exchange.questions_file import holds_untold_labels
     from askless.tables import check_output
 
     if output is None:

@@ -1,9 +1,9 @@
-from .auto import AutoClassifier as AutoClassifier
-from .gaussian import GaussianClassifier as GaussianClassifier
-from .kernel import KernelClassifier as KernelClassifier
-from .logistic import LogisticClassifier as LogisticClassifier
-from .neighbors import NeighborsClassifier as NeighborsClassifier
+from .auto.classifier import AutoClassifier as AutoClassifier
+from .classical.gaussian import GaussianClassifier as GaussianClassifier
+from .classical.kernel import KernelClassifier as KernelClassifier
+from .classical.logistic.classifier import LogisticClassifier as LogisticClassifier
+from .classical.neighbors.classifier import NeighborsClassifier as NeighborsClassifier
+from .classical.signs.single_feature import SingleFeatureClassifier as SingleFeatureClassifier
+from .classical.signs.vote import FeatureVoteClassifier as FeatureVoteClassifier
 from .registry import MODELS as MODELS
 from .registry import make_model as make_model
-from .single_feature import SingleFeatureClassifier as SingleFeatureClassifier
-from .vote import FeatureVoteClassifier as FeatureVoteClassifier

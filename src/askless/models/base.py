@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from askless.errors import AsklessError, listing
+from askless.errors import AsklessError
+from askless.wording import listing
 
 
 class NoEvidence(AsklessError):

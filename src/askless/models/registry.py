@@ -5,7 +5,8 @@ from __future__ import annotations
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from askless.errors import AsklessError, suggestion
+from askless.errors import AsklessError
+from askless.wording import suggestion
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator

@@ -14,11 +14,11 @@ from flask import Flask, Response, render_template
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from askless.errors import AsklessError
+from askless.exchange.questions_file import number_columns
 from askless.page.answering import answering
 from askless.page.guards import guard
 from askless.page.history import history
 from askless.page.panel import panel
-from askless.study.questions_file import number_columns
 from askless.tables import write_table
 
 if TYPE_CHECKING:

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from askless.errors import counted
 from askless.page.messages import key, positions
 from askless.page.spreads import Spread
 from askless.tables import cell_text
+from askless.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from askless.features import Column
     from askless.study import Study
-    from askless.tables import Column
 
 
 def shown_cells(study: Study, ids: Sequence[Hashable]) -> tuple[pd.DataFrame, set[Hashable]]:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
 from askless.plots.style import MUTED, axes, colour, marker, plain
-from askless.tables.problems import grid
+from askless.tables.generated import grid
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

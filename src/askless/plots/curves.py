@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from askless.errors import AsklessError, suggestion
+from askless.errors import AsklessError
 from askless.plots.style import MUTED, axes, colour, marker, percent, plain
+from askless.wording import suggestion
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from askless.study.simulation import Simulation
+    from askless.simulation.replay import Simulation
 
 MEASURES = {"error": "Wrong decisions", "cost": "Cost of a decision"}
 

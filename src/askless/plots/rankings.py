@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from askless.selection.columns import ColumnSelection
+    from askless.selection.columns.select import ColumnSelection
 
 ERRORS = {"error": "Leave-one-out", "training_error": "Training", "test_error": "Test"}
 RANKS = {"rank": "By leave-one-out", "evidence_rank": "By evidence"}

@@ -1,1 +1,1 @@
-
+"""How good the decisions and the labels are."""

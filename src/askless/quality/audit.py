@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 
 from askless.costs import cheapest
-from askless.errors import AsklessError, counted, rounded
+from askless.errors import AsklessError
 from askless.notebook import summary
 from askless.quality.intervals import TAILS, Estimate, mean_interval, share_interval
 from askless.quality.packing import Packed
+from askless.wording import counted, rounded
 
 AUDIT_POOL = 20_000  # rows scored to plan an audit; a larger pool is sampled uniformly first
 QUEUE = 5_000  # rows that audits of the same decisions can add up to

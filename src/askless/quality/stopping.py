@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 
 from askless.costs import cheapest, expected_costs
-from askless.errors import AsklessError, counted, rounded
+from askless.errors import AsklessError
 from askless.notebook import summary
 from askless.quality.packing import Packed
+from askless.wording import counted, rounded
 
 WATCHED = 2_000  # rows whose probabilities each snapshot keeps
 AHEAD = 50

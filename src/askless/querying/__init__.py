@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pkgutil import resolve_name
 
-from askless.errors import AsklessError, suggestion
+from askless.errors import AsklessError
 from askless.querying.strategy import Round, Strategy
+from askless.wording import suggestion
 
 __all__ = ["STRATEGIES", "Round", "Strategy", "make_strategy"]
 

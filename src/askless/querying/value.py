@@ -8,9 +8,9 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from askless.models.arrays import cholesky
-from askless.models.compiled import compiled, serial_blas
-from askless.models.kernels import matern, single, squared_distances, unit_length
+from askless.numerics.arrays import cholesky
+from askless.numerics.compiled import compiled, serial_blas
+from askless.numerics.distances import matern, single, squared_distances, unit_length
 from askless.querying.strategy import Round, doubts, lowest
 
 _CANDIDATES = 350  # The most doubtful rows, from which the questions are picked.

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from askless.errors import AsklessError
 from askless.notebook import figure
 from askless.tables import cell_text, replacing
-from askless.tables.atomic import AnyPath, check_destination
+from askless.tables.files.atomic import AnyPath, check_destination
 
 WIDTHS = 7.6, 4.4  # inches
 _drawing = threading.Lock()  # Matplotlib's settings belong to the whole process, and the page serves from threads.

@@ -10,8 +10,8 @@ from askless.report.document import drawn, render
 if TYPE_CHECKING:
     import pandas as pd
 
-    from askless.selection.columns import ColumnSelection
-    from askless.study.simulation import Simulation
+    from askless.selection.columns.select import ColumnSelection
+    from askless.simulation.replay import Simulation
 
 
 def simulation_report(simulation: Simulation, title: str = "Simulation") -> str:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
 from askless.errors import AsklessError
+from askless.limits import check_classes
 from askless.models.registry import make_model
-from askless.tables.limits import check_classes
 
 
 def as_model(model: BaseEstimator | str) -> BaseEstimator:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from askless.costs import Costs
-from askless.errors import AsklessError, listing, suggestion
+from askless.errors import AsklessError
 from askless.models.base import Classifier
 from askless.notebook import summary
 from askless.selection.evidence import log_evidence
@@ -20,6 +20,7 @@ from askless.selection.fitting import as_model, as_rows, code_labels
 from askless.selection.leave_one_out import leave_one_out
 from askless.selection.losses import held_out_shares, row_losses
 from askless.selection.luck import shuffle_test
+from askless.wording import listing, suggestion
 
 SCORES = ("evidence", "leave-one-out")
 # A choice that luck would match more often than this is no choice.

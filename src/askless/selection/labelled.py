@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.errors import AsklessError, listing
+from askless.errors import AsklessError
+from askless.features import TableEncoder, describe_columns
 from askless.selection.fitting import code_labels
 from askless.selection.losses import row_losses
-from askless.tables import Table, TableEncoder, describe_columns
+from askless.tables import Table
+from askless.wording import listing
 
 ACTIVELY_CHOSEN = (
     "No error is shown: these rows were picked for being hard, so any score on them would mislead. An audit gives it."

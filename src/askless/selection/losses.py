@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from askless.costs import Costs, cheapest
-from askless.errors import AsklessError, suggestion
+from askless.errors import AsklessError
+from askless.wording import suggestion
 
 LOSSES = ("squared", "0/1", "log")
 

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from askless.costs import cheapest
-from askless.study.decisions import readable
 from askless.study.learning.fitted import Fitted
+from askless.study.loop.predict import readable
 from askless.study.pool.intake import read_later
 from askless.study.pool.pool import Part
 from askless.study.store.settings import Settings

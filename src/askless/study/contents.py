@@ -10,16 +10,18 @@ import numpy as np
 import pandas as pd
 
 from askless.costs import Costs
-from askless.errors import AsklessError, listing
-from askless.study.asking import check_count
+from askless.errors import AsklessError
+from askless.features import Column
 from askless.study.learning.learner import Learner
+from askless.study.loop.ask import check_count
 from askless.study.pool import intake
 from askless.study.pool.features import fixed_sample
 from askless.study.pool.pool import Pool
+from askless.study.state.state import State
 from askless.study.store.records import SKIPPED
 from askless.study.store.settings import Settings, own_name
-from askless.study.store.state import State
-from askless.tables import Column, cell_text
+from askless.tables import cell_text
+from askless.wording import listing
 
 
 class Contents:

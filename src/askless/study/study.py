@@ -12,16 +12,17 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError
+from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
 from askless.quality.stopping import Advice
-from askless.study import asking, auditing, changing, decisions, insight, status, telling
-from askless.study.asking import Batch, Hold, check_count
 from askless.study.contents import Contents
-from askless.study.decisions import Decisions
 from askless.study.learning.learner import Learner
-from askless.study.learning.lesson import Lesson
 from askless.study.learning.plugins import Plugins
-from askless.study.oracle import Oracle, consult
+from askless.study.learning.training_set import Lesson
+from askless.study.loop import ask, audit, create, overview, predict, status, tell
+from askless.study.loop.ask import Batch, Hold, check_count
+from askless.study.loop.oracle import Oracle, consult
+from askless.study.loop.predict import Decisions
 from askless.study.pool import intake
 from askless.study.results import Overview, Status, Step
 from askless.study.store import database
@@ -29,8 +30,7 @@ from askless.study.store.records import SKIPPED, Entry, Note
 from askless.study.store.settings import Settings
 from askless.study.store.store import Store
 from askless.tables import Reading, Table
-from askless.tables.atomic import AnyPath
-from askless.tables.progress import Progress
+from askless.tables.files.atomic import AnyPath
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -104,7 +104,7 @@ class Study(Contents):
         plugins = Plugins(model, strategy, "none" if encoder is None else encoder)
         ignore = [] if ignore is None else intake.as_list(ignore)
         source = intake.read_source(table, reading, [id, label, *ignore], progress)
-        entry, pool, remarks = changing.first_entry(
+        entry, pool, remarks = create.first_entry(
             table,
             source,
             plugins,
@@ -157,11 +157,11 @@ class Study(Contents):
 
         With a `lease`, the questions pass to other askers after that many seconds, unless asked for again.
         """
-        return self._frame(asking.ask(self._learner, count, Hold(str(asker), lease)))
+        return self._frame(ask.ask(self._learner, count, Hold(str(asker), lease)))
 
     def audit(self, count: int = 60, *, asker: str = "", lease: float | None = None, draw: bool = True) -> pd.DataFrame:
         """Draw rows on which to check the decisions. With `draw=False`, only rows that were drawn before."""
-        return self._frame(auditing.audit(self._learner, count, Hold(str(asker), lease), draw))
+        return self._frame(audit.audit(self._learner, count, Hold(str(asker), lease), draw))
 
     def tell(
         self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
@@ -176,7 +176,7 @@ class Study(Contents):
         codes = [classes.code(label, f", for the row {id!r},") for id, label in given] + [SKIPPED] * len(skipped)
         rows = self._rows([id for id, _ in given] + skipped)
         answers = [(*row, code) for row, code in zip(rows, codes, strict=True)]
-        return telling.tell(self._store, answers, replace, str(asker))
+        return tell.tell(self._store, answers, replace, str(asker))
 
     def skip(self, ids: Iterable[Any], *, asker: str = "") -> Step:
         """Set rows aside. They can still be labelled, and a row that has a label keeps it."""
@@ -184,7 +184,7 @@ class Study(Contents):
 
     def undo(self, *, asker: str = "") -> Step:
         """Take back the asker's last tell or skip, and return it. Its questions are open again."""
-        return telling.undo(self._store, str(asker))
+        return tell.undo(self._store, str(asker))
 
     def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
@@ -194,11 +194,11 @@ class Study(Contents):
         check_count(budget, "questions", least=0)
         check_count(batch, "rows in a batch")
         asked = told = 0
-        while asked < budget and (rows := asking.ask(self._learner, min(batch, budget - asked), Hold()).rows):
+        while asked < budget and (rows := ask.ask(self._learner, min(batch, budget - asked), Hold()).rows):
             pool = self._pool
             codes, fault = consult(oracle, pool.typed(np.array(rows)), self._settings.classes)
             given = zip(rows, pool.ids.at(rows), codes, strict=True)
-            telling.tell(self._store, [(row, id, code) for row, id, code in given if code is not None], True, "")
+            tell.tell(self._store, [(row, id, code) for row, id, code in given if code is not None], True, "")
             if fault:
                 raise AsklessError(f"{fault} The other labels of the batch are kept.")
             asked, told = asked + len(rows), told + len(rows) - codes.count(SKIPPED)
@@ -217,7 +217,7 @@ class Study(Contents):
 
     def add(self, table: Any, *, reading: Reading | None = None) -> pd.Index:
         """Bring in more rows, with any labels in the label column, and return their ids."""
-        return changing.add(self._learner, table, reading, self.remarks)
+        return create.add(self._learner, table, reading, self.remarks)
 
     def set(
         self,
@@ -245,7 +245,7 @@ class Study(Contents):
                 settings = intake.with_columns(settings, self._pool, left_out, kinds or {})
             return intake.with_text_model(settings, text_model)
 
-        changing.change(self._learner, edit)
+        create.change(self._learner, edit)
 
     def add_class(self, name: Any) -> None:
         self.set(add_classes=[name])
@@ -294,7 +294,7 @@ class Study(Contents):
     def quality(self) -> Quality | None:
         """What the latest audit found. None before an audit has an answer."""
         with self._store.reading() as state:
-            return auditing.quality(state)
+            return audit.quality(state)
 
     def audit_size(self, width: float) -> int:
         """About how many audit rows an interval takes that is `width` wide: 0.1 is 10 points from low to high."""
@@ -308,7 +308,7 @@ class Study(Contents):
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
-        return insight.doubts(self._learner, self._lesson()[0])
+        return overview.doubts(self._learner, self._lesson()[0])
 
     def status(self) -> Status:
         with self._store.reading() as state:
@@ -317,7 +317,7 @@ class Study(Contents):
     def overview(self, size: int = 1500) -> Overview:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
         check_count(size, "rows in the overview")
-        return insight.overview(self._learner, *self._lesson(), size)
+        return overview.overview(self._learner, *self._lesson(), size)
 
     def __enter__(self) -> Self:
         return self
@@ -340,8 +340,8 @@ class Study(Contents):
     def _scored(self, table: Any, reading: Reading | None) -> tuple[Decisions, Iterator[np.ndarray]]:
         lesson, labels = self._lesson()
         if table is not None:
-            return decisions.other_scores(self._learner, lesson, table, reading, self.remarks)
-        scores = decisions.pool_scores(self._learner, lesson)
+            return predict.other_scores(self._learner, lesson, table, reading, self.remarks)
+        scores = predict.pool_scores(self._learner, lesson)
         return Decisions.of(lesson.settings, self._learner.pool(lesson.origins, lesson.settings), labels), scores
 
     def _frame(self, batch: Batch) -> pd.DataFrame:

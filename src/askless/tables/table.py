@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from askless.errors import AsklessError, listing, suggestion
+from askless.errors import AsklessError
+from askless.wording import listing, suggestion
 
 DECIMALS = ("point", "comma")
 DATE_ORDERS = ("dmy", "mdy", "ymd")

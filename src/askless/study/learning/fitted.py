@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from askless.errors import AsklessError, counted
-from askless.study.learning.lesson import Lesson
+from askless.errors import AsklessError
+from askless.study.learning.training_set import Lesson
 from askless.study.pool.features import Features, encode_blocks
 from askless.study.store.settings import CUSTOM
 from askless.tables import Table
+from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.quality.calibration import Calibration
-    from askless.tables.parquet_pool import Span
+    from askless.tables.files.parquet import Span
 
 _TRIAL_LABELS = 200
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.progress import Progress, silent
 from askless.querying import Strategy
 from askless.study.learning.fitted import Fitted, fit, works_on_more
-from askless.study.learning.lesson import Lesson
 from askless.study.learning.plugins import Plugins
+from askless.study.learning.training_set import Lesson
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.pool import Part, Pool
+from askless.study.state.state import State
 from askless.study.store.records import Origin
 from askless.study.store.settings import CUSTOM, Settings
-from askless.study.store.state import State
 from askless.study.store.store import Store
-from askless.tables.parquet_pool import ParquetPool, changed
-from askless.tables.progress import Progress, silent
+from askless.tables.files.parquet import ParquetPool, changed
 
 if TYPE_CHECKING:
     from distributed import Client

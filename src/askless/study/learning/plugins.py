@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from askless.errors import AsklessError, suggestion
+from askless.errors import AsklessError
 from askless.models.registry import MODELS, make_model
 from askless.querying import STRATEGIES, Strategy, make_strategy
 from askless.study.store.settings import CUSTOM, Settings
+from askless.wording import suggestion
 
 # For each role: its built-in names, and the method that an object needs to fill it.
 _ROLES = {

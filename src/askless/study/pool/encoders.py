@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.tables import Column, Table, cell_text
-from askless.tables.values import column_values
+from askless.features import Column
+from askless.features.values import column_values
+from askless.tables import Table, cell_text
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.study.chance import Purpose, generator
+from askless.features import TableEncoder
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
+from askless.study.seeds import Purpose, generator
 from askless.study.store.settings import Settings
-from askless.tables import Table, TableEncoder
+from askless.tables import Table
 
 SAMPLE_ROWS = 20_000  # what the encoder learns from
 UNLABELLED_ROWS = 3_000  # what the model sees of the pool

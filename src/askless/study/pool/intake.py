@@ -13,6 +13,10 @@ import pandas as pd
 import pyarrow as pa
 
 from askless.errors import AsklessError
+from askless.features import Column, TableEncoder, describe_columns
+from askless.features.values import column_values
+from askless.limits import check_quadratic
+from askless.progress import Progress
 from askless.study.pool.encoders import AsTheyAre
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.ids import first_gap, first_repeat
@@ -20,13 +24,10 @@ from askless.study.pool.pool import Part, Pool, Source, header_of, named_like
 from askless.study.store.classes import Classes, check_class_like, classes_in, is_blank, may_be_blank
 from askless.study.store.records import Answer, Origin
 from askless.study.store.settings import CUSTOM, Settings, own_name
-from askless.tables import Column, Reading, Table, TableEncoder, cell_text, describe_columns, name_key, read_table
-from askless.tables.atomic import AnyPath
+from askless.tables import Reading, Table, cell_text, name_key, read_table
 from askless.tables.cells import TEXT, texts
-from askless.tables.limits import check_quadratic
-from askless.tables.parquet_pool import ParquetPool, large_parquet
-from askless.tables.progress import Progress
-from askless.tables.values import column_values
+from askless.tables.files.atomic import AnyPath
+from askless.tables.files.parquet import ParquetPool, large_parquet
 
 _COMPARED = 1_000  # rows, evenly spread, by which a table is known again
 
@@ -189,7 +190,7 @@ def with_text_model(settings: Settings, name: AnyPath | None) -> Settings:
         return settings
     model = None
     if name != "none":
-        from askless.tables.sentences import checked_name  # most studies have no use for it
+        from askless.features.pretrained.sentences import checked_name  # most studies have no use for it
 
         if settings.encoder != "auto":
             raise AsklessError("A text model is part of the default encoder. Leave out either it or your encoder.")

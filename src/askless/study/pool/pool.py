@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from askless.features import Column, read_values, typed
 from askless.study.pool.ids import Ids, as_integers
 from askless.study.store.settings import Settings
-from askless.tables import Column, Table, read_values, typed
+from askless.tables import Table
 from askless.tables.cells import TEXT, texts
-from askless.tables.parquet_pool import ParquetPool, Span
+from askless.tables.files.parquet import ParquetPool, Span
 
 BLOCK_ROWS = 50_000
 Rows = TypeVar("Rows", np.ndarray, pd.DataFrame)

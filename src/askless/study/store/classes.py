@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from askless import limits
 from askless.costs import Costs, class_array
-from askless.errors import AsklessError, listing, suggestion
-from askless.tables import cell_key, cell_text, limits, name_key
+from askless.errors import AsklessError
+from askless.tables import cell_key, cell_text, name_key
 from askless.tables.cells import DOUBTFUL_GAPS, SURE_GAPS
+from askless.wording import listing, suggestion
 
 _FEW_CLASSES = 10  # even the shortest label column may have this many
 

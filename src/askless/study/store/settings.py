@@ -14,8 +14,9 @@ import numpy as np
 
 from askless.costs import Costs
 from askless.errors import AsklessError
+from askless.features import Column
 from askless.study.store.classes import Classes
-from askless.tables import Column, from_json, name_key, to_json
+from askless.tables import from_json, name_key, to_json
 
 CUSTOM = "custom:"  # begins the stored name of a model, strategy or encoder that is the user's own object
 

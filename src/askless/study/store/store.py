@@ -18,10 +18,10 @@ import pyarrow as pa
 
 from askless.quality.audit import Audit
 from askless.quality.stopping import Snapshot
+from askless.study.state.state import State
 from askless.study.store.database import create_database, damaged, explained, new_file, open_database
 from askless.study.store.records import Answer, Draw, Entry, Note, Origin, Question
 from askless.study.store.settings import Settings
-from askless.study.store.state import State
 from askless.tables import Reading, Table, from_json, table_from_bytes, table_to_bytes, to_json
 
 _CHUNK = 2**25  # bytes of a table in one BLOB, which SQLite limits to a gigabyte

@@ -1,0 +1,1 @@
+"""Classifiers on ±1 columns."""

@@ -1,0 +1,1 @@
+"""Linear algebra, distances and compiled loops, which know nothing of classes or tables."""

@@ -1,0 +1,1 @@
+"""Replaying a table whose labels are known."""

@@ -1,0 +1,215 @@
+"""Replaying a labelled table: hide its labels, and answer a study's questions from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from askless.errors import AsklessError
+from askless.notebook import summary
+from askless.progress import Progress
+from askless.simulation.labelled_table import Examples
+from askless.simulation.savings import Saving
+from askless.study.learning.dask import run_blocks
+from askless.study.learning.plugins import stored_name
+from askless.study.loop.ask import check_count
+from askless.study.pool.intake import as_list
+from askless.study.study import Study
+from askless.tables import Reading, read_table
+from askless.wording import rounded
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+FEWEST_ROWS = 30
+TEST_ROWS = 2_000
+POOL_ROWS = 10_000
+
+
+class Checkpoint(NamedTuple):
+    """A replay after one batch: the study, the share of its test decisions that are wrong, and their mean cost."""
+
+    study: Study
+    error: float
+    cost: float
+
+
+def replay(
+    pool: Any,
+    hidden: ArrayLike,
+    *,
+    test: Any = None,
+    truth: ArrayLike | None = None,
+    batch: int = 10,
+    budget: int = 200,
+    **options: Any,
+) -> Iterator[Checkpoint]:
+    """Answer up to `budget` questions about `pool` from its `hidden` labels, and score the study after each batch.
+
+    It is scored on the `test` rows and their `truth`, or else on the pool's rows that have no label yet. Its ids are
+    positions in the pool, and `options` go to `Study.create`.
+    """
+    table, hidden = read_table(pool), np.asarray(hidden)
+    truth = hidden if test is None else np.asarray(truth)
+    options.setdefault("classes", sorted({*hidden.tolist(), *truth.tolist()}))
+    study = Study.create(None, replace(table, cells=table.cells.reset_index(drop=True), source=None), **options)
+    classes, costs = pd.Index(study.classes), study.costs.matrix(study.classes)
+    true, budget = classes.get_indexer(truth), min(budget, len(hidden) - (test is None))
+    for labelled in range(0, budget, batch):
+        rows = study.ask(min(batch, budget - labelled)).index
+        study.tell(pd.Series(hidden[rows], rows))
+        decisions = study.predict(test)
+        decided, scored = classes.get_indexer(decisions["label"]), (decisions["source"] == "predicted").to_numpy()
+        yield Checkpoint(study, float((decided != true)[scored].mean()), float(costs[decided, true][scored].mean()))
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """What `simulate` found.
+
+    Attributes:
+        labels: How many there were after each batch.
+        error: For each strategy, repeats by batches: the share of test rows decided wrongly.
+        cost: The same for the mean cost of a decision.
+        measure: Which of those two the savings go by: "cost" if costs were given.
+        savings: For each strategy but "random".
+        remarks: What the user should know about how the table was read.
+    """
+
+    labels: np.ndarray
+    error: dict[str, np.ndarray]
+    cost: dict[str, np.ndarray]
+    measure: str
+    savings: dict[str, Saving]
+    remarks: list[str]
+
+    def curves(self) -> pd.DataFrame:
+        """By strategy and labels: the mean `error` and `cost`, and the standard deviation of each over the repeats."""
+        frames = {
+            name: pd.DataFrame(
+                {
+                    "error": errors.mean(axis=0),
+                    "error_spread": errors.std(axis=0, ddof=1),
+                    "cost": self.cost[name].mean(axis=0),
+                    "cost_spread": self.cost[name].std(axis=0, ddof=1),
+                },
+                self.labels,
+            )
+            for name, errors in self.error.items()
+        }
+        return pd.concat(frames, names=["strategy", "labels"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict, the savings and the curves, ready for JSON."""
+        return {
+            "summary": str(self),
+            "measure": self.measure,
+            "savings": {name: asdict(saving) for name, saving in self.savings.items()},
+            "curves": self.curves().reset_index().to_dict("records"),
+        }
+
+    def verdicts(self) -> list[str]:
+        """A sentence or two for each strategy."""
+        return [self._verdict(name, saving) for name, saving in self.savings.items()]
+
+    def shown(self, score: float) -> str:
+        """A score on the `measure`, for reading."""
+        return rounded(score) if self.measure == "cost" else f"{score:.1%}"
+
+    def __str__(self) -> str:
+        return " ".join(self.verdicts())
+
+    def _repr_html_(self) -> str:
+        means = self.curves()[self.measure].unstack("strategy")
+        return summary(f"Simulation: {self.measure} by labels", str(self), table=means)
+
+    def _verdict(self, name: str, saving: Saving) -> str:
+        if saving.clear:
+            return (
+                f"With {saving.labels:,} labels, {name!r} does as well as random labelling with "
+                f"{saving.random_labels:,}: {saving.ratio:.1f} times fewer (95% interval {saving.low:.1f} to "
+                f"{saving.high:.1f})."
+            )
+        ours, random = (getattr(self, self.measure)[key][:, -1].mean() for key in (name, "random"))
+        gain, remedy = ("no clear gain", " More repeats may tell.") if ours < random else ("no gain", "")
+        return (
+            f"{name!r} shows {gain} over random labelling: with {self.labels[-1]:,} labels its {self.measure} is "
+            f"{self.shown(ours)}, against {self.shown(random)}.{remedy}"
+        )
+
+
+def simulate(
+    table: Any,
+    label: Any,
+    *,
+    strategies: Iterable[str] | Mapping[str, Any] = ("value", "margin"),
+    repeats: int = 5,
+    budget: int = 200,
+    batch: int = 10,
+    ignore: Iterable[Any] = (),
+    seed: int = 0,
+    reading: Reading | None = None,
+    client: Client | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Simulation:
+    """How many labels each strategy would have saved on a labelled table, against random labelling with the same model.
+
+    Each repeat sets a new third of the rows aside to test on, and every strategy starts from no labels on the rest.
+
+    Args:
+        table: A file, a pandas or Polars frame, or an array.
+        label: The column of labels, or the labels themselves. Rows without one are left out.
+        strategies: Built-in ones, or your own by name. "random" is always run.
+        budget: Labels in each replay, `batch` at a time.
+        ignore: Columns not to learn from.
+        client: A Dask client on which the replays run.
+        options: For `Study.create`, such as `costs`, `model` and `kinds`.
+    """
+    check_count(repeats, "repeats", least=2)
+    check_count(budget, "labels in the budget")
+    check_count(batch, "rows in a batch")
+    named = dict(strategies) if isinstance(strategies, Mapping) else {name: name for name in as_list(strategies)}
+    named["random"] = "random"
+    for strategy in named.values():
+        stored_name("strategy", strategy)
+    if len(named) == 1:
+        raise AsklessError("Random labelling is the yardstick. Name another strategy to compare with it.")
+    examples = Examples.read(table, label, ignore=ignore, reading=reading)
+    if (rows := len(examples.labels)) < FEWEST_ROWS:
+        raise AsklessError(f"{rows} labelled rows are too few to simulate on. Give {FEWEST_ROWS} or more.")
+
+    cut = min(TEST_ROWS, rows // 3)
+    budget = min(budget, rows - cut)
+    orders = np.random.default_rng(seed).spawn(repeats)
+    splits = [rng.choice(rows, min(rows, cut + max(POOL_ROWS, 2 * budget)), replace=False) for rng in orders]
+    options |= {"classes": pd.unique(examples.labels).tolist(), "batch": batch, "budget": budget}
+    jobs = [
+        (order[cut:], order[:cut], {"strategy": strategy, "seed": seed + repeat, **options})
+        for (repeat, order), strategy in product(enumerate(splits), named.values())
+    ]
+    curves = []
+    for curve in run_blocks(_curve, jobs, shared=[examples], client=client):
+        curves.append(curve)
+        if progress:
+            progress("Replaying", len(curves), len(jobs))
+
+    counts = np.array([*range(batch, budget, batch), budget])
+    scores = np.reshape(curves, (repeats, len(named), len(counts), 2)).transpose(3, 1, 0, 2)
+    error, cost = (dict(zip(named, by_strategy, strict=True)) for by_strategy in scores)
+    measure, judged = ("error", error) if np.array_equal(*scores) else ("cost", cost)
+    savings = {name: Saving.of(counts, judged[name], judged["random"]) for name in named if name != "random"}
+    return Simulation(counts, error, cost, measure, savings, examples.remarks)
+
+
+def _curve(examples: Examples, job: tuple[np.ndarray, np.ndarray, dict[str, Any]]) -> list[tuple[float, float]]:
+    pool, test, options = job
+    table, labels = examples.table, examples.labels
+    points = replay(table.take(pool), labels[pool], test=table.take(test), truth=labels[test], **options)
+    return [(point.error, point.cost) for point in points]

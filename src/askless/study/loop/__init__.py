@@ -1,0 +1,1 @@
+"""What a study does: one module for each step of the job."""

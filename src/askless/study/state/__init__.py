@@ -1,0 +1,1 @@
+"""The present state of a study, which follows from its history."""

@@ -1,0 +1,1 @@
+"""Files: finding the table in one, reading it, and writing one safely."""

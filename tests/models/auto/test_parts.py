@@ -1,0 +1,139 @@
+"""Each fast part of the default model against a plain way of getting the same numbers."""
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime, minimize
+from scipy.spatial.distance import cdist
+from scipy.special import log_softmax
+from scipy.stats import rankdata
+from sklearn.ensemble import ExtraTreesClassifier
+
+from askless.models.auto.blend import Blend, fit_weights
+from askless.models.auto.clusters import Clusters
+from askless.models.auto.graph import Graph
+from askless.models.auto.members.boosting import Boosting
+from askless.models.auto.members.forest import Forest
+from askless.models.auto.members.relevance import evidence_slopes
+from askless.models.auto.scaling import Scaling
+from askless.numerics import kernel_ridge
+from askless.numerics.distances import matern, matern_sums, nearest, project, single, squared_distances
+from askless.numerics.kernel_ridge import OFFSET, KernelRidge, targets_of
+
+
+def normal(*shape, seed=0):
+    return single(np.random.default_rng([seed, *shape]).normal(size=shape))
+
+
+def plain_matern(rows, others):
+    distances = cdist(rows, others)
+    return (1 + distances) * np.exp(-distances)
+
+
+@pytest.mark.parametrize("columns", [1, 4, 7, 33])
+def test_kernels(columns):
+    rows, others, weights = normal(40, columns), normal(600, columns), normal(3, 600)
+    squares = cdist(rows, others, "sqeuclidean")
+    np.testing.assert_allclose(squared_distances(rows, others), squares, atol=1e-4)
+    np.testing.assert_allclose(matern(rows, others), plain_matern(rows, others), atol=2e-5)
+    np.testing.assert_allclose(matern_sums(rows, others, weights), plain_matern(rows, others) @ weights.T, atol=1e-3)
+    np.testing.assert_allclose(project(rows, others), rows @ others.T, atol=1e-4)
+    found, least = nearest(rows, others, 5)
+    np.testing.assert_array_equal(found, np.argsort(squares)[:, :5])
+    np.testing.assert_allclose(least, np.sort(squares)[:, :5], atol=1e-4)
+
+
+@pytest.mark.parametrize(("centres", "tolerance"), [(100, 1e-3), (45, 0.08)])
+def test_ridge_and_its_held_out_scores_equal_refits(monkeypatch, centres, tolerance):
+    monkeypatch.setattr(kernel_ridge, "CENTRES", centres)
+    rows, linear = normal(70, 2) / 2, normal(70, 3)
+    targets = targets_of(np.digitize(rows[:50, 0] + linear[:50, 0], [-0.5, 0.5]), 3)
+    ridge = KernelRidge(rows[:50], linear[:50], targets, [0.1, 1], [0.3, 3])
+    kernel = plain_matern(rows, rows) + ridge.gain * linear @ linear.T + OFFSET
+
+    def refit(train, test):
+        noisy = kernel[np.ix_(train, train)] + ridge.noise * np.eye(len(train))
+        return kernel[test][..., train] @ np.linalg.solve(noisy, targets[train])
+
+    everyone = np.arange(50)
+    np.testing.assert_allclose(ridge.scores(rows[50:], linear[50:]), refit(everyone, np.arange(50, 70)), atol=tolerance)
+    np.testing.assert_allclose(ridge.held_out, [refit(np.delete(everyone, i), i) for i in everyone], atol=tolerance)
+
+
+def test_evidence_slopes_equal_differences():
+    rows = normal(30, 3)
+    targets = targets_of(np.digitize(rows[:, 0], [-0.5, 0.5]), 3)
+
+    def evidence(logs):
+        scaled = rows * np.exp(logs[:3] / 2)
+        noisy = plain_matern(scaled, scaled) + OFFSET + 0.2 * np.exp(logs[3]) * np.eye(30)
+        return -(30 * np.log(np.vdot(targets, np.linalg.solve(noisy, targets))) + np.linalg.slogdet(noisy)[1])
+
+    slopes = np.append(*evidence_slopes(rows, single(targets), 0.2))
+    np.testing.assert_allclose(slopes, approx_fprime(np.zeros(4), evidence, 1e-6), atol=0.01)
+
+
+def test_forest_votes_equal_a_walk_down_each_tree():
+    rows, others = normal(80, 5), normal(37, 5)
+    forest = Forest(rows, np.digitize(rows[:, 0] * rows[:, 1], [-0.2, 0.2]), 3, trees=9, tries=2, seed=0)
+
+    def leaf(row, feature, cut, child, shares):
+        node = 0
+        while child[node] != node:
+            node = child[node] + (row[feature[node]] > cut[node])
+        return shares[node]
+
+    walked = [np.mean([leaf(row, *tree) for tree in zip(*forest.trees, strict=True)], axis=0) for row in others]
+    np.testing.assert_allclose(forest.scores(others), walked, atol=1e-6)
+
+
+def test_forest_agrees_with_scikit_learn():
+    rows, others = normal(150, 4), normal(300, 4)
+    labels = (rows[:, 0] * rows[:, 1] > 0).astype(int)
+    theirs = ExtraTreesClassifier(150, max_features=2, random_state=0).fit(rows, labels).predict_proba(others)
+    assert np.abs(Forest(rows, labels, 2, trees=150, tries=2, seed=0).scores(others) - theirs).mean() < 0.05
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_boosting_scores_equal_a_sum_over_trees(classes):
+    rows, others = normal(90, 5), normal(37, 5)
+    boosting = Boosting(rows, rows[:, :classes].argmax(axis=1), classes, tries=5, seed=0)
+    steps = [
+        steps[:, (others[:, features] > cuts) @ [4, 2, 1]]
+        for features, cuts, steps in zip(*boosting.trees, strict=True)
+    ]
+    np.testing.assert_allclose(boosting.scores(others), np.sum(steps, axis=0).T / 4, atol=1e-4)
+
+
+def test_ranks_are_close_to_exact_ones():
+    pool = np.random.default_rng(0).gamma(2, size=(1000, 3))
+    scaling = Scaling(pool, np.arange(3))
+    standard = scaling.standard(pool)
+    np.testing.assert_allclose(standard, ((pool - pool.mean(axis=0)) / pool.std(axis=0)).clip(max=8), atol=1e-5)
+    np.testing.assert_allclose(scaling.ranks(standard), rankdata(pool, axis=0) / 1000, atol=0.03)
+
+
+def test_clusters_and_graph_tell_apart_what_is_apart():
+    side = np.arange(400) % 2
+    pool, rng = single(normal(400, 3) / 5 + 2 * side[:, None] - 1), np.random.default_rng(0)
+    same = side[:, None] == side
+    for placed in Clusters(pool, np.zeros(3, bool), rng).memberships(pool), Graph(pool, rng).place(pool)[1]:
+        assert (placed @ placed.T)[same].mean() > (placed @ placed.T)[~same].mean() + 0.2
+
+
+def test_blend_weights_equal_a_general_optimiser():
+    codes = np.arange(120) % 3
+    terms = normal(3, 3, 120) + np.reshape([1, 0.3, -1], (3, 1, 1)) * np.equal.outer(np.arange(3), codes)
+
+    def loss(weights):
+        fit = log_softmax(np.tensordot(weights, terms, 1), axis=0)[codes, np.arange(120)].sum()
+        return np.square(weights - 0.3).sum() / 0.5 - fit
+
+    wanted = minimize(loss, np.zeros(3), bounds=[(0, None)] * 3).x
+    np.testing.assert_allclose(fit_weights(terms, codes, np.full(3, 0.3), np.eye(3) / 4, positive=3), wanted, atol=2e-3)
+
+
+def test_blend_trusts_the_member_that_predicts_whatever_its_scale():
+    codes = np.arange(300) % 2
+    good, useless = normal(300, 2) + 2 * np.eye(2)[codes], normal(300, 2, seed=1)
+    blend = Blend([good / 1000, useless * 1000], codes)
+    assert (blend.probabilities([good / 1000, useless * 1000]).argmax(axis=1) == good.argmax(axis=1)).mean() > 0.97
