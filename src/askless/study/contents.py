@@ -12,7 +12,6 @@ import pandas as pd
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
-from askless.study.learning.learner import Learner
 from askless.study.loop.ask import check_count
 from askless.study.pool import intake
 from askless.study.pool.features import fixed_sample
@@ -20,6 +19,7 @@ from askless.study.pool.pool import Pool
 from askless.study.state.state import State
 from askless.study.store.records import SKIPPED
 from askless.study.store.settings import Settings, own_name
+from askless.study.workspace import Workspace
 from askless.tables import cell_text
 from askless.wording import listing
 
@@ -27,8 +27,8 @@ from askless.wording import listing
 class Contents:
     """Each answer is up to date with the file, whoever wrote to it last. None needs a model."""
 
-    def __init__(self, learner: Learner) -> None:
-        self._learner, self._store = learner, learner.store
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._store = workspace, workspace.store
 
     def labels(self) -> pd.Series:
         """By id, oldest first."""
@@ -143,7 +143,7 @@ class Contents:
         """The files that rows came from."""
         with self._store.reading() as state:
             origins = list(state.origins.values())
-        return [place for origin in origins for place in self._learner.places(origin)]
+        return [place for origin in origins for place in self._workspace.pools.places(origin)]
 
     @property
     def revision(self) -> int:
@@ -164,7 +164,7 @@ class Contents:
     def _pool(self) -> Pool:
         with self._store.reading() as state:
             origins, settings = dict(state.origins), state.settings
-        return self._learner.pool(origins, settings)
+        return self._workspace.pools.pool(origins, settings)
 
     def _find(self, ids: list[Any]) -> list[tuple[int, Hashable] | None]:
         """The position and the true id of each. Ids that the history knows are found without reading the table."""

@@ -16,9 +16,8 @@ from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
 from askless.quality.stopping import Advice
 from askless.study.contents import Contents
-from askless.study.learning.learner import Learner
 from askless.study.learning.plugins import Plugins
-from askless.study.learning.training_set import Lesson
+from askless.study.learning.training_set import TrainingSet
 from askless.study.loop import ask, audit, create, overview, predict, status, tell
 from askless.study.loop.ask import Batch, Hold, check_count
 from askless.study.loop.oracle import Oracle, consult
@@ -29,6 +28,7 @@ from askless.study.store import database
 from askless.study.store.records import SKIPPED, Entry, Note
 from askless.study.store.settings import Settings
 from askless.study.store.store import Store
+from askless.study.workspace import Workspace
 from askless.tables import Reading, Table
 from askless.tables.files.atomic import AnyPath
 
@@ -53,8 +53,8 @@ class Study(Contents):
         remarks: What the user should know about how the last table given was read.
     """
 
-    def __init__(self, learner: Learner) -> None:
-        super().__init__(learner)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.remarks: list[str] = []
 
     @classmethod
@@ -120,7 +120,9 @@ class Study(Contents):
             seed=seed,
         )
         store = Store.create(file, entry, source if isinstance(source, Table) else None)
-        study = cls(Learner(store, plugins, client, progress, pool=pool))
+        workspace = Workspace.of(store, plugins, client, progress)
+        workspace.pools.remember([1], pool)
+        study = cls(workspace)
         study.remarks = remarks
         return study
 
@@ -138,7 +140,7 @@ class Study(Contents):
     ) -> Self:
         """Go on with a study. Pass your own model, strategy or encoder again, and a Parquet `pool` that has moved."""
         store, plugins = Store.open(Path(path)), Plugins(model, strategy, encoder)
-        study = cls(Learner(store, plugins, client, progress, moved=None if pool is None else Path(pool)))
+        study = cls(Workspace.of(store, plugins, client, progress, moved=None if pool is None else Path(pool)))
         try:
             plugins.check(study._settings)
         except BaseException:
@@ -157,11 +159,11 @@ class Study(Contents):
 
         With a `lease`, the questions pass to other askers after that many seconds, unless asked for again.
         """
-        return self._frame(ask.ask(self._learner, count, Hold(str(asker), lease)))
+        return self._frame(ask.ask(self._workspace, count, Hold(str(asker), lease)))
 
     def audit(self, count: int = 60, *, asker: str = "", lease: float | None = None, draw: bool = True) -> pd.DataFrame:
         """Draw rows on which to check the decisions. With `draw=False`, only rows that were drawn before."""
-        return self._frame(audit.audit(self._learner, count, Hold(str(asker), lease), draw))
+        return self._frame(audit.audit(self._workspace, count, Hold(str(asker), lease), draw))
 
     def tell(
         self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
@@ -194,7 +196,7 @@ class Study(Contents):
         check_count(budget, "questions", least=0)
         check_count(batch, "rows in a batch")
         asked = told = 0
-        while asked < budget and (rows := ask.ask(self._learner, min(batch, budget - asked), Hold()).rows):
+        while asked < budget and (rows := ask.ask(self._workspace, min(batch, budget - asked), Hold()).rows):
             pool = self._pool
             codes, fault = consult(oracle, pool.typed(np.array(rows)), self._settings.classes)
             given = zip(rows, pool.ids.at(rows), codes, strict=True)
@@ -202,7 +204,7 @@ class Study(Contents):
             if fault:
                 raise AsklessError(f"{fault} The other labels of the batch are kept.")
             asked, told = asked + len(rows), told + len(rows) - codes.count(SKIPPED)
-            self._learner.progress("Asking the oracle", asked, budget)
+            self._workspace.progress("Asking the oracle", asked, budget)
         return told
 
     def note(self, id: Any, text: str) -> None:
@@ -217,7 +219,7 @@ class Study(Contents):
 
     def add(self, table: Any, *, reading: Reading | None = None) -> pd.Index:
         """Bring in more rows, with any labels in the label column, and return their ids."""
-        return create.add(self._learner, table, reading, self.remarks)
+        return create.add(self._workspace, table, reading, self.remarks)
 
     def set(
         self,
@@ -245,7 +247,7 @@ class Study(Contents):
                 settings = intake.with_columns(settings, self._pool, left_out, kinds or {})
             return intake.with_text_model(settings, text_model)
 
-        create.change(self._learner, edit)
+        create.change(self._workspace, edit)
 
     def add_class(self, name: Any) -> None:
         self.set(add_classes=[name])
@@ -265,10 +267,10 @@ class Study(Contents):
         if table is not None:
             raise AsklessError("ids are rows of the study. Give either them or another table.")
         positions = self._positions(ids)
-        lesson, labels = self._lesson()
-        deciding = Decisions.of(lesson.settings, self._pool, labels)
+        training, labels = self._training()
+        deciding = Decisions.of(training.settings, self._pool, labels)
         return deciding.frame(
-            positions, self._learner.probabilities(lesson, positions), self._pool.ids.index[positions]
+            positions, self._workspace.fits.probabilities(training, positions), self._pool.ids.index[positions]
         )
 
     def export(self, table: Any = None, *, reading: Reading | None = None) -> Iterator[pd.DataFrame]:
@@ -280,14 +282,14 @@ class Study(Contents):
         """A fitted scikit-learn estimator that can be pickled. It decides raw rows as the study does."""
         from askless.study.classifier import StudyClassifier  # loads scikit-learn
 
-        lesson, _ = self._lesson()
-        return StudyClassifier.of(self._learner.fitted(lesson), lesson.settings)
+        training, _ = self._training()
+        return StudyClassifier.of(self._workspace.fits.fitted(training), training.settings)
 
     def refit(self) -> None:
         """Fit the model now, if it is out of date, so that the next call need not. Labels can be told meanwhile."""
-        lesson, labels = self._lesson()
+        training, labels = self._training()
         if labels:
-            self._learner.fitted(lesson)
+            self._workspace.fits.fitted(training)
 
     # How it is going
 
@@ -304,20 +306,20 @@ class Study(Contents):
     def advice(self, price: float | None = None) -> Advice:
         """Whether to go on labelling, at this price of a label or else at the study's."""
         with self._store.reading() as state:
-            return status.advice(self._learner, state, price)
+            return status.advice(self._workspace, state, price)
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
-        return overview.doubts(self._learner, self._lesson()[0])
+        return overview.doubts(self._workspace, self._training()[0])
 
     def status(self) -> Status:
         with self._store.reading() as state:
-            return status.status(self._learner, state)
+            return status.status(self._workspace, state)
 
     def overview(self, size: int = 1500) -> Overview:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
         check_count(size, "rows in the overview")
-        return overview.overview(self._learner, *self._lesson(), size)
+        return overview.overview(self._workspace, *self._training(), size)
 
     def __enter__(self) -> Self:
         return self
@@ -332,17 +334,19 @@ class Study(Contents):
     def _repr_html_(self) -> str:
         return self.status()._repr_html_()
 
-    def _lesson(self) -> tuple[Lesson, dict[int, int]]:
+    def _training(self) -> tuple[TrainingSet, dict[int, int]]:
         """What the model learns from, and all labels, at one moment."""
         with self._store.reading() as state:
-            return self._learner.lesson(state), dict(state.labels)
+            return self._workspace.fits.training_set(state), dict(state.labels)
 
     def _scored(self, table: Any, reading: Reading | None) -> tuple[Decisions, Iterator[np.ndarray]]:
-        lesson, labels = self._lesson()
+        training, labels = self._training()
         if table is not None:
-            return predict.other_scores(self._learner, lesson, table, reading, self.remarks)
-        scores = predict.pool_scores(self._learner, lesson)
-        return Decisions.of(lesson.settings, self._learner.pool(lesson.origins, lesson.settings), labels), scores
+            return predict.other_scores(self._workspace, training, table, reading, self.remarks)
+        scores = predict.pool_scores(self._workspace, training)
+        return Decisions.of(
+            training.settings, self._workspace.pools.pool(training.origins, training.settings), labels
+        ), scores
 
     def _frame(self, batch: Batch) -> pd.DataFrame:
         rows = self._pool.typed(np.array(batch.rows, np.intp))

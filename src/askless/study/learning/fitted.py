@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.study.learning.training_set import Lesson
+from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.features import Features, encode_blocks
 from askless.study.store.settings import CUSTOM
 from askless.tables import Table
@@ -30,7 +30,7 @@ class ModelError(AsklessError):
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """The study's beliefs after one lesson.
+    """The study's beliefs after one training set.
 
     Attributes:
         model: None while only one class has been seen, which then has all the probability.
@@ -73,35 +73,35 @@ class Fitted:
         return np.concatenate([np.empty((0, self.classes)), *map(self.probabilities, blocks)])
 
 
-def fit(model: Any, lesson: Lesson, features: Features) -> Fitted:
+def fit(model: Any, training: TrainingSet, features: Features) -> Fitted:
     """Fit a fresh `model`, which is None if there is one class or none to learn."""
-    codes, calibration = lesson.seen, None
+    codes, calibration = training.seen, None
     if model is not None:
-        rows, wanted = features.at(lesson.rows), targets(lesson)
+        rows, wanted = features.at(training.rows), targets(training)
         extra = {"unlabelled": features.unlabelled} if "unlabelled" in inspect.signature(model.fit).parameters else {}
         with _blaming(model, f"be fitted on {counted(len(rows), 'label')}"):
             model.fit(rows, wanted, **extra)
-        code_of = dict(zip(wanted.tolist(), lesson.codes.tolist(), strict=True))
+        code_of = dict(zip(wanted.tolist(), training.codes.tolist(), strict=True))
         codes = np.array([code_of[target] for target in model.classes_])
-        if lesson.settings.model == "auto":
+        if training.settings.model == "auto":
             from askless.quality.calibration import Calibration  # commands that fit nothing must not load it
 
-            calibration = Calibration.fit(*lesson.record())
-    return Fitted(features.encoder, features.width, model, codes, len(lesson.settings.classes), calibration)
+            calibration = Calibration.fit(*training.record())
+    return Fitted(features.encoder, features.width, model, codes, len(training.settings.classes), calibration)
 
 
-def works_on_more(model: Any, lesson: Lesson, features: Features) -> bool:
+def works_on_more(model: Any, training: TrainingSet, features: Features) -> bool:
     """Whether a fresh `model` runs on plenty of made-up labels of each class, so that it lacks only labels."""
-    size = max(_TRIAL_LABELS, 10 * len(lesson.seen))
-    rows, codes = np.resize(features.sample, size), np.resize(lesson.seen, size)
+    size = max(_TRIAL_LABELS, 10 * len(training.seen))
+    rows, codes = np.resize(features.sample, size), np.resize(training.seen, size)
     try:
-        fit(model, replace(lesson, rows=rows, codes=codes, questions=[]), features).raw(features.at(rows))
+        fit(model, replace(training, rows=rows, codes=codes, questions=[]), features).raw(features.at(rows))
     except ModelError:
         return False
     return True
 
 
-def held_out(fitted: Fitted, lesson: Lesson, features: Features) -> np.ndarray:
+def held_out(fitted: Fitted, training: TrainingSet, features: Features) -> np.ndarray:
     """Each training row's probabilities under the model fitted without it."""
     from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
 
@@ -111,14 +111,14 @@ def held_out(fitted: Fitted, lesson: Lesson, features: Features) -> np.ndarray:
             return fitted.widened(model.held_out_)
         if hasattr(model, "leave_one_out"):
             return fitted.widened(model.leave_one_out())
-        return fitted.widened(leave_one_out(model, features.at(lesson.rows), targets(lesson)))
+        return fitted.widened(leave_one_out(model, features.at(training.rows), targets(training)))
 
 
-def targets(lesson: Lesson) -> np.ndarray:
+def targets(training: TrainingSet) -> np.ndarray:
     """The user's own model is given the class names where it can take them, since `class_weight` may use them."""
-    classes = lesson.settings.classes
-    named = lesson.settings.model.startswith(CUSTOM) and set(map(type, classes.names)) in ({str}, {int}, {bool})
-    return classes.array[lesson.codes] if named else lesson.codes
+    classes = training.settings.classes
+    named = training.settings.model.startswith(CUSTOM) and set(map(type, classes.names)) in ({str}, {int}, {bool})
+    return classes.array[training.codes] if named else training.codes
 
 
 def _probabilities(model: Any, features: np.ndarray) -> np.ndarray:

@@ -13,11 +13,11 @@ from askless.study.store.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingSet:
     """The training labels at one moment.
 
     Attributes:
-        step: The last that changed any of this. Lessons of the same step are the same.
+        step: The last that changed any of this. Training sets of the same step are the same.
         rows: The labelled rows, oldest first, without the answers to a live audit.
         codes: Their classes.
         questions: For each of them, the question that it answered, or None if it answered none.
@@ -31,7 +31,7 @@ class Lesson:
     questions: list[Question | None]
 
     @classmethod
-    def of(cls, state: State) -> Lesson:
+    def of(cls, state: State) -> TrainingSet:
         labels = state.training()
         rows, codes = (np.fromiter(items, np.intp, len(labels)) for items in (labels, labels.values()))
         return cls(

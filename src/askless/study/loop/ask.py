@@ -11,11 +11,11 @@ import numpy as np
 
 from askless.errors import AsklessError
 from askless.quality.stopping import Snapshot, snapshot_due
-from askless.study.learning.learner import Learner
 from askless.study.loop.candidates import choose
 from askless.study.seeds import Purpose, generator
 from askless.study.state.state import State
 from askless.study.store.records import Question
+from askless.study.workspace import Workspace
 from askless.wording import counted
 
 
@@ -58,16 +58,16 @@ class Claims(NamedTuple):
         return cls(own, pending, state.rows - len(state.standings) - len(pending))
 
 
-def ask(learner: Learner, count: int, hold: Hold) -> Batch:
+def ask(workspace: Workspace, count: int, hold: Hold) -> Batch:
     """The asker's open questions, and then new ones.
 
     New ones are chosen with the store unlocked. Any that someone else takes meanwhile are chosen anew.
     """
     check_count(count, "rows to ask about")
-    store = learner.store
-    with learner.choosing:
+    store = workspace.store
+    with workspace.asking:
         while True:
-            chosen, snapshot = _choose(learner, count, hold.asker)
+            chosen, snapshot = _choose(workspace, count, hold.asker)
             with store.writing() as state:
                 (own, pending, free), expires = Claims.of(state, hold.asker), hold.expiry()
                 new = [
@@ -90,18 +90,18 @@ def check_count(count: Any, what: str, least: int = 1) -> None:
         raise AsklessError(f"The number of {what} is {count!r}. Give a whole number, {least} or more.")
 
 
-def _choose(learner: Learner, count: int, asker: str) -> tuple[list[Question], Snapshot | None]:
+def _choose(workspace: Workspace, count: int, asker: str) -> tuple[list[Question], Snapshot | None]:
     """The questions that the asker lacks, which get their numbers once they are stored."""
-    with learner.store.reading() as state:
+    with workspace.store.reading() as state:
         own, pending, free = Claims.of(state, asker)
         if (wanted := min(count - len(own), free)) < 1:
             return [], None
-        lesson, answered = learner.lesson(state), state.answered_rows()
-        rng = generator(lesson.settings.seed, Purpose.QUESTIONS, state.questions_asked)
-        watch = snapshot_due(state.last_snapshot, lesson.asked)
+        training, answered = workspace.fits.training_set(state), state.answered_rows()
+        rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
+        watch = snapshot_due(state.last_snapshot, training.asked)
     waiting = np.array(sorted(pending), np.intp)
-    choice = choose(learner, lesson, answered=answered, pending=waiting, count=wanted, rng=rng, watch=watch)
-    ids = learner.pool(lesson.origins, lesson.settings).ids.at(choice.rows)
+    choice = choose(workspace, training, answered=answered, pending=waiting, count=wanted, rng=rng, watch=watch)
+    ids = workspace.pools.pool(training.origins, training.settings).ids.at(choice.rows)
     beliefs = [None] * wanted if choice.probabilities is None else map(bytes, choice.probabilities.astype("<f8"))
     asked = zip(choice.rows, ids, beliefs, strict=True)
     return [Question(row, id, 0, choice.source, belief, asker, None) for row, id, belief in asked], choice.snapshot

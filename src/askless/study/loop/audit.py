@@ -5,36 +5,36 @@ from __future__ import annotations
 import numpy as np
 
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
-from askless.study.learning.learner import Learner
 from askless.study.loop.ask import Batch, Hold, check_count
 from askless.study.results import AuditProgress
 from askless.study.seeds import Purpose, generator, sample_except
 from askless.study.state.state import State
 from askless.study.store.records import Draw, Entry, Question
 from askless.study.store.store import Store
+from askless.study.workspace import Workspace
 from askless.wording import counted
 
 
-def audit(learner: Learner, count: int, hold: Hold, draw: bool) -> Batch:
+def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
     """Open audit rows and then, if `draw`, new ones: of the live audit, or of a new one if there is none."""
     check_count(count, "audit rows")
-    store = learner.store
+    store = workspace.store
     while True:
         with store.reading() as state:
-            lesson, audits = learner.lesson(state), len(state.audits)
+            training, audits = workspace.fits.training_set(state), len(state.audits)
             answered = np.sort(state.answered_rows())
             rows, planning = state.rows, draw and state.live_audit is None
         if planning and len(answered) == rows:
             return Batch([], "Every row is labelled or skipped, so there are no decisions to audit.")
-        ids, plan = learner.pool(lesson.origins, lesson.settings).ids, None
+        ids, plan = workspace.pools.pool(training.origins, training.settings).ids, None
         if planning:
-            rng = generator(lesson.settings.seed, Purpose.AUDIT, audits)
+            rng = generator(training.settings.seed, Purpose.AUDIT, audits)
             positions = sample_except(rows, answered, AUDIT_POOL, rng)
-            probabilities = learner.probabilities(lesson, positions)
-            costs = lesson.settings.matrix
+            probabilities = workspace.fits.probabilities(training, positions)
+            costs = training.settings.matrix
             plan = Audit.plan(positions, probabilities, costs, rows=rows - len(answered), count=count, rng=rng)
         with store.writing() as state:
-            if (state.taught, len(state.audits)) != (lesson.step, audits):
+            if (state.taught, len(state.audits)) != (training.step, audits):
                 continue  # someone changed the decisions while they were being frozen
             if draw:
                 _draw(store, state, plan, count, hold.asker)

@@ -14,10 +14,10 @@ from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.querying.strategy import doubts
 from askless.study.learning.fitted import ModelError
-from askless.study.learning.learner import Learner
-from askless.study.learning.training_set import Lesson
+from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.features import Copies, Features
 from askless.study.seeds import sample_except
+from askless.study.workspace import Workspace
 
 VIEW_ROWS = 5_000  # a larger pool is seen through a fresh sample of this size in each round
 _WIDER = 8  # times as many rows, while that sample holds too few doubtful ones
@@ -54,8 +54,8 @@ class View:
 
 
 def choose(
-    learner: Learner,
-    lesson: Lesson,
+    workspace: Workspace,
+    training: TrainingSet,
     *,
     answered: np.ndarray,
     pending: np.ndarray,
@@ -68,15 +68,15 @@ def choose(
     With `watch`, also a snapshot of what the model believes.
     """
     taken, size = np.concatenate([answered, pending]), max(VIEW_ROWS, 2 * count)
-    rows, learning = len(learner.pool(lesson.origins, lesson.settings)), len(lesson.seen) > 1
-    tracker = learner.tracker(lesson) if learning else None
+    rows, learning = len(workspace.pools.pool(training.origins, training.settings)), len(training.seen) > 1
+    tracker = workspace.fits.tracker(training) if learning else None
     sampled = rows > size and tracker is None
-    if sampled and learning and _short_of_doubt(lesson):
-        size = max(size, min(_WIDER * size, _WIDER_CELLS // learner.features(lesson).width))
+    if sampled and learning and _short_of_doubt(training):
+        size = max(size, min(_WIDER * size, _WIDER_CELLS // workspace.fits.features(training).width))
         sampled = rows > size
     sample = np.union1d(sample_except(rows, np.sort(taken), size, rng), taken) if sampled else taken
-    learner.progress(_TASK, 0, 3)
-    features = learner.features(lesson, sample)
+    workspace.progress(_TASK, 0, 3)
+    features = workspace.fits.features(training, sample)
     view = _view(features, sample if sampled else None)
     candidates = view.unlike(taken)
     if sampled and len(candidates) < count:
@@ -85,42 +85,42 @@ def choose(
         view = _view(features, np.union1d(sample, others))
         candidates = view.unlike(taken)
 
-    learner.progress(_TASK, 1, 3)
+    workspace.progress(_TASK, 1, 3)
     raw = probabilities = weights = snapshot = None
     if tracker is not None:
-        raw = probabilities = tracker.update(lesson.rows, lesson.codes)
+        raw = probabilities = tracker.update(training.rows, training.codes)
     elif learning:
         try:
-            fitted = learner.fitted(lesson)
+            fitted = workspace.fits.fitted(training)
             raw, weights = fitted.raw(view.features), getattr(fitted.model, "column_weights_", None)
             probabilities = fitted.calibrated(raw)
         except ModelError as error:
-            if not learner.lacks_labels(lesson):
+            if not workspace.fits.lacks_labels(training):
                 raise
             warnings.warn(f"{error} Until then, questions are chosen without it.", stacklevel=1)
     if watch and probabilities is not None:
-        watched = np.setdiff1d(np.sort(features.sample[:WATCHED]), lesson.rows, assume_unique=True)
+        watched = np.setdiff1d(np.sort(features.sample[:WATCHED]), training.rows, assume_unique=True)
         beliefs = fitted.probabilities(features.at(watched)) if sampled else probabilities[watched]
-        snapshot = Snapshot(len(lesson.rows), lesson.asked, rows, watched, beliefs)
+        snapshot = Snapshot(len(training.rows), training.asked, rows, watched, beliefs)
 
-    learner.progress(_TASK, 2, 3)
-    costs, strategy = lesson.settings.matrix, learner.strategy(lesson.settings)
-    labelled, waiting = view.place(lesson.rows), view.place(pending)
-    round = Round(view.features, probabilities, candidates, labelled, lesson.codes, costs, rng, waiting, weights)
+    workspace.progress(_TASK, 2, 3)
+    costs, strategy = training.settings.matrix, workspace.plugins.new_strategy(training.settings)
+    labelled, waiting = view.place(training.rows), view.place(pending)
+    round = Round(view.features, probabilities, candidates, labelled, training.codes, costs, rng, waiting, weights)
     picks = _pick(strategy, round, min(count, len(candidates)))
     if len(picks) < count:
         picks = _fill_with_copies(strategy, round, view, taken, picks, count)
-    learner.progress(_TASK, 3, 3)
+    workspace.progress(_TASK, 3, 3)
     chosen = picks if view.positions is None else view.positions[picks]
     source = "random" if isinstance(strategy, Random) else "asked"
     return Choice(chosen.tolist(), None if raw is None else raw[picks], source, snapshot)
 
 
-def _short_of_doubt(lesson: Lesson) -> bool:
+def _short_of_doubt(training: TrainingSet) -> bool:
     """Whether the latest questions were ones that the model was fairly sure of, as they are when a class is rare."""
-    asked = lesson.record()[0][-10:]
-    chosen = len(asked) and lesson.settings.strategy != "random"
-    return bool(chosen and np.median(doubts(asked, lesson.settings.matrix)[0]) < 0.5)
+    asked = training.record()[0][-10:]
+    chosen = len(asked) and training.settings.strategy != "random"
+    return bool(chosen and np.median(doubts(asked, training.settings.matrix)[0]) < 0.5)
 
 
 def _view(features: Features, positions: np.ndarray | None) -> View:

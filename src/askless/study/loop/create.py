@@ -11,13 +11,13 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError
-from askless.study.learning.learner import Learner
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.pool import intake
 from askless.study.pool.pool import Part, Pool, Source, header_of
 from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
 from askless.study.store.settings import Settings
+from askless.study.workspace import Workspace
 from askless.tables import Reading, Table
 from askless.tables.files.atomic import AnyPath
 
@@ -87,16 +87,16 @@ def first_entry(
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks
 
 
-def add(learner: Learner, table: Any, reading: Reading | None, remarks: list[str]) -> pd.Index:
-    store = learner.store
+def add(workspace: Workspace, table: Any, reading: Reading | None, remarks: list[str]) -> pd.Index:
+    store = workspace.store
     with store.reading() as state:
         settings = state.settings
-    source = intake.read_later(table, reading, settings, learner.progress)
+    source = intake.read_later(table, reading, settings, workspace.progress)
     intake.check_filled(source)
     while True:
         with store.reading() as state:
             settings, origins = state.settings, dict(state.origins)
-        before = learner.pool(origins, settings)
+        before = workspace.pools.pool(origins, settings)
         part = Part(source, _next_id(table, source, before, settings))
         pool = Pool([*before.parts, part], settings)
         intake.check_ids(pool)
@@ -112,13 +112,13 @@ def add(learner: Learner, table: Any, reading: Reading | None, remarks: list[str
                 continue  # another writer came first, perhaps with the same ids
             store.append(entry, source if isinstance(source, Table) else None)
             step = state.revision
-        learner.parts[step] = part
+        workspace.pools.remember([*origins, step], pool)
         return pool.ids.index[len(before) :]
 
 
-def change(learner: Learner, edit: Callable[[Settings], Settings]) -> None:
+def change(workspace: Workspace, edit: Callable[[Settings], Settings]) -> None:
     """Store edit(settings), which may take a while and so runs with the store unlocked."""
-    store = learner.store
+    store = workspace.store
     while True:
         with store.reading() as state:
             before, rows = state.settings, state.rows

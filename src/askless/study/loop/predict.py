@@ -12,11 +12,11 @@ import pandas as pd
 from askless.costs import cheapest
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.fitted import Fitted
-from askless.study.learning.learner import Learner
-from askless.study.learning.training_set import Lesson
+from askless.study.learning.training_set import TrainingSet
 from askless.study.pool import intake
 from askless.study.pool.pool import BLOCK_ROWS, Part, Pool, header_of
 from askless.study.store.settings import CUSTOM, Settings, own_name
+from askless.study.workspace import Workspace
 from askless.tables import Reading, cell_text
 from askless.tables.cells import TEXT
 
@@ -74,29 +74,29 @@ class Decisions:
             ready, start = ready[len(cells) :], stop
 
 
-def pool_scores(learner: Learner, lesson: Lesson) -> Iterator[np.ndarray]:
+def pool_scores(workspace: Workspace, training: TrainingSet) -> Iterator[np.ndarray]:
     """The probabilities of all rows of the study, in order."""
-    fitted, features = learner.fitted(lesson), learner.features(lesson)
+    fitted, features = workspace.fits.fitted(training), workspace.fits.features(training)
     rows = len(features.pool)
-    if learner.client is not None or features.pool.on_disk or not features.kept:
-        return _scores(learner, fitted, features.parts)
+    if workspace.client is not None or features.pool.on_disk or not features.kept:
+        return _scores(workspace, fitted, features.parts)
     blocks = (np.arange(start, min(start + BLOCK_ROWS, rows)) for start in range(0, rows, BLOCK_ROWS))
-    return _reported((learner.probabilities(lesson, block) for block in blocks), rows, learner)
+    return _reported((workspace.fits.probabilities(training, block) for block in blocks), rows, workspace)
 
 
 def other_scores(
-    learner: Learner, lesson: Lesson, table: Any, reading: Reading | None, remarks: list[str]
+    workspace: Workspace, training: TrainingSet, table: Any, reading: Reading | None, remarks: list[str]
 ) -> tuple[Decisions, Iterator[np.ndarray]]:
     """The same for a table that is not the study's. It goes by the study's id column, if it has that."""
-    fitted, settings = learner.fitted(lesson), lesson.settings
-    source = intake.read_later(table, reading, settings, learner.progress)
+    fitted, settings = workspace.fits.fitted(training), training.settings
+    source = intake.read_later(table, reading, settings, workspace.progress)
     header = header_of(source)
     id = None if settings.id is None else header.get(settings.id)
     part, id_name = intake.first_part(table, source, id)
     # Its label column, if it has one, is among the cells to hand back.
     own = replace(settings, names=header.names, id=id, id_name=id_name, label=None)
     remarks[:] = header.notes
-    scores = _scores(learner, fitted, [readable(part, settings, remarks.append)])
+    scores = _scores(workspace, fitted, [readable(part, settings, remarks.append)])
     return Decisions.of(settings, Pool([part], own), {}), scores
 
 
@@ -107,15 +107,15 @@ def readable(part: Part, settings: Settings, note: Callable[[str], None] | None 
     return part.settled(settings.used, note)
 
 
-def _scores(learner: Learner, fitted: Fitted, parts: list[Part]) -> Iterator[np.ndarray]:
-    blocks = (block for part in parts for block in (part.blocks() if learner.client is None else part.jobs()))
-    scores = run_blocks(Fitted.score, blocks, shared=[fitted], client=learner.client)
-    return _reported(scores, sum(map(len, parts)), learner)
+def _scores(workspace: Workspace, fitted: Fitted, parts: list[Part]) -> Iterator[np.ndarray]:
+    blocks = (block for part in parts for block in (part.blocks() if workspace.client is None else part.jobs()))
+    scores = run_blocks(Fitted.score, blocks, shared=[fitted], client=workspace.client)
+    return _reported(scores, sum(map(len, parts)), workspace)
 
 
-def _reported(scores: Iterable[np.ndarray], rows: int, learner: Learner) -> Iterator[np.ndarray]:
+def _reported(scores: Iterable[np.ndarray], rows: int, workspace: Workspace) -> Iterator[np.ndarray]:
     done = 0
-    learner.progress("Deciding", done, rows)
+    workspace.progress("Deciding", done, rows)
     for block in scores:
-        learner.progress("Deciding", done := done + len(block), rows)
+        workspace.progress("Deciding", done := done + len(block), rows)
         yield block

@@ -6,28 +6,28 @@ from collections import Counter
 from dataclasses import replace
 
 from askless.quality.stopping import Advice, advise
-from askless.study.learning.learner import Learner
 from askless.study.loop.audit import audit_progress, quality
 from askless.study.results import Status
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
+from askless.study.workspace import Workspace
 
 
-def advice(learner: Learner, state: State, price: float | None) -> Advice:
-    lesson = learner.lesson(state)
+def advice(workspace: Workspace, state: State, price: float | None) -> Advice:
+    training = workspace.fits.training_set(state)
     settings = state.settings if price is None else replace(state.settings, price=price)
     return advise(
-        learner.store.snapshots(),
-        *lesson.record(),
+        workspace.store.snapshots(),
+        *training.record(),
         settings.matrix,
-        labels=len(lesson.rows),
-        asked=lesson.asked,
+        labels=len(training.rows),
+        asked=training.asked,
         remaining=state.rows - len(state.standings),
         price=settings.price,
     )
 
 
-def status(learner: Learner, state: State) -> Status:
+def status(workspace: Workspace, state: State) -> Status:
     settings, counts = state.settings, Counter(state.labels.values())
     return Status(
         rows=state.rows,
@@ -42,5 +42,5 @@ def status(learner: Learner, state: State) -> Status:
         revision=state.revision,
         audit=audit_progress(state),
         quality=quality(state),
-        advice=advice(learner, state, None),
+        advice=advice(workspace, state, None),
     )
