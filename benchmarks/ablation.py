@@ -14,7 +14,7 @@ from race.running import averaged, parser, seeds_of
 from scipy.stats import gmean
 
 from askless.models import AutoClassifier
-from askless.models.auto.members.member import MEMBERS
+from askless.models.auto.members import MEMBERS
 from askless.querying import Round
 from askless.querying.value import Value
 from askless.simulation.replay import replay

@@ -2,25 +2,41 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from askless.errors import AsklessError
+from askless.models.auto.members import MEMBERS
 from askless.wording import suggestion
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
-# Named, not imported, so that commands which fit nothing do not load scikit-learn.
-MODELS: dict[str, tuple[str, dict[str, Any]]] = {
-    "auto": ("AutoClassifier", {}),
-    "neighbors": ("NeighborsClassifier", {}),
-    "gaussian": ("GaussianClassifier", {}),
-    "kernel": ("KernelClassifier", {}),
-    "logistic": ("LogisticClassifier", {}),
-    "quadratic": ("LogisticClassifier", {"degree": 2}),
-    "single-feature": ("SingleFeatureClassifier", {}),
-    "vote": ("FeatureVoteClassifier", {}),
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A built-in model. Its class is named, not imported, so that commands which fit nothing do not load scikit-learn.
+
+    Attributes:
+        version: Rises with any change that gives other probabilities on the same table, labels and seed. A study
+            stores it, and an audit or advice from another version is stale.
+    """
+
+    class_name: str
+    version: int = 1
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+MODELS = {
+    "auto": BuiltIn("AutoClassifier", version=2),
+    "neighbors": BuiltIn("NeighborsClassifier"),
+    "gaussian": BuiltIn("GaussianClassifier"),
+    "kernel": BuiltIn("KernelClassifier"),
+    "logistic": BuiltIn("LogisticClassifier"),
+    "quadratic": BuiltIn("LogisticClassifier", parameters={"degree": 2}),
+    "single-feature": BuiltIn("SingleFeatureClassifier"),
+    "vote": BuiltIn("FeatureVoteClassifier"),
 }
 
 
@@ -28,6 +44,12 @@ def make_model(name: str, seed: int = 0) -> BaseEstimator:
     """A new, unfitted built-in model."""
     if name not in MODELS:
         raise AsklessError(f"There is no model {name!r}. {suggestion(name, MODELS)}")
-    kind, parameters = MODELS[name]
-    model = resolve_name(f"askless.models:{kind}")(**parameters)
+    built_in = MODELS[name]
+    model = resolve_name(f"askless.models:{built_in.class_name}")(**built_in.parameters)
     return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
+
+
+def recipe(name: str) -> dict[str, Any]:
+    """All that decides how a built-in model behaves in this release, ready for JSON."""
+    members = {"members": list(MEMBERS)} if name == "auto" else {}
+    return {"model": name, "version": MODELS[name].version, **members}

@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from askless import AsklessError
 from askless.models import AutoClassifier
-from askless.models.auto.members.member import MEMBERS
+from askless.models.auto.members import MEMBERS
 
 
 def problem(rows, classes=2, seed=0):

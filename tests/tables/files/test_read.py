@@ -281,7 +281,8 @@ def test_a_named_index_in_parquet_is_a_column(tmp_path, ids):
 
 def test_a_table_without_text_loads_neither_sklearn_nor_scipy():
     code = (
-        f"import sys, askless.tables as t; t.TableEncoder().fit_transform({str(CASES / 'clean.csv')!r});"
+        f"import sys, askless.features as f, askless.tables as t;"
+        f"f.TableEncoder().fit_transform({str(CASES / 'clean.csv')!r});"
         "t.write_table; print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,8 @@ from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError
 from askless.models.auto.blend import Blend
-from askless.models.auto.members.member import MEMBERS, Lesson
+from askless.models.auto.members import MEMBERS
+from askless.models.auto.members.member import Lesson
 from askless.models.auto.views import POOL_ROWS, viewer_of
 from askless.models.base import PoolClassifier
 from askless.numerics.arrays import row_blocks, spread_sample
@@ -62,7 +64,7 @@ class AutoClassifier(PoolClassifier):
         with serial_blas():
             self._viewer = viewer_of(pool, groups, seed)
             lesson = Lesson(self._viewer.view(X), codes, n_classes, self._viewer, seed + len(X))
-            self._members = on_cores(lambda name: MEMBERS[name](lesson), names)
+            self._members = on_cores(lambda name: resolve_name(MEMBERS[name])(lesson), names)
             held_out, some = [member.held_out for member in self._members], spread_sample(len(X), _BLEND_ROWS)
             self._blend = Blend([scores[some] for scores in held_out], codes[some])
         self.held_out_ = self._blend.probabilities(held_out)

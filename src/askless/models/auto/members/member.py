@@ -113,13 +113,3 @@ class AdditiveMember:
 
     def scores(self, views: Views) -> np.ndarray:
         return self._ridge.scores(None, views.curves * self._factor)
-
-
-MEMBERS: dict[str, type[Member]] = {
-    "relevance": RelevanceMember,
-    "forest": ForestMember,
-    "boosting": BoostingMember,
-    "clusters": ClusterMember,
-    "graph": GraphMember,
-    "additive": AdditiveMember,
-}
