@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from askless.cli.output import progress_bars, quoted
 from askless.errors import AsklessError
+from askless.wording import install_command
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -42,7 +43,7 @@ def dask_client(address: str | None) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise AsklessError("--scheduler needs Dask. Install askless with its extra: askless[dask].") from None
+        raise AsklessError(f"--scheduler needs Dask. Install it with:\n  {install_command('dask')}") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
