@@ -9,6 +9,7 @@ from race.running import parser, recorded, with_mean
 from scipy import stats
 
 from askless.quality.audit import Audit
+from askless.quality.estimates import mean_loss
 from askless.simulation.replay import replay
 
 ROWS = 60
@@ -18,17 +19,26 @@ AUDITS = 100
 
 def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, float]]:
     """Audits of a study's decisions at three points. The uniform sample's figures are exact."""
-    rng, records = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    records = []
     widths = [np.ptp(stats.binomtest(wrong, ROWS).proportion_ci()) for wrong in range(ROWS + 1)]
     for study, error, _ in replay(pool, labels, batch=20, budget=max(LABELS), seed=seed):
         if len(study.labels()) not in LABELS:
             continue
         decided = study.predict().query("source == 'predicted'")
-        probabilities, truth = decided.filter(regex="^p_").to_numpy(), pd.Index(study.classes).get_indexer(labels)
-        rows, mistakes, estimates = len(decided), study.costs.matrix(study.classes), []
+        probabilities = decided.filter(regex="^p_").to_numpy()
+        classes = pd.Index(study.classes)
+        decisions = classes.get_indexer(decided["label"])
+        truth = classes.get_indexer(labels)
+        mistakes = study.costs.matrix(study.classes)
+        rows = len(decided)
+        estimates = []
         for _ in range(AUDITS):
-            audit = Audit.plan(decided.index, probabilities, mistakes, rows=rows, count=ROWS, rng=rng)
-            estimates.append(audit.mean(truth[audit.positions[:ROWS]], mistakes))
+            audit = Audit.plan(
+                decided.index, probabilities, mistakes, decisions=decisions, rows=rows, count=ROWS, rng=rng
+            )
+            answers = truth[audit.positions[:ROWS]]
+            estimates.append(mean_loss(audit.sample(ROWS), audit.decisions[:ROWS], answers, mistakes))
         value, low, high = np.transpose(estimates)
         uniform = stats.hypergeom.pmf(range(ROWS + 1), rows, round(error * rows), ROWS)
         records.append(

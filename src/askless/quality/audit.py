@@ -1,49 +1,64 @@
-"""How good the decisions are, from rows drawn with known probabilities.
-
-The rows are sorted by predicted error and cut into strata, the doubtful ones smaller. Strata take turns to give a
-random row, so any number of draws is a stratified sample. The model only shapes the strata: if it is wrong about
-itself, the interval gets wider, and the estimate stays unbiased.
-"""
+"""An audit: frozen decisions, a random queue of rows on which to check them, and what the answers show."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from askless.costs import cheapest
 from askless.errors import AsklessError
 from askless.notebook import summary
-from askless.quality.intervals import TAILS, Estimate, mean_interval, share_interval
+from askless.quality import estimates, sampling
+from askless.quality.estimates import UNANSWERED, Estimate
+from askless.quality.intervals import TAILS
 from askless.quality.packing import Packed
-from askless.wording import counted, rounded
+from askless.quality.sampling import Sample
+from askless.wording import counted, listing, rounded
 
+# These four were chosen by judgement, not tuned. benchmarks/audit.py measures the audits that they give.
 AUDIT_POOL = 20_000  # rows scored to plan an audit; a larger pool is sampled uniformly first
 QUEUE = 5_000  # rows that audits of the same decisions can add up to
 STRATA = 10
-# No row is less likely to be drawn than this, relative to a uniform sample. Mistakes that the model is sure of
-# are found only this way, so a lower floor buys a steadier estimate with a wider interval.
-FLOOR = 0.6
-FEWEST_OF_A_CLASS = 5
+FEWEST_OF_A_CLASS = 5  # audit rows, below which a precision or a recall is not worth stating
+
+TOO_FEW = "too few rows to say"
+
+
+class ClassQuality(NamedTuple):
+    """A class's name, with its precision and recall as text."""
+
+    name: Any
+    precision: str
+    recall: str
 
 
 @dataclass(frozen=True)
 class Quality:
     """What an audit found. Each interval is a 95% one.
 
+    While audit rows are unanswered, only the bounds are a result, and the text gives nothing else. `error`, `cost` and
+    the values of `precision` and `recall` are then the worst case, and those of the baselines and `shares` are None.
+
     Attributes:
         error: The share of wrong decisions, between `low` and `high`.
         cost: The mean cost of a decision, between `cost_low` and `cost_high`.
         stale: Whether the study has changed since, so that these are no longer its decisions.
-        rows: How many decisions the figures describe: the rows neither labelled nor skipped when the audit began.
+        rows: How many decisions the figures describe: those that the model made when the audit began.
         answered: Audit rows with a label.
-        unanswered: Audit rows without one. They count as right for the lower bound, and wrong for the upper.
+        unanswered: Audit rows without one, whether skipped or still waiting.
+        under_way: Whether some of them are still waiting.
         precision: For a class, the share of the rows decided to be of it that are.
         recall: For a class, the share of its rows that were found. Both leave out a class with too few audit rows.
+        shares: For every class, the share of the `rows` that truly are of it.
+        baseline: The error of giving every row `baseline_class`, the commonest class.
+        baseline_cost: The mean cost of giving every row `baseline_cost_class`, the cheapest single decision.
+        has_costs: Whether the cost is more than the error again: False if every mistake costs 1.
     """
 
     error: float
@@ -56,32 +71,81 @@ class Quality:
     rows: int
     answered: int
     unanswered: int
+    under_way: bool
     precision: dict[Any, Estimate]
     recall: dict[Any, Estimate]
+    shares: dict[Any, Estimate]
+    baseline: Estimate
+    baseline_class: Any
+    baseline_cost: Estimate
+    baseline_cost_class: Any
+    has_costs: bool
+
+    def by_class(self) -> list[ClassQuality]:
+        """Every class, in the study's order."""
+        return [
+            ClassQuality(name, self._rate_text(self.precision.get(name)), self._rate_text(self.recall.get(name)))
+            for name in self.shares
+        ]
+
+    def text_of(self, estimate: Estimate, show: Callable[[float], str] = "{:.1%}".format) -> str:
+        """One of this audit's estimates in words: only its bounds, if rows are unanswered."""
+        return estimate.text(show, bounds_only=self.unanswered > 0)
 
     def to_dict(self) -> dict[str, Any]:
         """The same figures, ready for JSON."""
-        by_class = {
-            figure: {str(name): estimate._asdict() for name, estimate in getattr(self, figure).items()}
-            for figure in ("precision", "recall")
-        }
-        return asdict(self) | by_class
+        figures = dict(vars(self))
+        for field in ("precision", "recall", "shares"):
+            figures[field] = {str(name): estimate._asdict() for name, estimate in figures[field].items()}
+        for field in ("baseline", "baseline_cost"):
+            figures[field] = figures[field]._asdict()
+        return figures
 
     def __str__(self) -> str:
-        text = (
-            f"{self.error:.1%} of {self.rows:,} decisions are wrong "
-            f"(95% interval {self.low:.1%} to {self.high:.1%}, from {counted(self.answered, 'audit row')})."
-        )
-        if (self.cost, self.cost_high) != (self.error, self.high):
-            text += f" They cost {rounded(self.cost)} a row ({rounded(self.cost_low)} to {rounded(self.cost_high)})."
-        if self.unanswered:
-            text += f" Audit rows without an answer widen the interval: {self.unanswered:,}."
+        sentences = self._progress() if self.under_way else self._findings()
         if self.stale:
-            text += " This is stale: the study has changed since the audit."
-        return text
+            sentences.append("This is stale: the study has changed since the audit.")
+        return " ".join(sentences)
 
     def _repr_html_(self) -> str:
-        return summary("Quality", str(self))
+        table = pd.DataFrame(self.by_class()).set_index("name").rename_axis("class")
+        table["share"] = [self.text_of(share) for share in self.shares.values()]
+        return summary("Quality", str(self), table=table)
+
+    def _rate_text(self, rate: Estimate | None) -> str:
+        return TOO_FEW if rate is None else self.text_of(rate, "{:.0%}".format)
+
+    def _progress(self) -> list[str]:
+        return [
+            f"An audit is under way, with {self.answered:,} of its {self.answered + self.unanswered:,} rows answered.",
+            f"Until it is finished, the error can only be placed between {self.low:.1%} and {self.high:.1%}.",
+        ]
+
+    def _findings(self) -> list[str]:
+        decisions = counted(self.rows, "decision")
+        audit_rows = counted(self.answered, "audit row")
+        if self.unanswered:
+            sentences = [
+                f"Between {self.low:.1%} and {self.high:.1%} of {decisions} are wrong "
+                f"(95% interval, from {audit_rows}).",
+                f"No single figure can be given, since {counted(self.unanswered, 'more row')} got no answer.",
+            ]
+        else:
+            sentences = [
+                f"{self.error:.1%} of {decisions} are wrong "
+                f"(95% interval {self.low:.1%} to {self.high:.1%}, from {audit_rows})."
+            ]
+        commonest = listing([self.baseline_class])
+        sentences.append(f"Always deciding {commonest} would get {self.text_of(self.baseline)} wrong.")
+        if self.has_costs:
+            cost = self.text_of(Estimate(self.cost, self.cost_low, self.cost_high), rounded)
+            baseline_cost = self.text_of(self.baseline_cost, rounded)
+            cheapest_class = listing([self.baseline_cost_class])
+            sentences.append(f"A decision costs {cost}, against {baseline_cost} for always deciding {cheapest_class}.")
+        rare = [name for name in self.shares if name not in self.recall]
+        if rare:
+            sentences.append(f"The audit met too few rows of {listing(rare, 3)} to say how many are found.")
+        return sentences
 
 
 @dataclass(frozen=True)
@@ -89,9 +153,10 @@ class Audit(Packed):
     """Frozen decisions, and the order in which to check them.
 
     Attributes:
-        positions: The queue of rows. Each of its prefixes is a sample.
-        decisions: The class decided for each of them.
-        strata: The stratum of each.
+        positions: The queue: the row to ask about at each place. Each of its prefixes is a sample. A row stands in
+            several places if it answers for its copies.
+        decisions: The class decided at each place.
+        strata: The stratum of each place.
         shares: Each stratum's share of the rows.
         costs: K by K, the cost of predicting i when the truth is j.
         rows: How many rows the strata stand for.
@@ -111,77 +176,126 @@ class Audit(Packed):
         probabilities: np.ndarray,
         costs: np.ndarray,
         *,
+        decisions: np.ndarray | None = None,
         rows: int,
         count: int,
         rng: np.random.Generator,
+        copies: np.ndarray | None = None,
     ) -> Audit:
-        """Freeze the decisions on `positions`, which are all of the `rows` in question or a uniform sample of them.
+        """Freeze the decisions on some rows, and draw the queue.
 
-        `count` is the size of the first draw, which must reach every stratum.
+        Args:
+            positions: All of the `rows` in question, or a uniform sample of them.
+            probabilities: Their class probabilities, n by K, which only shape the strata.
+            costs: K by K, the cost of predicting i when the truth is j.
+            decisions: The class that the goal decides for each.
+            rows: How many rows the audit describes.
+            count: The size of the first draw, which must reach every stratum.
+            rng: The source of the draws.
+            copies: For each, a number that its exact copies share. Copies have the same decision.
         """
         if not len(positions):
             raise AsklessError("Every row is labelled or skipped, so there are no decisions to audit.")
-        decisions = cheapest(probabilities, costs)[0]
-        strata = _stratify(probabilities, decisions, costs, min(STRATA, count))
-        sizes = np.bincount(strata)
-        shuffled = np.lexsort((rng.random(len(strata)), strata))
-        turn = np.arange(len(strata)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        queue = shuffled[np.argsort(turn, kind="stable")][:QUEUE]
-        return cls(np.asarray(positions)[queue], decisions[queue], strata[queue], sizes / len(strata), costs, rows)
+        if decisions is None:
+            decisions = cheapest(probabilities, costs)[0]
+        strata = sampling.stratify(probabilities, decisions, costs, min(STRATA, count))
+        drawn = sampling.draw_queue(strata, rng)
+        asked = drawn if copies is None else sampling.replace_copies(drawn, copies)
+        return cls(
+            positions=np.asarray(positions)[asked[:QUEUE]],
+            decisions=decisions[asked[:QUEUE]],
+            strata=strata[drawn[:QUEUE]],
+            shares=np.bincount(strata) / len(strata),
+            costs=costs,
+            rows=rows,
+        )
 
-    def quality(self, answers: np.ndarray, classes: Sequence[Hashable], *, stale: bool) -> Quality | None:
-        """The figures from the first rows of the queue. `answers` has their classes, or -1 where there is none."""
-        answered = int(np.sum(answers >= 0))
-        if not answered:
+    def chances(self, drawn: int) -> np.ndarray:
+        """For each of the first `drawn` places, the chance that a row of its stratum had of being among them."""
+        return sampling.draw_chances(self._weights(drawn), self.rows)
+
+    def sample(self, drawn: int) -> Sample:
+        """The distinct rows in the first `drawn` places, and their weights."""
+        return Sample.of(self.positions[:drawn], self._weights(drawn), self.rows)
+
+    def quality(
+        self,
+        answers: np.ndarray,
+        classes: Sequence[Hashable],
+        *,
+        stale: bool,
+        open: int = 0,
+        costs: np.ndarray | None = None,
+    ) -> Quality | None:
+        """The figures from the head of the queue, or None before its first answer.
+
+        Args:
+            answers: For each drawn place, the class of its row, or -1 where there is none.
+            classes: The study's classes now.
+            stale: Whether the study's decisions have changed since.
+            open: How many of the drawn rows still wait for an answer.
+            costs: The study's costs now, which price the classes added since. Not needed if there are none.
+        """
+        sample = self.sample(len(answers))
+        decisions = self.decisions[sample.places]
+        answers = answers[sample.places]
+        answered = answers != UNANSWERED
+        if not answered.any():
             return None
-        # A class added since the audit began was never decided, and costs what a mistake does by default.
-        costs = np.pad(self.costs, (0, len(classes) - len(self.costs)), constant_values=1)
-        decisions, blank = self.decisions[: len(answers)], answers < 0
-        precision, recall = {}, {}
-        for code, name in enumerate(classes):
-            decided, truly = decisions == code, answers == code
-            if np.sum(decided & ~blank) >= FEWEST_OF_A_CLASS:
-                precision[name] = self._share(decided & truly, decided & ~truly & ~blank, *[decided & blank] * 2)
-            if np.sum(truly) >= FEWEST_OF_A_CLASS:
-                recall[name] = self._share(decided & truly, ~decided & truly, decided & blank, ~decided & blank)
-        error, cost = self.mean(answers, 1 - np.eye(len(classes))), self.mean(answers, costs)
-        return Quality(*error, *cost, stale, self.rows, answered, len(answers) - answered, precision, recall)
 
-    def mean(self, answers: np.ndarray, losses: np.ndarray) -> Estimate:
-        """The mean over all rows of losses[decision, truth]."""
-        weights, seen = self._weights(len(answers))
-        possible, known = losses[self.decisions[: len(answers)]], answers >= 0
-        values = possible[np.arange(len(answers)), answers]
-        low, high = mean_interval(np.where(known, values, possible.min(axis=1)), weights, seen, losses.max())
-        if not known.all():
-            high = mean_interval(np.where(known, values, possible.max(axis=1)), weights, seen, losses.max())[1]
-        return _within(np.average(values[known], weights=weights[known]), low, high)
+        mistakes = 1 - np.eye(len(classes))
+        costs = self._costs_beside(mistakes if costs is None else costs)
+        has_costs = not np.array_equal(costs, mistakes)
+        error = estimates.mean_loss(sample, decisions, answers, mistakes)
+        commonest, baseline = estimates.best_single_decision(sample, answers, mistakes)
+        if has_costs:
+            cost = estimates.mean_loss(sample, decisions, answers, costs)
+            cheapest_class, baseline_cost = estimates.best_single_decision(sample, answers, costs)
+        else:
+            cost, cheapest_class, baseline_cost = error, commonest, baseline
 
-    def _share(self, hits: np.ndarray, misses: np.ndarray, may_hit: np.ndarray, may_miss: np.ndarray) -> Estimate:
-        """hits / (hits + misses), where unanswered rows may turn out to be either."""
-        weights, seen = self._weights(len(hits))
+        def rates(estimate: Callable[..., Estimate], codes: np.ndarray) -> dict[Any, Estimate]:
+            frequent = np.flatnonzero(np.bincount(codes) >= FEWEST_OF_A_CLASS)
+            return {classes[code]: estimate(sample, decisions, answers, code) for code in frequent}
 
-        def interval(hits: np.ndarray, misses: np.ndarray) -> tuple[float, float]:
-            return share_interval(hits[hits | misses], weights[hits | misses], weights.max(), seen.min())
+        return Quality(
+            *error,
+            *cost,
+            stale=stale,
+            rows=self.rows,
+            answered=int(answered.sum()),
+            unanswered=int((~answered).sum()),
+            under_way=open > 0 and not stale,
+            precision=rates(estimates.precision, decisions[answered]),
+            recall=rates(estimates.recall, answers[answered]),
+            shares=dict(zip(classes, estimates.class_shares(sample, answers, len(classes)), strict=True)),
+            baseline=baseline,
+            baseline_class=classes[commonest],
+            baseline_cost=baseline_cost,
+            baseline_cost_class=classes[cheapest_class],
+            has_costs=has_costs,
+        )
 
-        low, high = interval(hits, misses | may_miss)[0], interval(hits | may_hit, misses)[1]
-        return _within(weights[hits].sum() / weights[hits | misses].sum(), low, high)
+    def _weights(self, drawn: int) -> np.ndarray:
+        return sampling.place_weights(self.strata[:drawn], self.shares)
 
-    def _weights(self, drawn: int) -> tuple[np.ndarray, np.ndarray]:
-        """The share of all rows that each drawn row stands for, and its probability of having been drawn."""
-        strata = self.strata[:drawn]
-        weights = self.shares[strata] / np.bincount(strata)[strata]
-        return weights, np.minimum(np.round(1 / (weights * self.rows), 12), 1)
+    def _costs_beside(self, current_costs: np.ndarray) -> np.ndarray:
+        """The frozen costs, with the current ones for the classes added since."""
+        costs = current_costs.astype(float)
+        frozen = len(self.costs)
+        costs[:frozen, :frozen] = self.costs
+        return costs
 
 
 def audit_size(width: float, rows: int, error: float = 0.5) -> int:
     """About how many audit rows give an interval `width` wide, from low to high. An `error` of 0.5 takes the most."""
     if not 0 < width < 1:
         raise AsklessError(f"The width is {width!r}. Give a share between 0 and 1: 0.1 is an interval of 10 points.")
-    usual = (2 * NormalDist().inv_cdf(TAILS[1]) / width) ** 2 * error * (1 - error)
+    by_normal_approximation = (2 * NormalDist().inv_cdf(TAILS[1]) / width) ** 2 * error * (1 - error)
     # Even with no mistake found, the interval reaches up to 3 / n, with n the effective size in the surest stratum.
-    endless = max(usual, 3 / (FLOOR * width))
-    return math.ceil(endless * rows / (endless + rows))
+    by_rule_of_three = 3 / (sampling.FLOOR * width)
+    size = max(by_normal_approximation, by_rule_of_three)
+    return math.ceil(size * rows / (size + rows))  # the correction for a finite population
 
 
 def not_measured(rows: int) -> str:
@@ -192,32 +306,3 @@ def not_measured(rows: int) -> str:
         f"Quality is not measured yet. An audit of about {audit_size(0.2, rows):,} rows gives the error to within "
         f"10 points either way, and one of {audit_size(0.1, rows):,} to within 5. A low error takes fewer."
     )
-
-
-def _stratify(probabilities: np.ndarray, decisions: np.ndarray, costs: np.ndarray, count: int) -> np.ndarray:
-    """Each row's stratum, from the surest up. Each stratum deserves the same number of draws."""
-    mistakes = 1 - np.eye(len(costs))[decisions]
-    variance = np.zeros(len(decisions))
-    for losses in (mistakes, costs[decisions]):  # the error and the cost matter equally
-        mean = np.sum(probabilities * losses, axis=1)
-        spread = np.sum(probabilities * (losses - mean[:, None]) ** 2, axis=1)
-        variance += spread / (spread.mean() or 1)
-    order = np.argsort(np.sum(probabilities * mistakes, axis=1), kind="stable")
-    rates = _rates(np.sqrt(variance[order]))
-    strata = np.empty(len(order), dtype=np.intp)
-    strata[order] = count * (np.cumsum(rates) - rates / 2) / rates.sum()
-    return np.unique(strata, return_inverse=True)[1]
-
-
-def _rates(deviations: np.ndarray) -> np.ndarray:
-    """Neyman's allocation with a floor: max(FLOOR, c · deviation), with the c that makes the mean 1."""
-    if not deviations.any():
-        return np.ones(len(deviations))
-    # If the k largest are above the floor, c is this. The true k gives the least c.
-    largest = np.cumsum(np.sort(deviations)[::-1])
-    scale = np.min((len(largest) - FLOOR * np.arange(len(largest))[::-1]) / largest)
-    return np.maximum(FLOOR, scale * deviations)
-
-
-def _within(value: float, low: float, high: float) -> Estimate:
-    return Estimate(float(value), float(min(low, value)), float(max(high, value)))

@@ -11,34 +11,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-DRAWS = 10_000
+DRAWS = 10_000  # Of the bootstrap. At 60 rows, the tests find the bounds within 0.4 points of the exact ones.
 TAILS = (0.025, 0.975)
 
 
-class Estimate(NamedTuple):
-    """A figure and its 95% interval."""
+class _Bootstrap(NamedTuple):
+    """Random masses, a line for each draw.
 
-    value: float
-    low: float
-    high: float
+    Attributes:
+        masses: A column for each set of equal rows.
+        extra_mass: The mass of the added row.
+        extra_is_high: 1 where the added row takes the largest value, and 0 where it takes the smallest.
+    """
+
+    masses: np.ndarray
+    extra_mass: np.ndarray
+    extra_is_high: np.ndarray
+
+    @classmethod
+    def draw(cls, counts: np.ndarray) -> _Bootstrap:
+        """Equal rows are drawn together, since a sum of `count` exponential variables is one gamma variable."""
+        rng = np.random.default_rng(0)  # the same answers must always give the same interval
+        extra_mass = rng.standard_exponential(DRAWS)
+        masses = rng.standard_gamma(counts, (DRAWS, len(counts)))
+        return cls(masses, extra_mass, np.arange(DRAWS) % 2)
 
 
-def mean_interval(values: np.ndarray, weights: np.ndarray, seen: np.ndarray, most: float) -> tuple[float, float]:
+def mean_interval(
+    values: np.ndarray, weights: np.ndarray, seen: np.ndarray, most: float, tails: tuple[float, float] = TAILS
+) -> tuple[float, float]:
     """Bounds on the mean over all rows, of a value that lies between 0 and `most`.
 
     Args:
-        values: Of the sampled rows.
+        values: The value of each sampled row.
         weights: The share of all rows that each stands for. They sum to 1.
-        seen: Each one's probability of being drawn. What has been seen is no longer uncertain.
+        seen: How much of that share is the row itself. What has been seen is no longer uncertain.
         most: The largest value that a row could have.
+        tails: The quantiles that give the bounds.
     """
     scale = len(values) * weights * np.sqrt(1 - seen)
     levels, counts = np.unique(scale * values, return_counts=True)
-    masses, extra, bad = _reweigh(counts)
-    means = (masses @ levels + extra * bad * scale.max() * most) / (masses.sum(axis=1) + extra)
-    low, high = weights @ values + np.quantile(means, TAILS) - np.mean(scale * values)
-    known = weights * seen
-    return float(max(low, known @ values)), float(min(high, most - known @ (most - values)))
+    masses, extra_mass, extra_is_high = _Bootstrap.draw(counts)
+    totals = masses @ levels + extra_mass * extra_is_high * scale.max() * most
+    means = totals / (masses.sum(axis=1) + extra_mass)
+    low, high = weights @ values + np.quantile(means, tails) - np.mean(scale * values)
+    # Whatever the other rows hold, the sampled ones put the mean between these two.
+    own_weights = weights * seen
+    least_possible = own_weights @ values
+    most_possible = most - own_weights @ (most - values)
+    return float(max(low, least_possible)), float(min(high, most_possible))
 
 
 def share_interval(hits: np.ndarray, weights: np.ndarray, heaviest: float, seen: float) -> tuple[float, float]:
@@ -46,16 +67,11 @@ def share_interval(hits: np.ndarray, weights: np.ndarray, heaviest: float, seen:
 
     `heaviest` is the largest weight, and `seen` the least probability of being drawn, of any row that could belong.
     """
-    levels, counts = np.unique(np.where(hits, weights, -weights), return_counts=True)
-    masses, extra, hit = _reweigh(counts)
-    shares = (masses @ np.maximum(levels, 0) + extra * hit * heaviest) / (masses @ np.abs(levels) + extra * heaviest)
+    # The sign keeps a hit apart from a miss of the same weight.
+    signed_weights, counts = np.unique(np.where(hits, weights, -weights), return_counts=True)
+    masses, extra_mass, extra_is_high = _Bootstrap.draw(counts)
+    hit_totals = masses @ np.maximum(signed_weights, 0) + extra_mass * extra_is_high * heaviest
+    totals = masses @ np.abs(signed_weights) + extra_mass * heaviest
     share = np.average(hits, weights=weights)
-    low, high = share + (np.quantile(shares, TAILS) - share) * np.sqrt(1 - seen)
+    low, high = share + (np.quantile(hit_totals / totals, TAILS) - share) * np.sqrt(1 - seen)
     return float(low), float(high)
-
-
-def _reweigh(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each draw: the mass of each set of equal rows, that of the extra row, and which extreme that row takes."""
-    rng = np.random.default_rng(0)  # the same answers must always give the same interval
-    extra = rng.standard_exponential(DRAWS)
-    return rng.standard_gamma(counts, (DRAWS, len(counts))), extra, np.arange(DRAWS) % 2
