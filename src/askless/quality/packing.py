@@ -13,7 +13,7 @@ class Packed:
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, **vars(self))
+        np.savez_compressed(buffer, **{name: value for name, value in vars(self).items() if value is not None})
         return buffer.getvalue()
 
     @classmethod

@@ -39,6 +39,8 @@ class Snapshot(Packed):
         pool: How many rows the study had.
         positions: Rows without a label, from a uniform sample that is the same in every snapshot.
         probabilities: Theirs, a column for each class.
+        step: The study's revision when it was kept. The study's store fills in this and the recipe.
+        recipe: That of the model which gave the probabilities.
     """
 
     labels: int
@@ -46,6 +48,8 @@ class Snapshot(Packed):
     pool: int
     positions: np.ndarray
     probabilities: np.ndarray
+    step: int = 0
+    recipe: object = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "probabilities", self.probabilities.astype(np.float16))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,7 +24,7 @@ from askless.study.loop.ask import Batch, Hold, check_count
 from askless.study.loop.oracle import Oracle, consult
 from askless.study.loop.predict import Decisions
 from askless.study.pool import intake
-from askless.study.results import Overview, Status, Step
+from askless.study.results import AuditProgress, ConflictError, Overview, Status, Step
 from askless.study.store import database
 from askless.study.store.records import SKIPPED, Entry, Note
 from askless.study.store.settings import Settings
@@ -76,6 +77,7 @@ class Study(Contents):
         encoder: Any = "auto",
         text_model: AnyPath | None = None,
         seed: int = 0,
+        count_from: int = 0,
         reading: Reading | None = None,
         client: Client | None = None,
         progress: Progress | None = None,
@@ -207,12 +209,33 @@ class Study(Contents):
             self._workspace.progress("Asking the oracle", asked, budget)
         return told
 
-    def note(self, id: Any, text: str) -> None:
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make the block's calls one change, which no other writer comes between. An exception takes back all."""
+        with self._store.writing():
+            yield
+
+    def audit_progress(self) -> AuditProgress | None:
+        with self._store.reading() as state:
+            return audit.audit_progress(state)
+
+    @property
+    def ids(self) -> pd.Index:
+        return self._pool.ids.index
+
+    @property
+    def class_ids(self) -> dict[Any, int]:
+        return {name: id for id, name in enumerate(self.classes)}
+
+    def note(self, id: Any, text: str, seen: str | None = None) -> None:
         """Keep a remark on a row, in place of any earlier one. An empty one removes it."""
         ((row, id),) = self._rows([id])
         text = str(text or "").encode(errors="replace").decode()  # SQLite refuses a lone surrogate
         with self._store.writing() as state:
-            if state.notes.get(id, "") != text:
+            stored = state.notes.get(id, "")
+            if seen is not None and stored not in (seen, text):
+                raise ConflictError(f"The note on the row {id!r} was changed meanwhile. Read it first.", {id: stored})
+            if stored != text:
                 self._store.append(Entry("note", note=Note(row, id, text)))
 
     # Changing the study
@@ -273,7 +296,9 @@ class Study(Contents):
             positions, self._workspace.fits.probabilities(training, positions), self._pool.ids.index[positions]
         )
 
-    def export(self, table: Any = None, *, reading: Reading | None = None) -> Iterator[pd.DataFrame]:
+    def export(
+        self, table: Any = None, *, reading: Reading | None = None, count_from: int = 0
+    ) -> Iterator[pd.DataFrame]:
         """Blocks of the id, the columns of `predict` and the row's own cells, in bounded memory."""
         deciding, scores = self._scored(table, reading)
         return deciding.with_cells(scores)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
+from askless.goals import Goal, LowestCost
 from askless.study.store.classes import Classes
 from askless.tables import from_json, name_key, to_json
 
@@ -52,6 +53,7 @@ class Settings:
     strategy: str
     encoder: str
     text_model: str | None = None
+    goal: Goal = field(default_factory=LowestCost)
 
     def __post_init__(self) -> None:
         if self.price is not None and not (isinstance(self.price, Real) and 0 <= self.price < math.inf):
