@@ -11,11 +11,15 @@ if TYPE_CHECKING:
 
 
 def summary(
-    title: str, text: str = "", facts: Mapping[str, object] | None = None, table: pd.DataFrame | None = None
+    title: str,
+    text: str = "",
+    facts: Mapping[str, object] | None = None,
+    table: pd.DataFrame | None = None,
+    table_lines: int | None = 30,
 ) -> str:
     """HTML for `_repr_html_`: a title, a sentence, named facts and a table, all shown as text.
 
-    It sets no colours, so that it suits the notebook's own theme.
+    A table of more than `table_lines` loses its middle. It sets no colours, so that it suits the notebook's own theme.
     """
     parts = [f"<strong>{escape(title)}</strong>"]
     if text:
@@ -27,7 +31,7 @@ def summary(
         )
         parts.append(f'<div style="display: grid; grid-template-columns: max-content auto; gap: 0 1em">{lines}</div>')
     if table is not None and len(table):
-        parts.append(table.to_html(float_format=figure, na_rep="", border=0, max_rows=30))
+        parts.append(table.to_html(float_format=figure, na_rep="", border=0, max_rows=table_lines))
     # The two classes stop Jupyter from reading a user's dollar signs as mathematics.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
@@ -38,5 +42,8 @@ def summary(
 def figure(value: object) -> str:
     """A value for reading: `12,000`, `0.0786`. Fractions keep three significant digits."""
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
-    return f"{value:,}" if type(value) is int else str(value)
+        rounds_to_hundreds = abs(value) >= 99.95
+        return f"{value:,.0f}" if rounds_to_hundreds else f"{value:#.3g}"
+    if type(value) is int:  # not a bool
+        return f"{value:,}"
+    return str(value)

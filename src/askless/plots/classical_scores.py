@@ -20,10 +20,12 @@ def plot_spread(errors: Mapping[str, ArrayLike], best: float | None = None, ax: 
 
     `best` is the lowest error possible, where that is known.
     """
-    ax, rng = axes(ax, size=(6.4, 1.2 + 0.5 * len(errors))), np.random.default_rng(0)
+    ax = axes(ax, size=(6.4, 1.2 + 0.5 * len(errors)))
+    rng = np.random.default_rng(0)
     for place, values in enumerate(errors.values()):
         repeats = np.asarray(values, dtype=np.float64)
-        ax.plot(repeats, place + rng.uniform(-0.3, 0.3, len(repeats)), ".", color=colour(0), alpha=0.4, ms=4, mew=0)
+        jitter = rng.uniform(-0.3, 0.3, len(repeats))
+        ax.plot(repeats, place + jitter, ".", color=colour(0), alpha=0.4, ms=4, mew=0)
         ax.plot(np.quantile(repeats, [0.05, 0.95]), [place, place], color="black", lw=1.2)
         ax.plot(repeats.mean(), place, "o", color="black", ms=5)
     if best is not None:
@@ -42,8 +44,10 @@ def plot_evidence(evidence: Mapping[str, ArrayLike], ax: Axes | None = None) -> 
     """
     ax = axes(ax)
     curves = {name: np.asarray(values, dtype=np.float64) for name, values in evidence.items()}
-    for index, empty in enumerate({curve[0].round(6) for curve in curves.values()}):
-        ax.axhline(empty, color=MUTED, ls="--", lw=1, label=None if index else "no columns")
+    empty_set_scores = {curve[0].round(6) for curve in curves.values()}
+    for index, score in enumerate(empty_set_scores):
+        label = "no columns" if index == 0 else None  # one entry in the legend serves them all
+        ax.axhline(score, color=MUTED, ls="--", lw=1, label=label)
     for index, (name, curve) in enumerate(curves.items()):
         ax.plot(np.arange(1, len(curve)), curve[1:], color=colour(index), marker=marker(index), ms=4, label=plain(name))
     ax.set(xlabel="Columns in the set", ylabel="Log evidence")

@@ -29,8 +29,11 @@ def plot_learning_curves(simulation: Simulation, measure: str | None = None, ax:
         raise AsklessError(f"There is no measure {measure!r}. {suggestion(measure, MEASURES)}")
     ax = axes(ax)
     for index, (strategy, repeats) in enumerate(getattr(simulation, measure).items()):
-        shade, line = (MUTED, "--") if strategy == "random" else (colour(index), "-")
-        ax.fill_between(simulation.labels, *np.quantile(repeats, [0.1, 0.9], axis=0), color=shade, alpha=0.16, lw=0)
+        is_baseline = strategy == "random"
+        shade = MUTED if is_baseline else colour(index)
+        line = "--" if is_baseline else "-"
+        low, high = np.quantile(repeats, [0.1, 0.9], axis=0)
+        ax.fill_between(simulation.labels, low, high, color=shade, alpha=0.16, lw=0)
         mean = repeats.mean(axis=0)
         ax.plot(simulation.labels, mean, line, color=shade, marker=marker(index), ms=4, label=plain(strategy))
     ax.set(xlabel="Labels", ylabel=MEASURES[measure])

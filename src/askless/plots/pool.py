@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from askless.study import Study
     from askless.study.results import Overview
 
-LEGEND = 14  # classes that the legend has room for
+LEGEND_LINES = 14  # as many as fit beside a plot 4 inches high
 
 
 def plot_map(study: Study, ax: Axes | None = None) -> Axes:
@@ -25,22 +25,23 @@ def plot_map(study: Study, ax: Axes | None = None) -> Axes:
 
 
 def plot_overview(overview: Overview, classes: Sequence[Any], ax: Axes | None = None) -> Axes:
-    """The same, for a caller that has scored the sample already."""
+    """The map of `plot_map`, for a caller that has the study's overview already."""
     ax = axes(ax)
-    (x, y), told = project(overview.features).T, overview.told
+    x, y = project(overview.features).T
     ax.set_axis_off()
     if overview.decisions is None:
         ax.scatter(x, y, s=10, color=MUTED, alpha=0.4, lw=0)
         return ax
     for index, name in enumerate(classes):
-        own = np.array([decision == name for decision in overview.decisions])
+        in_class = np.array([decision == name for decision in overview.decisions])
         look: dict[str, Any] = {"color": colour(index), "marker": marker(index)}
-        guessed, given = own & ~told, own & told
+        predicted = in_class & ~overview.told
+        told = in_class & overview.told
         size = 24 if marker(index) in "^v" else 16  # A triangle fills less of its box.
-        ax.scatter(x[guessed], y[guessed], s=size, alpha=0.4, lw=0, **look)
-        ax.scatter(x[given], y[given], s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
+        ax.scatter(x[predicted], y[predicted], s=size, alpha=0.4, lw=0, **look)
+        ax.scatter(x[told], y[told], s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
     marks, names = ax.get_legend_handles_labels()
-    title = f"First {LEGEND} of {len(names)}" if len(names) > LEGEND else None
+    title = f"First {LEGEND_LINES} of {len(names)}" if len(names) > LEGEND_LINES else None
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handletextpad": 0, "borderaxespad": 0}
-    ax.legend(marks[:LEGEND], names[:LEGEND], title=title, frameon=False, **beside)
+    ax.legend(marks[:LEGEND_LINES], names[:LEGEND_LINES], title=title, frameon=False, **beside)
     return ax

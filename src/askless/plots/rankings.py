@@ -21,11 +21,13 @@ RANKS = {"rank": "By leave-one-out", "evidence_rank": "By evidence"}
 
 def plot_comparison(comparison: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each model's errors from `compare_models`, or only its ranks where the labels give no honest error."""
-    ax = _lines(comparison.index, ax)
+    ax = _named_lines(comparison.index, ax)
     has_errors = "error" in comparison
-    series = {column: name for column, name in (ERRORS if has_errors else RANKS).items() if column in comparison}
+    names = ERRORS if has_errors else RANKS
+    series = {column: name for column, name in names.items() if column in comparison}
     for index, (column, name) in enumerate(series.items()):
-        heights = np.arange(len(comparison)) + 0.2 * (index - (len(series) - 1) / 2)  # Equal values stay apart.
+        offset = 0.2 * (index - (len(series) - 1) / 2)  # so that equal values stay apart
+        heights = np.arange(len(comparison)) + offset
         values = comparison[column].astype(float)
         ax.scatter(values, heights, color=colour(index), marker=marker(index), label=name, clip_on=False, zorder=3)
     if has_errors:
@@ -43,14 +45,15 @@ def plot_comparison(comparison: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def plot_columns(selection: ColumnSelection, ax: Axes | None = None) -> Axes:
     """How much each column that `select_columns` chose adds to the evidence."""
-    ax = _lines(selection.details.index, ax)
+    ax = _named_lines(selection.details.index, ax)
     ax.barh(np.arange(len(selection.details)), selection.details["gain"], height=0.55, color=colour(0))
     ax.set(xlabel="Log evidence lost without the column")
     ax.grid(axis="x", color=MUTED, alpha=0.2)
     return ax
 
 
-def _lines(names: pd.Index, ax: Axes | None) -> Axes:
+def _named_lines(names: pd.Index, ax: Axes | None) -> Axes:
+    """Axes with a line for each name, the first at the top."""
     ax = axes(ax)
     ax.set_yticks(range(len(names)), [plain(name, 28) for name in names])
     ax.set_ylim(max(len(names), 1) - 0.4, -0.6)

@@ -25,15 +25,18 @@ def marker(index: int) -> str:
 
 
 def percent(share: float, _position: float) -> str:
-    """A tick's label."""
+    """A share as the label of a tick."""
     return f"{100 * share:g}%"
 
 
 def plain(text: object, most: int = 40) -> str:
     """A user's text as a label: one short line that Matplotlib neither reads as mathematics nor hides from a legend."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    line = line if len(line) <= most else line[: most - 1] + "…"
-    return (" " if line.startswith("_") else "") + line.replace("$", r"\$")
+    if len(line) > most:
+        line = line[: most - 1] + "…"
+    if line.startswith("_"):
+        line = f" {line}"
+    return line.replace("$", r"\$")
 
 
 def axes(ax: Axes | None = None, size: tuple[float, float] = (6.4, 4)) -> Axes:

@@ -110,7 +110,7 @@ class Quality:
     def _repr_html_(self) -> str:
         table = pd.DataFrame(self.by_class()).set_index("name").rename_axis("class")
         table["share"] = [self.text_of(share) for share in self.shares.values()]
-        return summary("Quality", str(self), table=table)
+        return summary("Quality", str(self), table=table, table_lines=None)
 
     def _rate_text(self, rate: Estimate | None) -> str:
         return TOO_FEW if rate is None else self.text_of(rate, "{:.0%}".format)

@@ -13,23 +13,24 @@ if TYPE_CHECKING:
     from askless.selection.columns.select import ColumnSelection
     from askless.simulation.replay import Simulation
 
+LINE_HEIGHT = 0.38  # inches for each model or column in a plot
+
 
 def simulation_report(simulation: Simulation, title: str = "Simulation") -> str:
     """The learning curves from `simulate`, and the labels that each strategy saved, as HTML."""
-    plots = {
-        name: drawn(plot_learning_curves, simulation, name) for name in dict.fromkeys([simulation.measure, "error"])
-    }
+    measures = ["cost", "error"] if simulation.measure == "cost" else ["error"]
+    plots = {measure: drawn(plot_learning_curves, simulation, measure) for measure in measures}
     return render("simulation.html", title, simulation=simulation, plots=plots)
 
 
 def comparison_report(comparison: pd.DataFrame, title: str = "Models") -> str:
     """The ranking from `compare_models`, as HTML."""
-    plot = drawn(plot_comparison, comparison, height=1.1 + 0.38 * len(comparison))
+    plot = drawn(plot_comparison, comparison, height=1.1 + LINE_HEIGHT * len(comparison))
     return render("comparison.html", title, comparison=comparison, plot=plot)
 
 
 def columns_report(selection: ColumnSelection, title: str = "Columns") -> str:
     """The columns that `select_columns` chose, as HTML."""
     chosen = len(selection.columns)
-    plot = drawn(plot_columns, selection, height=0.8 + 0.38 * chosen) if chosen else None
+    plot = drawn(plot_columns, selection, height=0.8 + LINE_HEIGHT * chosen) if chosen else None
     return render("columns.html", title, selection=selection, plot=plot)
