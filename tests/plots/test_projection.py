@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from askless.plots.projection import SCATTER, project
+from askless.plots.projection import JITTER, project
 
 
 @pytest.mark.parametrize("shape", [(300, 5), (40, 500)])
@@ -17,10 +17,10 @@ def test_the_map_is_the_principal_components_and_stays_the_same_way_up(shape):
 
 
 def test_the_map_invents_no_spread_where_rows_do_not_differ():
-    assert project(np.ones((5, 3))) == pytest.approx(0.5, abs=5 * SCATTER)
+    assert project(np.ones((5, 3))) == pytest.approx(0.5, abs=5 * JITTER)
     line = project(np.arange(5.0)[:, None])
-    assert np.sort(line[:, 0]) == pytest.approx(np.linspace(0, 1, 5), abs=7 * SCATTER)
-    assert line[:, 1] == pytest.approx(0.5, abs=5 * SCATTER)
+    assert np.sort(line[:, 0]) == pytest.approx(np.linspace(0, 1, 5), abs=7 * JITTER)
+    assert line[:, 1] == pytest.approx(0.5, abs=5 * JITTER)
 
 
 def test_an_outlier_leaves_room_on_the_map_for_the_other_rows():

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 # No row is less likely to be drawn than this, relative to a uniform sample. Mistakes that the model is sure of are
-# found only this way, so a lower floor buys a steadier estimate with a wider interval. benchmarks/audit.py measures both;
-# this was lowered from 0.7 to steady the estimate.
+# found only this way, so a lower floor buys a steadier estimate with a wider interval.
+# benchmarks/audit.py measures both. The floor was lowered from 0.7 for a steadier estimate.
 FLOOR = 0.6
 # Copies share one answer only while together they are at most this share of the rows. Equal cells do not prove an equal
 # class, so an answer that stood for more would keep every interval wide. Chosen by judgement, not tuned.
