@@ -250,6 +250,7 @@ def test_a_rare_class_is_named_and_the_error_stands_beside_the_baseline():
     more = audit.quality(np.array([1] * 12 + [0] * 48), ["exclude", "include"], stale=False)
     assert (more.baseline_class, more.baseline_cost_class) == ("exclude", "include")
     assert more.baseline_cost.value == pytest.approx(0.8)
+    assert more.baseline_cost.high <= 1  # what that decision costs at most
 
 
 def test_the_baseline_is_covered_though_it_is_the_best_of_many_classes():

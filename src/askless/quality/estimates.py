@@ -56,20 +56,19 @@ def best_single_decision(sample: Sample, answers: np.ndarray, losses: np.ndarray
     best = int(np.argmin(losses[:, answers[answered]] @ sample.weights[answered]))
     # The best of K on this sample looks better than it is, so the upper bound is one that holds for all K at once.
     tails = (TAILS[0], 1 - TAILS[0] / len(losses))
-    return best, _without_worst_case(mean_loss(sample, np.full(len(answers), best), answers, losses, tails), answers)
+    return best, _mean_by_class(sample, answers, losses[best], tails)
 
 
 def class_shares(sample: Sample, answers: np.ndarray, class_count: int) -> list[Estimate]:
     """Each class's share of all rows."""
 
     def share(code: int) -> Estimate:
-        is_the_class = np.eye(1, class_count, code)
-        return _without_worst_case(mean_loss(sample, np.zeros_like(answers), answers, is_the_class), answers)
+        return _mean_by_class(sample, answers, 1.0 * (np.arange(class_count + 1) == code))
 
-    # With many classes most are never met, and one estimate serves them all.
-    unmet = np.setdiff1d(np.arange(class_count), answers).tolist()
-    shares = dict.fromkeys(unmet, share(unmet[0])) if unmet else {}
-    return [shares.get(code) or share(code) for code in range(class_count)]
+    # With many classes most are never met. The estimate for a class beyond the last serves them all.
+    met = set(answers.tolist())
+    unmet_share = share(class_count)
+    return [share(code) if code in met else unmet_share for code in range(class_count)]
 
 
 def precision(sample: Sample, decisions: np.ndarray, answers: np.ndarray, code: int) -> Estimate:
@@ -105,8 +104,11 @@ def _hit_rate(
     return Estimate(*_around(worst, low, high))
 
 
-def _without_worst_case(figures: tuple[float, float, float], answers: np.ndarray) -> Estimate:
-    value, low, high = figures
+def _mean_by_class(
+    sample: Sample, answers: np.ndarray, values: np.ndarray, tails: tuple[float, float] = TAILS
+) -> Estimate:
+    """The mean over all rows of values[truth]. It judges no decision, so it has no worst case."""
+    value, low, high = mean_loss(sample, np.zeros_like(answers), answers, values[None], tails)
     return Estimate(None if UNANSWERED in answers else value, low, high)
 
 
