@@ -7,33 +7,42 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from askless.costs import cheapest
-from askless.study.learning.fitted import Fitted
-from askless.study.loop.predict import readable
+from askless.study.learning.predictor import Predictions, Predictor
+from askless.study.loop.predict import current_labels, readable
 from askless.study.pool.intake import read_later
 from askless.study.pool.pool import Part
 from askless.study.store.settings import Settings
+from askless.study.workspace import Workspace
 
 
 class StudyClassifier(ClassifierMixin, BaseEstimator):
-    """Takes raw rows, in any form that a study takes, and decides them at the lowest expected cost.
+    """Takes raw rows, in any form that a study takes, and decides them as the study does.
 
     It is frozen: `fit` and `clone` leave it as it is.
 
     Attributes:
         classes_: Sorted, as scikit-learn's metrics expect. They are the columns of `predict_proba`.
         feature_names_in_: The columns that it was trained on, with those that it leaves out as of no use.
-        model_: The fitted model, which works on encoded features.
+        model_: The fitted model, which works on encoded features. None if only one class has been seen.
     """
 
+    _predictor: Predictor
+    _settings: Settings
+
     @classmethod
-    def of(cls, fitted: Fitted, settings: Settings) -> StudyClassifier:
-        self, names = cls(), settings.classes.names
-        self._fitted, self._settings = fitted, settings
+    def of(cls, workspace: Workspace, force: bool = False) -> StudyClassifier:
+        """With `force`, it also decides tables that are unlike the study's."""
+        training, labels = current_labels(workspace)
+        self = cls()
+        self._predictor = workspace.fits.predictor(training, labels)
+        self._settings = training.settings
+        names = training.settings.classes.names
         comparable = len(set(map(type, names))) == 1
         self._order = sorted(range(len(names)), key=lambda code: names[code] if comparable else str(names[code]))
-        self.classes_, self.model_ = settings.classes.array[self._order], fitted.model
-        self.feature_names_in_ = np.fromiter((column.name for column in settings.columns), object)
+        self.classes_ = training.settings.classes.array[self._order]
+        model = self._predictor.fitted.model
+        self.model_ = None if model is None else model.estimator
+        self.feature_names_in_ = np.fromiter((column.name for column in training.settings.columns), object)
         self.n_features_in_ = len(self.feature_names_in_)
         return self
 
@@ -41,14 +50,14 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._probabilities(X)[:, self._order]
+        return self._predictions(X).probabilities[:, self._order]
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._settings.classes.array[cheapest(self._probabilities(X), self._settings.matrix)[0]]
+        return self._settings.classes.array[self._predictions(X).decisions]
 
     def __sklearn_clone__(self) -> StudyClassifier:
         return self
 
-    def _probabilities(self, X: Any) -> np.ndarray:
+    def _predictions(self, X: Any) -> Predictions:
         part = readable(Part(read_later(X, None, self._settings, None), 0), self._settings)
-        return np.concatenate([self._fitted.score(block) for block in part.blocks()])
+        return Predictions.joined(map(self._predictor.predict_cells, part.blocks()), len(self.classes_))

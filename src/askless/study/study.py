@@ -19,10 +19,9 @@ from askless.quality.stopping import Advice
 from askless.study.contents import Contents
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.training_set import TrainingSet
-from askless.study.loop import ask, audit, create, overview, predict, status, tell
+from askless.study.loop import ask, audit, create, doubts, overview, predict, status, tell
 from askless.study.loop.ask import Batch, Hold, check_count
 from askless.study.loop.oracle import Oracle, consult
-from askless.study.loop.predict import Decisions
 from askless.study.pool import intake
 from askless.study.results import AuditProgress, ConflictError, Overview, Status, Step
 from askless.study.store import database
@@ -281,34 +280,37 @@ class Study(Contents):
     # Decisions
 
     def predict(
-        self, table: Any = None, *, ids: Iterable[Any] | None = None, reading: Reading | None = None
+        self,
+        table: Any = None,
+        *,
+        ids: Iterable[Any] | None = None,
+        reading: Reading | None = None,
+        count_from: int = 0,
+        force: bool = False,
     ) -> pd.DataFrame:
         """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table."""
         if ids is None:
-            deciding, scores = self._scored(table, reading)
-            return deciding.whole(scores)
+            return predict.frame(self._workspace, self._other(table, reading, count_from, force))
         if table is not None:
             raise AsklessError("ids are rows of the study. Give either them or another table.")
-        positions = self._positions(ids)
-        training, labels = self._training()
-        deciding = Decisions.of(training.settings, self._pool, labels)
-        return deciding.frame(
-            positions, self._workspace.fits.probabilities(training, positions), self._pool.ids.index[positions]
-        )
+        return predict.frame_of_rows(self._workspace, self._positions(ids))
 
     def export(
-        self, table: Any = None, *, reading: Reading | None = None, count_from: int = 0
+        self, table: Any = None, *, reading: Reading | None = None, count_from: int = 0, force: bool = False
     ) -> Iterator[pd.DataFrame]:
         """Blocks of the id, the columns of `predict` and the row's own cells, in bounded memory."""
-        deciding, scores = self._scored(table, reading)
-        return deciding.with_cells(scores)
+        return predict.export(self._workspace, self._other(table, reading, count_from, force))
 
-    def classifier(self) -> StudyClassifier:
+    def classifier(self, *, force: bool = False) -> StudyClassifier:
         """A fitted scikit-learn estimator that can be pickled. It decides raw rows as the study does."""
         from askless.study.classifier import StudyClassifier  # loads scikit-learn
 
-        training, _ = self._training()
-        return StudyClassifier.of(self._workspace.fits.fitted(training), training.settings)
+        return StudyClassifier.of(self._workspace, force)
+
+    @property
+    def can_decide(self) -> bool:
+        """Whether the labels are enough for `predict`."""
+        return self._workspace.fits.can_decide(self._training()[0])
 
     def refit(self) -> None:
         """Fit the model now, if it is out of date, so that the next call need not. Labels can be told meanwhile."""
@@ -335,7 +337,7 @@ class Study(Contents):
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
-        return overview.doubts(self._workspace, self._training()[0])
+        return doubts.doubts(self._workspace, self._training()[0])
 
     def status(self) -> Status:
         with self._store.reading() as state:
@@ -364,14 +366,8 @@ class Study(Contents):
         with self._store.reading() as state:
             return self._workspace.fits.training_set(state), dict(state.labels)
 
-    def _scored(self, table: Any, reading: Reading | None) -> tuple[Decisions, Iterator[np.ndarray]]:
-        training, labels = self._training()
-        if table is not None:
-            return predict.other_scores(self._workspace, training, table, reading, self.remarks)
-        scores = predict.pool_scores(self._workspace, training)
-        return Decisions.of(
-            training.settings, self._workspace.pools.pool(training.origins, training.settings), labels
-        ), scores
+    def _other(self, table: Any, reading: Reading | None, count_from: int, force: bool) -> predict.OtherTable | None:
+        return None if table is None else predict.OtherTable(table, reading, count_from, force, self.remarks)
 
     def _frame(self, batch: Batch) -> pd.DataFrame:
         rows = self._pool.typed(np.array(batch.rows, np.intp))

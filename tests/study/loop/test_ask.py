@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from askless import AsklessError, Study
 from askless.models import NeighborsClassifier
-from askless.study.loop import candidates
+from askless.study.loop import view
 from askless.study.pool import features
 from askless.study.seeds import sample_except
 
@@ -53,7 +53,7 @@ def test_askers_get_different_rows_until_a_lease_ends(start, loans, monkeypatch)
 
 @pytest.mark.parametrize("view_rows", [10, 10_000])
 def test_copies_wait_while_other_rows_remain(start, monkeypatch, view_rows):
-    monkeypatch.setattr(candidates, "VIEW_ROWS", view_rows)
+    monkeypatch.setattr(view, "VIEW_ROWS", view_rows)
     x = np.random.default_rng(0).permutation(np.r_[np.repeat([0.0, 1.5, 2.5], 300), -0.0, 3.5, 4.5, 5.5])
     study = start(pd.DataFrame({"x": x, "note": np.arange(len(x))}), ignore=["note"])
     study.tell({int(np.argmax(x == 0)): "good"}, skip=[int(np.argmax(x == 1.5))])
@@ -71,7 +71,7 @@ def test_copies_wait_while_other_rows_remain(start, monkeypatch, view_rows):
     ],
 )
 def test_a_restart_changes_no_question_or_decision(start, loans, truth, tmp_path, monkeypatch, options, view_rows):
-    monkeypatch.setattr(candidates, "VIEW_ROWS", view_rows)
+    monkeypatch.setattr(view, "VIEW_ROWS", view_rows)
     answer = lambda study, rows: study.tell(truth[rows.index]).told  # noqa: E731
     calls = [
         *[lambda study: answer(study, study.ask(12))] * 3,
@@ -97,7 +97,7 @@ def test_the_seed_matters(start):
 
 
 def test_a_large_pool_is_seen_through_a_fresh_sample_and_is_never_encoded_whole(start, monkeypatch):
-    monkeypatch.setattr(candidates, "VIEW_ROWS", 100)
+    monkeypatch.setattr(view, "VIEW_ROWS", 100)
     table, spy = np.random.default_rng(0).normal(size=(50_000, 2)), Spy()
     study = start(table, strategy=spy, encoder=None)
     encoded, encode = [], features.Features._encode
@@ -222,7 +222,7 @@ def test_a_count_must_be_a_positive_whole_number(start, count):
 
 @pytest.mark.parametrize(("gap", "in_view"), [(0, 100), (40, 800)])
 def test_the_sample_grows_while_it_holds_few_doubtful_rows(start, monkeypatch, gap, in_view):
-    monkeypatch.setattr(candidates, "VIEW_ROWS", 100)
+    monkeypatch.setattr(view, "VIEW_ROWS", 100)
     classes, spy = np.arange(5000) % 2, Spy()
     table = np.random.default_rng(0).normal(size=(5000, 1)) + gap * classes[:, None]
     study = start(table, strategy=spy, classes=[0, 1], model="logistic")

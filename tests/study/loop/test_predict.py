@@ -72,7 +72,8 @@ def test_another_table_goes_by_its_ids_and_is_never_told(start, loans, truth, tm
     loans[:3].to_csv(tmp_path / "without.csv", index=False)
     decided = study.predict(tmp_path / "with.csv")
     assert (decided.index.tolist(), set(decided["source"])) == (loans.index[:3].tolist(), {"predicted"})
-    assert next(study.export(tmp_path / "without.csv"))["row"].tolist() == [1, 2, 3]
+    assert next(study.export(tmp_path / "without.csv"))["row"].tolist() == [0, 1, 2]
+    assert next(study.export(tmp_path / "without.csv", count_from=1))["row"].tolist() == [1, 2, 3]
     assert study.predict(loans[:0]).shape == (0, 5)
     assert next(study.export(loans[:0])).shape == (0, 9)
 

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 from askless import AsklessError, Study
 from askless.study.learning.dask import run_blocks
-from askless.study.loop import candidates
+from askless.study.loop import view
 from askless.study.pool import features, pool
 from askless.tables import write_table
 from askless.tables.cells import TEXT
@@ -28,7 +28,7 @@ def small_limits(monkeypatch):
     monkeypatch.setattr(parquet, "_REMEMBERED_BYTES", 10_000)
     monkeypatch.setattr(features, "SAMPLE_ROWS", 500)
     monkeypatch.setattr(features, "UNLABELLED_ROWS", 200)
-    monkeypatch.setattr(candidates, "VIEW_ROWS", 300)
+    monkeypatch.setattr(view, "VIEW_ROWS", 300)
     monkeypatch.setattr(pool, "BLOCK_ROWS", 1000)
 
 

@@ -1,22 +1,34 @@
-"""The features and the fitted model, each kept until it is out of date."""
+"""The features, the fitted model and the predictor, each kept until it is out of date."""
 
 from __future__ import annotations
 
 import threading
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.study.learning.fitted import Fitted, fit, works_on_more
+from askless.study.learning.fitted import Fitted, fit
+from askless.study.learning.model_adapter import ModelAdapter, ModelError
 from askless.study.learning.plugins import Plugins
+from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet
+from askless.study.learning.twins import Twins
+from askless.study.pool.copies import BLANK
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.loader import PoolLoader
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
+from askless.wording import counted
 
 _NO_ROWS = np.empty(0, np.intp)
+_TRIAL_LABELS = 200  # Made-up labels on which a failing model is tried again. Enough for a grid search; not tuned.
+_ONE_CLASS_ANSWERS = 10  # One batch of questions. If all have the same answer, that says something about the table.
+
+
+class TooFewLabels(ModelError):
+    """The model fails on these labels, and works on more."""
 
 
 class FitCache:
@@ -27,10 +39,11 @@ class FitCache:
         self._plugins = plugins
         self._encoding = threading.Lock()
         self._fitting = threading.Lock()
-        self._unfitted: Any = None
+        self._unfitted: ModelAdapter | None = None
         self._training: TrainingSet | None = None
         self._features: Features | None = None
         self._fitted: tuple[int, Fitted] | None = None
+        self._twins: tuple[Fitted, Twins] | None = None
         self._tracker: tuple[Features, int, Any] | None = None
 
     def training_set(self, state: State) -> TrainingSet:
@@ -40,47 +53,131 @@ class FitCache:
 
     def features(self, training: TrainingSet, soon: np.ndarray = _NO_ROWS) -> Features:
         """`soon` are rows that will be asked for, besides the labelled ones."""
-        pool, settings = self._pools.pool(training.origins, training.settings), training.settings
+        settings = training.settings
+        pool = self._pools.pool(training.origins, settings)
         if pool.on_disk:
             pool.prefetch(np.concatenate([fixed_sample(len(pool), settings.seed), training.rows, soon]))
         with self._encoding:
             features = self._features
-            if features is None or len(features.pool) != len(pool) or features.columns != settings.used:
-                self._features = features = Features(pool, settings, self._plugins.new_encoder(settings))
+            if features is None or features.pool is not pool or features.columns != settings.used:
+                features = Features(pool, settings, self._plugins.new_encoder(settings))
+                self._features = features
             return features
+
+    def can_decide(self, training: TrainingSet) -> bool:
+        """Whether the labels say anything about the other rows.
+
+        Labels of one class do only if askless chose their rows. Anyone else may have picked them for their class.
+        """
+        if len(training.seen) == 1:
+            return training.asked >= min(len(training.rows), _ONE_CLASS_ANSWERS)
+        return len(training.seen) > 1
 
     def fitted(self, training: TrainingSet) -> Fitted:
         if not len(training.rows):
             raise AsklessError("There are no labels yet, so no row can be decided. Ask for some rows and tell theirs.")
         with self._fitting:
             if self._fitted is None or self._fitted[0] != training.step:
-                features, model = self.features(training), None
-                if len(training.seen) > 1:
-                    model = self._plugins.new_model(training.settings, features.encoder.groups_)
-                self._fitted = training.step, fit(model, training, features)
+                self._fitted = training.step, self.fit_anew(training)
             return self._fitted[1]
 
-    def lacks_labels(self, training: TrainingSet) -> bool:
-        """Whether the user's own model, which has failed, would work with more labels."""
-        if not training.settings.model.startswith(CUSTOM):
-            return False
-        features = self.features(training)
-        return works_on_more(self._plugins.new_model(training.settings, features.encoder.groups_), training, features)
+    def fit_anew(self, training: TrainingSet) -> Fitted:
+        """A fit that is not kept. It raises `TooFewLabels` only where more labels are shown to cure a failure."""
+        try:
+            return self._fit(training)
+        except ModelError as error:
+            if _has_own_model(training) and self._works_on_more(training):
+                raise TooFewLabels(f"{error} Tell it more labels, or use another model.") from error
+            raise
 
-    def probabilities(self, training: TrainingSet, positions: np.ndarray) -> np.ndarray:
-        """Those that decide the given rows of the pool."""
+    def predictor(self, training: TrainingSet, labels: dict[int, int] | None = None) -> Predictor:
+        """What decides rows. Copies go by `labels`, which may hold an audit's answers too, or else by `training`."""
+        if len(training.seen) == 1 and not self.can_decide(training):
+            name = training.settings.classes.names[training.seen[0]]
+            raise AsklessError(
+                f"The study has {counted(len(training.rows), 'label')}, and no class but {name!r}. That cannot tell "
+                "the classes apart, so no row can be decided. Ask for some rows and tell theirs, or label rows of "
+                "another class."
+            )
+        fitted = self.fitted(training)
+        features = self.features(training)
+        if labels is None or len(labels) == len(training.rows):
+            twins = self.twins(training)
+        else:
+            twins = Twins.of(np.array(list(labels)), np.array(list(labels.values())), features, fitted)
+        settings = training.settings
+        return Predictor(features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen)
+
+    def twins(self, training: TrainingSet) -> Twins:
+        fitted = self.fitted(training)
+        latest = self._twins
+        if latest is None or latest[0] is not fitted:
+            latest = fitted, Twins.of(training.rows, training.codes, self.features(training), fitted)
+            self._twins = latest
+        return latest[1]
+
+    def predictions(
+        self, training: TrainingSet, positions: np.ndarray, labels: dict[int, int] | None = None
+    ) -> Predictions:
+        """For these rows of the pool, as if none of them were told."""
         features = self.features(training, positions)
-        fitted, step = self.fitted(training), features.block_rows
-        blocks = (features.at(positions[start : start + step]) for start in range(0, len(positions), step))
-        return np.concatenate([np.empty((0, fitted.classes)), *map(fitted.probabilities, blocks)])
+        predictor = self.predictor(training, labels)
+        blocks = (predictor.predict_rows(features, block) for block in features.blocks(positions))
+        return Predictions.joined(blocks, len(predictor.costs))
+
+    def copy_groups(self, training: TrainingSet, positions: np.ndarray) -> np.ndarray:
+        """For these rows of the pool, a number that copies share. Rows that are equal by chance each have their own."""
+        features = self.features(training, positions)
+        groups = np.arange(len(positions))
+        if self.twins(training).is_trusted:
+            _, sets, sizes = np.unique(features.hashes(positions), return_inverse=True, return_counts=True)
+            alike = np.flatnonzero(sizes[sets] > 1)
+            keys = features.value_keys(positions[alike])
+            filled = keys != BLANK
+            _, firsts, sets = np.unique(keys[filled], return_index=True, return_inverse=True)
+            groups[alike[filled]] = alike[filled][firsts[sets]]
+        return groups
 
     def tracker(self, training: TrainingSet) -> Any:
         """What updates the whole pool's probabilities label by label, where the model offers that. Else None."""
         if self._unfitted is None:
             self._unfitted = self._plugins.new_model(training.settings, None)
-        if not hasattr(self._unfitted, "track") or self._pools.pool(training.origins, training.settings).on_disk:
+        if not self._unfitted.abilities.tracks or self._pools.pool(training.origins, training.settings).on_disk:
             return None
-        features, classes = self.features(training), len(training.settings.classes)
-        if features.kept and (self._tracker is None or self._tracker[:2] != (features, classes)):
-            self._tracker = features, classes, self._unfitted.track(features.whole[0], classes)
-        return self._tracker[2] if self._tracker and features.kept else None
+        features = self.features(training)
+        if not features.kept:
+            return None
+        n_classes = len(training.settings.classes)
+        if self._tracker is None or self._tracker[:2] != (features, n_classes):
+            self._tracker = features, n_classes, self._unfitted.track(features.whole[0], n_classes)
+        return self._tracker[2]
+
+    def _fit(self, training: TrainingSet) -> Fitted:
+        features = self.features(training)
+        if len(training.seen) == 1:
+            return fit(None, training, features)
+        fitted = fit(self._plugins.new_model(training.settings, features.encoder.groups_), training, features)
+        if _has_own_model(training):
+            # Nearest neighbours can be fitted on too few labels, and fail only when they predict.
+            fitted.probabilities(features.at(training.rows[:1]))
+        return fitted
+
+    def _works_on_more(self, training: TrainingSet) -> bool:
+        """Whether the model runs once plenty of made-up labels of each class are added to the real ones."""
+        size = max(_TRIAL_LABELS, 10 * len(training.seen))
+        more = replace(
+            training,
+            rows=np.concatenate([training.rows, np.resize(self.features(training).sample, size)]),
+            codes=np.concatenate([training.codes, np.resize(training.seen, size)]),
+            questions=[*training.questions, *[None] * size],
+        )
+        try:
+            self._fit(more)
+        except ModelError:
+            return False
+        return True
+
+
+def _has_own_model(training: TrainingSet) -> bool:
+    """The built-in models work from one label of each class, so labels are never what those lack."""
+    return training.settings.model.startswith(CUSTOM)

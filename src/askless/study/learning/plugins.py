@@ -10,6 +10,7 @@ import numpy as np
 from askless.errors import AsklessError
 from askless.models.registry import MODELS, make_model
 from askless.querying import STRATEGIES, Strategy, make_strategy
+from askless.study.learning.model_adapter import ModelAdapter
 from askless.study.store.settings import CUSTOM, Settings
 from askless.wording import suggestion
 
@@ -40,9 +41,11 @@ def stored_name(role: str, choice: Any) -> str:
 
 def check_class_count(settings: Settings) -> None:
     """Refuse too many classes for a built-in model now, since it cannot be changed once labelling has begun."""
-    name, count = settings.model, len(settings.classes)
-    doubtful = count > 2 and name != "auto" and name in MODELS  # looking loads scikit-learn
-    if doubtful and not make_model(name).__sklearn_tags__().classifier_tags.multi_class:
+    name = settings.model
+    count = len(settings.classes)
+    # Making a model loads scikit-learn, so the default one, which takes any number of classes, is not made.
+    may_be_binary = count > 2 and name != "auto" and name in MODELS
+    if may_be_binary and not make_model(name).__sklearn_tags__().classifier_tags.multi_class:
         raise AsklessError(f"The model {name!r} takes 2 classes, not {count}. Start a study with another model.")
 
 
@@ -64,10 +67,14 @@ class Plugins:
                     "or start another study with these labels in a label column."
                 )
 
-    def new_model(self, settings: Settings, groups: np.ndarray | None) -> Any:
+    def new_model(self, settings: Settings, groups: np.ndarray | None) -> ModelAdapter:
+        """An unfitted model. `groups` has, for each feature, a number for the column that it came from."""
         own = self._own("model", settings)
-        model = make_model(settings.model, settings.seed) if own is None else _fresh(own, settings.seed)
-        return model.set_params(groups=groups) if getattr(model, "groups", ()) is None else model
+        if own is None:
+            return ModelAdapter(make_model(settings.model, settings.seed), groups)
+        classes = settings.classes
+        sklearn_takes_names = set(map(type, classes.names)) in ({str}, {int}, {bool})
+        return ModelAdapter(_fresh(own, settings.seed), groups, classes.array if sklearn_takes_names else None)
 
     def new_encoder(self, settings: Settings) -> Any:
         """None unless the encoder is the user's."""

@@ -30,7 +30,7 @@ def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
         if planning:
             rng = generator(training.settings.seed, Purpose.AUDIT, audits)
             positions = sample_except(rows, answered, AUDIT_POOL, rng)
-            probabilities = workspace.fits.probabilities(training, positions)
+            probabilities = workspace.fits.predictions(training, positions).probabilities
             costs = training.settings.matrix
             plan = Audit.plan(positions, probabilities, costs, rows=rows - len(answered), count=count, rng=rng)
         with store.writing() as state:

@@ -59,7 +59,7 @@ def first_entry(
     id, label = (None if name is None else header.find(name) for name in (id, label))
     if id is not None and id == label:
         raise AsklessError(f"The column {id!r} cannot be both the id and the label. Name another for one of them.")
-    part, id_name = intake.first_part(table, source, id)
+    part, id_name = intake.first_part(table, source, id, int(header.source is not None))
     labels = None if label is None else part.column(label)
     found = [] if labels is None or classes is not None else intake.own_classes(part, labels)
     declared = Classes([*(found if classes is None else classes), *add_classes])

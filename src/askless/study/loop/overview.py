@@ -1,12 +1,12 @@
-"""What the fitted model has to say about the labels and the pool."""
+"""A sample of the pool as the model sees it, for drawing a map."""
 
 from __future__ import annotations
+
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
 
-from askless.quality.suspect_labels import Doubts, find_doubts
-from askless.study.learning.fitted import Fitted, held_out
 from askless.study.learning.training_set import TrainingSet
 from askless.study.loop.predict import Decisions
 from askless.study.pool.features import Features
@@ -14,36 +14,28 @@ from askless.study.results import Overview
 from askless.study.workspace import Workspace
 
 
-def doubts(workspace: Workspace, training: TrainingSet) -> pd.DataFrame:
-    found = Doubts(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), np.empty(0))
-    if len(training.seen) > 1:
-        found = find_doubts(
-            held_out(workspace.fits.fitted(training), training, workspace.fits.features(training)), training.codes
-        )
-    labels, ids = training.settings.classes.labels, workspace.pools.pool(training.origins, training.settings).ids.index
-    columns = {"label": labels(training.codes[found.rows]), "suggested": labels(found.suggested)}
-    return pd.DataFrame(
-        columns | {"p_label": found.p_label, "p_suggested": found.p_suggested}, ids.take(training.rows[found.rows])
-    )
-
-
 def overview(workspace: Workspace, training: TrainingSet, labels: dict[int, int], size: int) -> Overview:
     """Of more than `size` labelled rows, the latest are shown."""
-    features, labelled = workspace.fits.features(training), np.fromiter(labels, np.intp, len(labels))
+    features = workspace.fits.features(training)
+    labelled = np.fromiter(labels, np.intp, len(labels))
     rows = pd.unique(np.concatenate([features.sample[:size], labelled[-size:]]))
-    ids, decided, weights, members = features.pool.ids.index.take(rows), None, None, None
-    if labels:
-        frame = Decisions.of(training.settings, features.pool, labels).frame(
-            rows, workspace.fits.probabilities(training, rows), ids
-        )
-        fitted, decided = workspace.fits.fitted(training), frame["label"].to_numpy()
-        weights, members = _column_weights(fitted, features), getattr(fitted.model, "member_weights_", None)
-    return Overview(ids, features.at(rows), decided, np.isin(rows, labelled), weights, members)
+    ids = features.pool.ids.index.take(rows)
+    decided = column_weights = member_weights = None
+    if workspace.fits.can_decide(training):
+        predictions = workspace.fits.predictions(training, rows, labels)
+        frame = Decisions.of(training.settings, features.pool, labels).frame(rows, predictions, ids)
+        decided = frame["label"].to_numpy()
+        model = workspace.fits.fitted(training).model
+        if model is not None:
+            column_weights = _by_column(model.feature_weights, features)
+            member_weights = model.member_weights
+    return Overview(ids, features.at(rows), decided, np.isin(rows, labelled), column_weights, member_weights)
 
 
-def _column_weights(fitted: Fitted, features: Features) -> dict[object, float] | None:
-    weights, origins = getattr(fitted.model, "column_weights_", None), features.encoder.origins_
-    if weights is None or origins is None or not np.sum(weights):
+def _by_column(feature_weights: np.ndarray | None, features: Features) -> dict[Hashable, float] | None:
+    """Each used column's share of the weights, largest first."""
+    origins = features.encoder.origins_
+    if feature_weights is None or origins is None or not np.sum(feature_weights):
         return None
-    shares = np.bincount(origins, weights, len(features.columns)) / np.sum(weights)
+    shares = np.bincount(origins, feature_weights, len(features.columns)) / np.sum(feature_weights)
     return {features.columns[place].name: float(shares[place]) for place in np.argsort(-shares, kind="stable")}

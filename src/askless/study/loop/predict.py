@@ -1,17 +1,16 @@
-"""A decision for every row, a block at a time."""
+"""A decision for every row of the study or of another table, a block at a time."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from askless.costs import cheapest
 from askless.study.learning.dask import run_blocks
-from askless.study.learning.fitted import Fitted
+from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool import intake
 from askless.study.pool.pool import BLOCK_ROWS, Part, Pool, header_of
@@ -23,9 +22,58 @@ from askless.tables.cells import TEXT
 _SOURCES = pd.array(["predicted", "told"], dtype=TEXT)
 
 
+class OtherTable(NamedTuple):
+    """A table to decide that is not the study's.
+
+    Attributes:
+        count_from: The id of its first row, if it has no ids of its own.
+        force: Whether to decide it even if its columns are unlike the study's.
+        remarks: Is filled with notes on how it was read.
+    """
+
+    table: Any
+    reading: Reading | None
+    count_from: int
+    force: bool
+    remarks: list[str]
+
+
+def frame(workspace: Workspace, other: OtherTable | None) -> pd.DataFrame:
+    """The decisions on all rows of the study, or of the `other` table, by id."""
+    decisions, blocks = _decide_pool(workspace) if other is None else _decide_other(workspace, other)
+    return decisions.whole(blocks)
+
+
+def export(workspace: Workspace, other: OtherTable | None) -> Iterator[pd.DataFrame]:
+    """The same decisions as `frame`, in blocks, with each row's id and cells."""
+    decisions, blocks = _decide_pool(workspace) if other is None else _decide_other(workspace, other)
+    return decisions.with_cells(blocks)
+
+
+def frame_of_rows(workspace: Workspace, positions: np.ndarray) -> pd.DataFrame:
+    """The decisions on some rows of the study, by id."""
+    training, labels = current_labels(workspace)
+    predictions = workspace.fits.predictions(training, positions, labels)
+    pool = workspace.pools.pool(training.origins, training.settings)
+    return Decisions.of(training.settings, pool, labels).frame(positions, predictions, pool.ids.index[positions])
+
+
+def current_labels(workspace: Workspace) -> tuple[TrainingSet, dict[int, int]]:
+    """What the model learns from, and all labels, at one moment."""
+    with workspace.store.reading() as state:
+        return workspace.fits.training_set(state), dict(state.labels)
+
+
+def readable(part: Part, settings: Settings, note: Callable[[str], None] | None = None) -> Part:
+    """A table that is not the study's, ready to be encoded in blocks."""
+    if settings.encoder.startswith(CUSTOM):
+        return part.as_typed()
+    return part.settled(settings.used, note)
+
+
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """Turns the probabilities of a pool's rows into frames.
+    """Turns the predictions for a pool's rows into frames.
 
     Attributes:
         told: The labelled rows, sorted.
@@ -39,83 +87,92 @@ class Decisions:
 
     @classmethod
     def of(cls, settings: Settings, pool: Pool, labels: dict[int, int]) -> Decisions:
-        rows, codes = (np.fromiter(items, np.intp, len(labels)) for items in (labels, labels.values()))
-        return cls(settings, pool, np.sort(rows), codes[np.argsort(rows)])
+        rows = np.fromiter(labels, np.intp, len(labels))
+        codes = np.fromiter(labels.values(), np.intp, len(labels))
+        order = np.argsort(rows)
+        return cls(settings, pool, rows[order], codes[order])
 
-    def frame(self, positions: np.ndarray, probabilities: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    def frame(self, positions: np.ndarray, predictions: Predictions, index: pd.Index) -> pd.DataFrame:
         """A told row keeps its label, with a probability of 1."""
-        classes, costs = self.settings.classes, self.settings.matrix
-        decided, expected = cheapest(probabilities, costs)
+        classes = self.settings.classes
         is_told = np.isin(positions, self.told)
-        told = self.codes[np.searchsorted(self.told, positions[is_told])]
-        decided[is_told], expected[is_told] = told, costs[told, told]
+        told_codes = self.codes[np.searchsorted(self.told, positions[is_told])]
+        decided = predictions.decisions.copy()
+        decided[is_told] = told_codes
         columns = {"label": classes.labels(decided)}
         for code, name in enumerate(classes.names):
-            columns[f"p_{name}"] = column = probabilities[:, code].copy()
-            column[is_told] = told == code
-        columns |= {"expected_cost": expected, "source": _SOURCES.take(is_told.astype(np.intp))}
+            probabilities = predictions.probabilities[:, code].copy()
+            probabilities[is_told] = told_codes == code
+            columns[f"p_{name}"] = probabilities
+        columns["expected_cost"] = predictions.expected_costs.copy()
+        columns["expected_cost"][is_told] = self.settings.matrix[told_codes, told_codes]
+        columns["source"] = _SOURCES.take(is_told.astype(np.intp))
         return pd.DataFrame(columns, index=index, copy=False)
 
-    def whole(self, scores: Iterable[np.ndarray]) -> pd.DataFrame:
-        return self.frame(np.arange(len(self.pool)), np.concatenate(list(scores)), self.pool.ids.index)
+    def whole(self, blocks: Iterable[Predictions]) -> pd.DataFrame:
+        return self.frame(np.arange(len(self.pool)), self._joined(blocks), self.pool.ids.index)
 
-    def with_cells(self, scores: Iterator[np.ndarray]) -> Iterator[pd.DataFrame]:
+    def with_cells(self, blocks: Iterator[Predictions]) -> Iterator[pd.DataFrame]:
         """Blocks of the id, the decisions and the user's cells."""
-        ids, ready, start = self.pool.ids.index, np.empty((0, len(self.settings.classes))), 0
+        ids = self.pool.ids.index
         if pd.api.types.infer_dtype(ids).startswith("mixed"):  # a file's column has one type
             ids = ids.map(cell_text)
+        ready = self._joined([])
+        start = 0
         for cells in self.pool.cell_blocks():
             while len(ready) < len(cells):
-                ready = np.concatenate([ready, next(scores)])
-            stop, index = start + len(cells), pd.RangeIndex(len(cells))
+                ready = self._joined([ready, next(blocks)])
+            stop = start + len(cells)
+            index = pd.RangeIndex(len(cells))
             ours = self.frame(np.arange(start, stop), ready[: len(cells)], index)
             ours.columns = [own_name(name, [ids.name, *self.pool.names]) for name in ours.columns]
             yield pd.concat([pd.Series(ids[start:stop]), ours, cells.set_axis(index)], axis=1)
-            ready, start = ready[len(cells) :], stop
+            ready = ready[len(cells) :]
+            start = stop
+
+    def _joined(self, blocks: Iterable[Predictions]) -> Predictions:
+        return Predictions.joined(blocks, len(self.settings.classes))
 
 
-def pool_scores(workspace: Workspace, training: TrainingSet) -> Iterator[np.ndarray]:
-    """The probabilities of all rows of the study, in order."""
-    fitted, features = workspace.fits.fitted(training), workspace.fits.features(training)
-    rows = len(features.pool)
+def _decide_pool(workspace: Workspace) -> tuple[Decisions, Iterator[Predictions]]:
+    training, labels = current_labels(workspace)
+    predictor = workspace.fits.predictor(training, labels)
+    features = workspace.fits.features(training)
+    decisions = Decisions.of(training.settings, features.pool, labels)
     if workspace.client is not None or features.pool.on_disk or not features.kept:
-        return _scores(workspace, fitted, features.parts)
-    blocks = (np.arange(start, min(start + BLOCK_ROWS, rows)) for start in range(0, rows, BLOCK_ROWS))
-    return _reported((workspace.fits.probabilities(training, block) for block in blocks), rows, workspace)
+        return decisions, _predict_parts(workspace, predictor, features.parts)
+    size = len(features.pool)
+    step = min(BLOCK_ROWS, features.block_rows)
+    blocks = (np.arange(start, min(start + step, size)) for start in range(0, size, step))
+    return decisions, _with_progress((predictor.predict_rows(features, block) for block in blocks), size, workspace)
 
 
-def other_scores(
-    workspace: Workspace, training: TrainingSet, table: Any, reading: Reading | None, remarks: list[str]
-) -> tuple[Decisions, Iterator[np.ndarray]]:
-    """The same for a table that is not the study's. It goes by the study's id column, if it has that."""
-    fitted, settings = workspace.fits.fitted(training), training.settings
-    source = intake.read_later(table, reading, settings, workspace.progress)
+def _decide_other(workspace: Workspace, other: OtherTable) -> tuple[Decisions, Iterator[Predictions]]:
+    """The table goes by the study's id column, if it has that."""
+    training, labels = current_labels(workspace)
+    predictor = workspace.fits.predictor(training, labels)
+    settings = training.settings
+    source = intake.read_later(other.table, other.reading, settings, workspace.progress)
     header = header_of(source)
     id = None if settings.id is None else header.get(settings.id)
-    part, id_name = intake.first_part(table, source, id)
+    part, id_name = intake.first_part(other.table, source, id, other.count_from)
     # Its label column, if it has one, is among the cells to hand back.
-    own = replace(settings, names=header.names, id=id, id_name=id_name, label=None)
-    remarks[:] = header.notes
-    scores = _scores(workspace, fitted, [readable(part, settings, remarks.append)])
-    return Decisions.of(settings, Pool([part], own), {}), scores
+    its_settings = replace(settings, names=header.names, id=id, id_name=id_name, label=None)
+    other.remarks[:] = header.notes
+    blocks = _predict_parts(workspace, predictor, [readable(part, settings, other.remarks.append)])
+    return Decisions.of(settings, Pool([part], its_settings), {}), blocks
 
 
-def readable(part: Part, settings: Settings, note: Callable[[str], None] | None = None) -> Part:
-    """A table that is not the study's, ready to be encoded in blocks."""
-    if settings.encoder.startswith(CUSTOM):
-        return part.as_typed()
-    return part.settled(settings.used, note)
+def _predict_parts(workspace: Workspace, predictor: Predictor, parts: list[Part]) -> Iterator[Predictions]:
+    jobs = (job for part in parts for job in (part.blocks() if workspace.client is None else part.jobs()))
+    blocks = run_blocks(Predictor.predict_cells, jobs, shared=[predictor], client=workspace.client)
+    return _with_progress(blocks, sum(map(len, parts)), workspace)
 
 
-def _scores(workspace: Workspace, fitted: Fitted, parts: list[Part]) -> Iterator[np.ndarray]:
-    blocks = (block for part in parts for block in (part.blocks() if workspace.client is None else part.jobs()))
-    scores = run_blocks(Fitted.score, blocks, shared=[fitted], client=workspace.client)
-    return _reported(scores, sum(map(len, parts)), workspace)
-
-
-def _reported(scores: Iterable[np.ndarray], rows: int, workspace: Workspace) -> Iterator[np.ndarray]:
+def _with_progress(blocks: Iterable[Predictions], total: int, workspace: Workspace) -> Iterator[Predictions]:
     done = 0
-    workspace.progress("Deciding", done, rows)
-    for block in scores:
-        workspace.progress("Deciding", done := done + len(block), rows)
+    workspace.progress("Deciding", done, total)
+    for block in blocks:
+        done += len(block)
+        workspace.progress("Deciding", done, total)
         yield block

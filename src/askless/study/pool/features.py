@@ -5,36 +5,23 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from askless.features import TableEncoder
+from askless.features import Column, TableEncoder, read_values
+from askless.study.pool.copies import BLANK, EqualRows, feature_hashes, share_of_copies, value_keys
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
 from askless.study.seeds import Purpose, generator
 from askless.study.store.settings import Settings
 from askless.tables import Table
 
+# These four bound time and memory. None is tuned for accuracy.
 SAMPLE_ROWS = 20_000  # what the encoder learns from
 UNLABELLED_ROWS = 3_000  # what the model sees of the pool
 BLOCK_CELLS = 2**22  # features worked on at once
 _KEPT_CELLS = 2**25  # a pool with no more features than this keeps those that have been computed
-
-
-class Copies(NamedTuple):
-    """Rows with the same features form a group. `firsts` has each group's first row, and `groups` each row's group."""
-
-    firsts: np.ndarray
-    groups: np.ndarray
-
-    @classmethod
-    def among(cls, hashes: np.ndarray) -> Copies:
-        _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
-        is_first = np.zeros(len(hashes), bool)
-        is_first[firsts] = True
-        # Numbered in the order of the rows, so that nothing depends on the values of the hashes.
-        return cls(np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts][groups])
 
 
 def fixed_sample(rows: int, seed: int) -> np.ndarray:
@@ -43,93 +30,142 @@ def fixed_sample(rows: int, seed: int) -> np.ndarray:
 
 
 class Features:
-    """An encoder fitted on the pool, and the features that it gives. `custom` is the user's own encoder, or None."""
+    """An encoder fitted on the pool, and the features that it gives. `own_encoder` is the user's, or None.
 
-    def __init__(self, pool: Pool, settings: Settings, custom: Any) -> None:
-        self.pool, self.columns = pool, settings.used
+    Attributes:
+        columns: The used ones.
+        compared: The same, as they are read to find copies.
+        sample: The positions of the fixed sample.
+        parts: The pool's, ready for the encoder.
+        width: How many features a row has.
+        kept: Whether the pool is small enough for its features to be kept.
+    """
+
+    def __init__(self, pool: Pool, settings: Settings, own_encoder: Any) -> None:
+        self.pool = pool
+        self.columns = settings.used
         self.sample = fixed_sample(len(pool), settings.seed)
-        self.parts = [part.as_typed() for part in pool.parts] if custom is not None else pool.settled(self.columns)
         self.encoder: Any
-        if custom is not None:
-            self.encoder = UsersOwn.fit(custom, pool.typed(np.sort(self.sample)), self.columns)
-        elif settings.encoder == "none":
-            self.encoder = AsTheyAre(self.columns)
+        if own_encoder is None:
+            self.parts = pool.settled(self.columns)
+            self.compared = self.columns
+            self.encoder = AsTheyAre(self.columns) if settings.encoder == "none" else self._fit_encoder(settings.seed)
+            self.width = len(self.encoder.origins_)
         else:
-            whole = self._whole_table() if len(pool) <= SAMPLE_ROWS else None
-            rows = pool.values(np.sort(self.sample), self.columns) if whole is None else whole
-            self.encoder = TableEncoder(self.columns, settings.seed).fit(rows)
-        self.width = self._encode(self.sample[:1]).shape[1] if custom is not None else len(self.encoder.origins_)
+            self.parts = [part.as_typed() for part in pool.parts]
+            # The user's encoder may take cells that askless could not read as their kind, so they are compared as text.
+            self.compared = [Column(column.name, "category") for column in self.columns]
+            self.encoder = UsersOwn.fit(own_encoder, pool.typed(np.sort(self.sample)), self.columns)
+            self.width = self._encode(self.sample[:1]).shape[1]
         self.block_rows = _block_rows(self.width)
         self.kept = len(pool) * self.width <= _KEPT_CELLS
-        self._features = np.empty((len(pool) * self.kept, self.width))
-        self._hashes = np.empty(len(self._features), np.uint64)
-        self._known = np.zeros(len(self._features), bool)
+        kept_rows = len(pool) if self.kept else 0
+        self._features = np.empty((kept_rows, self.width))
+        self._hashes = np.empty(kept_rows, np.uint64)
+        self._is_encoded = np.zeros(kept_rows, bool)
+        self._keys = np.full(kept_rows, BLANK)
+        self._has_key = np.zeros(kept_rows, bool)
         self._lock = threading.Lock()
 
     def at(self, positions: np.ndarray) -> np.ndarray:
-        return self._features.take(self._filled(positions), axis=0) if self.kept else self._encode(positions)
+        if not self.kept:
+            return self._encode(positions)
+        self._fill(positions)
+        return self._features.take(positions, axis=0)
 
-    def with_copies(self, positions: np.ndarray) -> tuple[np.ndarray, Copies]:
-        """The features of some rows, and which of those rows are copies of each other."""
+    def hashes(self, positions: np.ndarray) -> np.ndarray:
+        """The same for rows with the same features."""
+        if not self.kept:
+            blocks = (feature_hashes(self._encode(block)) for block in self.blocks(positions))
+            return np.concatenate([np.empty(0, np.uint64), *blocks])
+        self._fill(positions)
+        return self._hashes[positions]
+
+    def value_keys(self, positions: np.ndarray) -> np.ndarray:
+        """The same for rows with the same values."""
+        if not self.kept:
+            return self._read_keys(positions)
+        with self._lock:
+            missing = self._worth_doing(positions, self._has_key)
+            if len(missing):
+                self._keys[missing] = self._read_keys(missing)
+                self._has_key[missing] = True
+        return self._keys[positions]
+
+    def blocks(self, positions: np.ndarray) -> Iterator[np.ndarray]:
+        """The positions, in runs whose features fit in memory."""
+        return (positions[start : start + self.block_rows] for start in range(0, len(positions), self.block_rows))
+
+    def with_equal_rows(self, positions: np.ndarray) -> tuple[np.ndarray, EqualRows]:
+        """The features of some rows, and which of those rows have the same."""
         features = self.at(positions)
-        return features, Copies.among(self._hashes[positions] if self.kept else _hashes(features))
+        return features, EqualRows.among(self._hashes[positions] if self.kept else feature_hashes(features))
 
     @cached_property
-    def whole(self) -> tuple[np.ndarray, Copies]:
-        """The same for all rows."""
+    def whole(self) -> tuple[np.ndarray, EqualRows]:
+        """The features of all rows, and which of them have the same."""
+        positions = np.arange(len(self.pool))
         if not self.kept:
-            return self.with_copies(np.arange(len(self.pool)))
-        self._filled(np.arange(len(self.pool)))
+            return self.with_equal_rows(positions)
+        self._fill(positions)
         features = self._features.view()
         features.flags.writeable = False
-        return features, Copies.among(self._hashes)
+        return features, EqualRows.among(self._hashes)
 
     @cached_property
     def distinct(self) -> np.ndarray:
-        """The first of each set of copies in the pool. This takes a pass over all rows."""
-        blocks = (table for part in self.parts for table in part.blocks())
-        hashes = [_hashes(features) for table in blocks for features in encode_blocks(self.encoder, table, self.width)]
-        return np.sort(np.unique(np.concatenate(hashes), return_index=True)[1])
+        """The first of each set of rows with the same features. This takes a pass over the pool."""
+        tables = (table for part in self.parts for table in part.blocks())
+        encoded = (features for table in tables for _, features in encoded_blocks(self.encoder, table, self.width))
+        return EqualRows.among(np.concatenate(list(map(feature_hashes, encoded)))).firsts
 
     @cached_property
     def unlabelled(self) -> np.ndarray:
-        """The same uniform sample in every round."""
+        """The features of the same uniform sample in every round."""
         return self.at(self.sample[:UNLABELLED_ROWS])
 
-    def _filled(self, positions: np.ndarray) -> np.ndarray:
+    @cached_property
+    def share_of_copies(self) -> float:
+        """How likely two equal rows of this pool are to be copies, going by the cells alone."""
+        rows = np.sort(self.sample[:UNLABELLED_ROWS])
+        values = self.pool.gather(rows, lambda number, some: read_values(self._cells(number, some), self.compared))
+        return share_of_copies(values, [column.kind in ("text", "vector") for column in self.columns])
+
+    def _fit_encoder(self, seed: int) -> TableEncoder:
+        source = self.parts[0].source
+        is_one_small_table = len(self.parts) == 1 and isinstance(source, Table) and len(source) <= SAMPLE_ROWS
+        rows = source if is_one_small_table else self.pool.values(np.sort(self.sample), self.columns)
+        return TableEncoder(self.columns, seed).fit(rows)
+
+    def _fill(self, positions: np.ndarray) -> None:
         with self._lock:
-            if not (known := self._known[positions]).all():
-                # A small pool is encoded at once, because each call to the encoder has a fixed cost.
-                small = len(self.pool) <= UNLABELLED_ROWS
-                missing = np.arange(len(self.pool)) if small else positions[~known]
-                for start in range(0, len(missing), self.block_rows):
-                    rows = missing[start : start + self.block_rows]
-                    self._features[rows] = features = self._encode(rows)
-                    self._hashes[rows], self._known[rows] = _hashes(features), True
-        return positions
+            for block in self.blocks(self._worth_doing(positions, self._is_encoded)):
+                features = self._encode(block)
+                self._features[block] = features
+                self._hashes[block] = feature_hashes(features)
+                self._is_encoded[block] = True
+
+    def _worth_doing(self, positions: np.ndarray, is_done: np.ndarray) -> np.ndarray:
+        """The positions that are not done. A small pool is done all at once, because each read has a fixed cost."""
+        missing = positions[~is_done[positions]]
+        return np.arange(len(self.pool)) if len(missing) and len(self.pool) <= UNLABELLED_ROWS else missing
 
     def _encode(self, positions: np.ndarray) -> np.ndarray:
-        sources = [part.source for part in self.parts]
-        return self.pool.gather(positions, lambda number, rows: self.encoder.transform(sources[number].take(rows)))
+        return self.pool.gather(positions, lambda number, rows: self.encoder.transform(self._cells(number, rows)))
 
-    def _whole_table(self) -> Table | None:
-        source = self.parts[0].source
-        return source if len(self.parts) == 1 and isinstance(source, Table) else None
+    def _read_keys(self, positions: np.ndarray) -> np.ndarray:
+        return self.pool.gather(positions, lambda number, rows: value_keys(self._cells(number, rows), self.compared))
+
+    def _cells(self, part_number: int, rows: np.ndarray) -> Table:
+        return self.parts[part_number].source.take(rows)
 
 
-def encode_blocks(encoder: Any, table: Table, width: int) -> Iterator[np.ndarray]:
-    """A table's features, a bounded block at a time."""
+def encoded_blocks(encoder: Any, table: Table, width: int) -> Iterator[tuple[Table, np.ndarray]]:
+    """A table's rows with their features, a bounded block at a time."""
     step = _block_rows(width)
     for start in range(0, len(table), step):
-        rows = np.arange(start, min(start + step, len(table)))
-        yield encoder.transform(table.take(rows) if step < len(table) else table)
-
-
-def _hashes(features: np.ndarray) -> np.ndarray:
-    """64 bits for each row. Integer arithmetic gives a row the same hash wherever it stands in a block."""
-    bits = (features + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-    bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits, which a product would lose
-    return bits @ (np.random.default_rng(0).integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
+        block = table.take(np.arange(start, min(start + step, len(table)))) if step < len(table) else table
+        yield block, encoder.transform(block)
 
 
 def _block_rows(width: int) -> int:

@@ -58,13 +58,13 @@ def is_indexed(table: Any) -> bool:
     return isinstance(table, pd.DataFrame | pd.Series)
 
 
-def first_part(table: Any, source: Source, id: Hashable | None) -> tuple[Part, Hashable]:
-    """A table with its ids, and their name. With no `id` column or index, a file counts from 1 and an array from 0."""
+def first_part(table: Any, source: Source, id: Hashable | None, count_from: int) -> tuple[Part, Hashable]:
+    """A table with its ids, and their name. With no `id` column or index, its rows are numbered from `count_from`."""
     header = header_of(source)
     if id is not None:
         return Part(source, None), id
     if not is_indexed(table):
-        return Part(source, int(header.source is not None)), own_name("row", header.names)
+        return Part(source, count_from), own_name("row", header.names)
     name = header.cells.index.name
     return Part(source, None), own_name(name if isinstance(name, str) else "row", header.names)
 

@@ -1,0 +1,186 @@
+"""The one place that knows how to talk to a model: what it can do, and how each of those things is asked for."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from askless.errors import AsklessError
+from askless.models.probabilities import class_probabilities
+from askless.wording import counted
+
+
+class ModelError(AsklessError):
+    """The model could not be fitted, or could not predict."""
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a model offers beyond `fit` and `predict`. A pipeline has the abilities of its final step.
+
+    Attributes:
+        takes_pool: Its `fit` takes a sample of the pool, as `unlabelled`.
+        takes_groups: It is told which features come from the same column.
+        has_held_out: Its fit leaves each training row's held-out probabilities, in `held_out_`.
+        has_leave_one_out: It works those out without refitting, in `leave_one_out()`.
+        has_feature_weights: Its fit may say how much each of the study's features matters, in `column_weights_`.
+        has_members: It is a blend, and has each member's share in `member_weights_`.
+        has_own_decisions: Its `predict` need not be the most probable class, as with a tuned threshold.
+        tracks: It updates the whole pool's probabilities label by label, through `track`.
+        is_calibrated_by_study: The study corrects its probabilities. Other models' are shown as they come.
+    """
+
+    takes_pool: bool
+    takes_groups: bool
+    has_held_out: bool
+    has_leave_one_out: bool
+    has_feature_weights: bool
+    has_members: bool
+    has_own_decisions: bool
+    tracks: bool
+    is_calibrated_by_study: bool
+
+    @classmethod
+    def of(cls, estimator: Any) -> Abilities:
+        # These load scikit-learn, which commands that fit nothing must not.
+        from askless.models import pipelines
+        from askless.models.base import Classifier
+
+        classifier = pipelines.final_step(estimator)
+        is_default = _is_default_model(classifier)
+        predicts_most_probable = type(classifier).predict is Classifier.predict
+        return cls(
+            takes_pool="unlabelled" in inspect.signature(classifier.fit).parameters,
+            takes_groups=pipelines.takes_groups(estimator),
+            has_held_out=is_default,
+            # Not through a pipeline: its other steps may learn from the labels, so each row needs its own fit.
+            has_leave_one_out=hasattr(estimator, "leave_one_out"),
+            has_feature_weights=pipelines.keeps_features(estimator),
+            has_members=is_default,
+            has_own_decisions=not predicts_most_probable,
+            tracks=hasattr(estimator, "track"),
+            is_calibrated_by_study=is_default,
+        )
+
+
+class ModelAdapter:
+    """A classifier that takes and gives class codes, whatever it is fitted on. Its failures are `ModelError`.
+
+    Args:
+        estimator: An unfitted one, which the adapter may change.
+        groups: For each feature, a number for the column that it came from. None where that is not known.
+        class_names: To fit on in place of the codes, since the user's own model may have a `class_weight` by name.
+
+    Attributes:
+        codes: Once it is fitted, the class of each column of its probabilities.
+    """
+
+    codes: np.ndarray
+
+    def __init__(self, estimator: Any, groups: np.ndarray | None = None, class_names: np.ndarray | None = None) -> None:
+        from askless.models import pipelines  # loads scikit-learn
+
+        self.estimator = estimator
+        self.abilities = Abilities.of(estimator)
+        self._classifier = pipelines.final_step(estimator)
+        # The default model has no use for names, and gives the same probabilities however it was passed.
+        self._class_names = None if _is_default_model(self._classifier) else class_names
+        if self.abilities.takes_groups:
+            pipelines.give_groups(estimator, groups)
+        _score_each_class(estimator)
+
+    def fit(self, features: np.ndarray, codes: np.ndarray, unlabelled: np.ndarray | None = None) -> None:
+        """`unlabelled` is a sample of the pool, for a model that takes one."""
+        targets = self._targets(codes)
+        with self._reporting(f"be fitted on {counted(len(codes), 'label')}"):
+            if self.abilities.takes_pool:
+                _fit_with_pool(self.estimator, features, targets, unlabelled)
+            else:
+                self.estimator.fit(features, targets)
+            code_of = dict(zip(targets.tolist(), codes.tolist(), strict=True))
+            self.codes = np.array([code_of[target] for target in self.estimator.classes_])
+
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """The model's own, with a column for each of `codes`."""
+        with self._reporting("predict"):
+            probabilities = class_probabilities(self.estimator, features)
+            if not np.isfinite(probabilities).all():
+                raise ValueError("its probabilities are not all finite")
+        return probabilities
+
+    def decisions(self, features: np.ndarray) -> np.ndarray:
+        """The class code that the model's own `predict` gives each row."""
+        with self._reporting("predict"):
+            predicted = np.asarray(self.estimator.predict(features)).reshape(-1, 1)
+            return self.codes[(predicted == np.asarray(self.estimator.classes_)).argmax(axis=1)]
+
+    def held_out(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """For the rows that it was fitted on, each one's probabilities under the model fitted without it."""
+        from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
+
+        if self.abilities.has_held_out:
+            return self._classifier.held_out_
+        with self._reporting("leave each label out in turn"):
+            if self.abilities.has_leave_one_out:
+                return self.estimator.leave_one_out()
+            return leave_one_out(self.estimator, features, self._targets(codes))
+
+    def track(self, features: np.ndarray, n_classes: int) -> Any:
+        """An object whose `update(rows, codes)` gives the probabilities of all `features` under those labels."""
+        return self.estimator.track(features, n_classes)
+
+    @property
+    def feature_weights(self) -> np.ndarray | None:
+        """How much each feature matters, where the fitted model says so."""
+        return getattr(self._classifier, "column_weights_", None) if self.abilities.has_feature_weights else None
+
+    @property
+    def member_weights(self) -> dict[str, float] | None:
+        return self._classifier.member_weights_ if self.abilities.has_members else None
+
+    def _targets(self, codes: np.ndarray) -> np.ndarray:
+        return codes if self._class_names is None else self._class_names[codes]
+
+    @contextmanager
+    def _reporting(self, task: str) -> Iterator[None]:
+        """Name the model and the task. What would cure the failure is for the caller to find out."""
+        try:
+            yield
+        except AsklessError:
+            raise
+        except Exception as error:
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise ModelError(f"The model {type(self.estimator).__name__} could not {task}: {cause}.") from error
+
+
+def _is_default_model(classifier: Any) -> bool:
+    from askless.models import AutoClassifier  # loads scikit-learn
+
+    return isinstance(classifier, AutoClassifier)
+
+
+def _score_each_class(estimator: Any) -> None:
+    """Have support vector machines score classes rather than pairs of them. That changes no prediction."""
+    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    shapes = [name for name in parameters if name.endswith("decision_function_shape")]
+    if shapes:
+        estimator.set_params(**dict.fromkeys(shapes, "ovr"))
+
+
+def _fit_with_pool(estimator: Any, features: Any, targets: np.ndarray, unlabelled: Any) -> None:
+    """A pipeline would hand the pool to its final step untransformed, so its steps are fitted here."""
+    from sklearn.pipeline import Pipeline
+
+    if not isinstance(estimator, Pipeline):
+        estimator.fit(features, targets, unlabelled=unlabelled)
+        return
+    for _, transformer in estimator.steps[:-1]:
+        if transformer not in (None, "passthrough"):
+            features = transformer.fit_transform(features, targets)
+            unlabelled = transformer.transform(unlabelled)
+    _fit_with_pool(estimator[-1], features, targets, unlabelled)

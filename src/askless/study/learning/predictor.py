@@ -1,0 +1,97 @@
+"""From rows to decisions: the one path that `predict`, `export`, the classifier and audits share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from askless.goals import Goal
+from askless.study.learning.fitted import Fitted
+from askless.study.learning.twins import Matches, Twins
+from askless.study.pool.features import Features, encoded_blocks
+from askless.tables import Table
+
+if TYPE_CHECKING:
+    from askless.tables.files.parquet import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What the study makes of some rows. A decision does not always follow from the probabilities.
+
+    Attributes:
+        probabilities: n by K.
+        decisions: Each row's class.
+        expected_costs: Of those decisions.
+        copied: Which rows take the label of a labelled twin.
+    """
+
+    probabilities: np.ndarray
+    decisions: np.ndarray
+    expected_costs: np.ndarray
+    copied: np.ndarray
+
+    @classmethod
+    def joined(cls, blocks: Iterable[Predictions], n_classes: int) -> Predictions:
+        empty = cls(np.empty((0, n_classes)), np.empty(0, np.intp), np.empty(0), np.empty(0, bool))
+        fields = zip(*(vars(block).values() for block in (empty, *blocks)), strict=True)
+        return cls(*map(np.concatenate, fields))
+
+    def __len__(self) -> int:
+        return len(self.decisions)
+
+    def __getitem__(self, rows: slice) -> Predictions:
+        return Predictions(*(field[rows] for field in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """All that it takes to decide raw rows without the study. It can be pickled and sent to a worker.
+
+    Attributes:
+        width: How many features the encoder gives.
+        costs: K by K, the cost of predicting i when the truth is j.
+        seen: The classes that have a label.
+    """
+
+    encoder: Any
+    width: int
+    fitted: Fitted
+    twins: Twins
+    goal: Goal
+    costs: np.ndarray
+    seen: np.ndarray
+
+    def predict_cells(self, block: Table | Span) -> Predictions:
+        tables = [block] if isinstance(block, Table) else block
+        encoded = (pair for table in tables for pair in encoded_blocks(self.encoder, table, self.width))
+        predictions = (self._predict(features, self.twins.in_table(table, features)) for table, features in encoded)
+        return Predictions.joined(predictions, len(self.costs))
+
+    def predict_rows(self, pool: Features, positions: np.ndarray) -> Predictions:
+        features = pool.at(positions)
+        return self._predict(features, self.twins.in_pool(pool, positions, features))
+
+    def _predict(self, features: np.ndarray, matches: Matches) -> Predictions:
+        probabilities = matches.blended(self.fitted.probabilities(features))
+        decisions, expected_costs = self.goal.decide(probabilities, self.costs, self.seen)
+        by_goal = decisions.copy()
+        model = self.fitted.model
+        if model is not None and model.abilities.has_own_decisions and len(features) and _are_equal(self.costs):
+            decisions = model.decisions(features)
+        copies, labels = matches.unanimous()
+        decisions[copies] = labels
+        overruled = np.flatnonzero(decisions != by_goal)
+        expected_costs[overruled] = np.sum(probabilities[overruled] * self.costs[decisions[overruled]], axis=1)
+        copied = np.zeros(len(features), bool)
+        copied[copies] = True
+        return Predictions(probabilities, decisions, expected_costs, copied)
+
+
+def _are_equal(costs: np.ndarray) -> bool:
+    """Whether every mistake costs the same, so that the costs have nothing to add to a model's own decisions."""
+    extra = costs - np.diag(costs)
+    return not np.ptp(extra[~np.eye(len(costs), dtype=bool)])

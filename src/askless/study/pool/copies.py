@@ -1,0 +1,113 @@
+"""Equal rows: finding them, and telling whether they are copies of one thing or equal by chance.
+
+Rows are first compared by a hash of their features, which is cheap. But two texts of unknown words encode alike, so a
+match is confirmed by the rows' value keys, which hash what the used columns hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from askless.features import Column, read_values
+from askless.tables import Table, cell_key
+
+BLANK = np.uint64(0)  # The key of a gap, and of a row of gaps. Such a row is a copy of nothing.
+
+
+class EqualRows(NamedTuple):
+    """Rows with the same hash form a set. `firsts` has each set's first row, and `sets` each row's set."""
+
+    firsts: np.ndarray
+    sets: np.ndarray
+
+    @classmethod
+    def among(cls, hashes: np.ndarray) -> EqualRows:
+        _, firsts, sets = np.unique(hashes, return_index=True, return_inverse=True)
+        is_first = np.zeros(len(hashes), bool)
+        is_first[firsts] = True
+        # Numbered in the order of the rows, so that nothing depends on the values of the hashes.
+        return cls(np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts][sets])
+
+
+def feature_hashes(features: np.ndarray) -> np.ndarray:
+    """64 bits for each row. Integer arithmetic gives a row the same hash wherever it stands in a block."""
+    bits = (features + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+    bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits, which a product would lose
+    return bits @ _multipliers(bits.shape[1])
+
+
+def value_keys(table: Table, columns: Sequence[Column]) -> np.ndarray:
+    """64 bits for each row, the same for rows with the same values, however a file spells them."""
+    return _cell_keys(read_values(table, columns)).sum(axis=0)
+
+
+def share_of_copies(values: pd.DataFrame, is_free_form: Sequence[bool]) -> float:
+    """Of the pairs of equal rows in a uniform sample, the share that are copies rather than equal by chance.
+
+    Where rows are equal by chance, as in a table of a few coarse columns, many more are equal but for one column.
+    Copies have no such near misses. So each row's near misses say how many equal rows chance would give it.
+
+    Args:
+        values: The used columns of the sample.
+        is_free_form: For each column, whether its cells are too rich to be equal by chance, as texts are.
+    """
+    cell_keys = _cell_keys(values)
+    row_keys = cell_keys.sum(axis=0)
+    equal = _count_others(row_keys)
+    by_near_misses = np.zeros(len(values))
+    if_independent = np.full(len(values), len(values) - 1.0)
+    for keys, (_, cells), free_form in zip(cell_keys, values.items(), is_free_form, strict=True):
+        same_cell = _count_others(keys)
+        near_misses = _count_others(row_keys - keys) - equal
+        # The odds that a row has the same cell are taken among the unequal rows, which copies do not inflate.
+        odds = (same_cell - equal) / np.maximum(len(values) - 1 - same_cell, 1)
+        by_near_misses = np.maximum(by_near_misses, near_misses * odds)
+        coarseness = np.where(keys == BLANK, 1, 0 if free_form else _coarseness(cells))
+        if_independent *= coarseness * same_cell / max(len(values) - 1, 1)
+    by_chance = np.maximum(by_near_misses, if_independent)
+    # Each row counts about once, so that one large set of equal rows does not speak for the whole table.
+    weights = (row_keys != BLANK) / (1 + equal + by_chance)
+    found = weights @ equal
+    expected = weights @ by_chance
+    # With no equal rows to go by, a match is a copy for sure if chance could give none, and at even odds if it could.
+    return float((max(found - expected, 0) + 1) / (found + 1 + min(expected, 1)))
+
+
+def _cell_keys(values: pd.DataFrame) -> np.ndarray:
+    """Columns by rows. A row's key is the sum of its cells' keys."""
+    hashes = np.array([_cell_hashes(cells) for _, cells in values.items()], np.uint64)
+    return hashes * _multipliers(len(hashes))[:, None]
+
+
+def _cell_hashes(cells: pd.Series) -> np.ndarray:
+    if cells.dtype.kind == "f":
+        return np.where(cells.isna(), BLANK, pd.util.hash_array(cells.to_numpy() + 0.0) | np.uint64(1))
+    if cells.dtype == object:  # vectors
+        cells = cells.map(lambda vector: None if np.isnan(vector).all() else "v" + (vector + 0.0).tobytes().hex())
+    places, distinct = pd.factorize(cells)
+    spellings = np.array([*map(cell_key, distinct.tolist()), ""], object)  # a gap's place is -1
+    return np.where(spellings == "", BLANK, pd.util.hash_array(spellings, categorize=False))[places]
+
+
+def _coarseness(cells: pd.Series) -> float:
+    """About the share of a column's possible values that occur: 1 for categories or ages, near 0 for fine readings."""
+    if cells.dtype.kind not in "fM":
+        return 1.0
+    numbers = cells.dropna().to_numpy().astype(float)
+    steps = np.diff(np.unique(numbers[np.isfinite(numbers)]))
+    return float(steps.min() / np.median(steps)) if len(steps) else 1.0
+
+
+def _count_others(keys: np.ndarray) -> np.ndarray:
+    """For each key, how many others are equal to it."""
+    places = pd.factorize(keys)[0]
+    return np.bincount(places)[places] - 1
+
+
+def _multipliers(count: int) -> np.ndarray:
+    """Odd numbers, so that a product loses no bit."""
+    return np.random.default_rng(0).integers(2**63, size=count, dtype=np.uint64) * 2 + 1
