@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
 from scipy.stats import multivariate_normal
 
-from askless.numerics.kernel_ridge import OFFSET
+from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE
 
 
 def blobs(rows, columns, classes, seed, gap=2.0):
@@ -102,7 +102,7 @@ def logistic(design, y, rows, classes, penalty):
 
 def kernel(X, y, rows, classes, width, noise):
     def similarities(these):
-        return np.exp(-((these[:, None] - X) ** 2).mean(axis=2) / width**2) + OFFSET
+        return np.exp(-((these[:, None] - X) ** 2).mean(axis=2) / width**2) + INTERCEPT_VARIANCE
 
     seen = np.unique(y)
     dual = np.linalg.solve(similarities(X) + noise * np.eye(len(X)), (y[:, None] == seen) - 1 / len(seen))

@@ -19,24 +19,33 @@ class BuiltIn:
     """A built-in model. Its class is named, not imported, so that commands which fit nothing do not load scikit-learn.
 
     Attributes:
+        path: Where the class is, as "module:Class", from `askless.models` down.
         version: Rises with any change that gives other probabilities on the same table, labels and seed. A study
             stores it, and an audit or advice from another version is stale.
     """
 
-    class_name: str
+    path: str
     version: int = 1
     parameters: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def class_name(self) -> str:
+        return self.path.partition(":")[2]
+
+    def load(self) -> type[BaseEstimator]:
+        """Import the model's class."""
+        return resolve_name(f"askless.models.{self.path}")
+
 
 MODELS = {
-    "auto": BuiltIn("AutoClassifier", version=2),
-    "neighbors": BuiltIn("NeighborsClassifier"),
-    "gaussian": BuiltIn("GaussianClassifier"),
-    "kernel": BuiltIn("KernelClassifier"),
-    "logistic": BuiltIn("LogisticClassifier"),
-    "quadratic": BuiltIn("LogisticClassifier", parameters={"degree": 2}),
-    "single-feature": BuiltIn("SingleFeatureClassifier"),
-    "vote": BuiltIn("FeatureVoteClassifier"),
+    "auto": BuiltIn("auto.classifier:AutoClassifier", version=2),
+    "neighbors": BuiltIn("classical.neighbors.classifier:NeighborsClassifier"),
+    "gaussian": BuiltIn("classical.gaussian:GaussianClassifier"),
+    "kernel": BuiltIn("classical.kernel:KernelClassifier"),
+    "logistic": BuiltIn("classical.logistic.classifier:LogisticClassifier"),
+    "quadratic": BuiltIn("classical.logistic.classifier:LogisticClassifier", parameters={"degree": 2}),
+    "single-feature": BuiltIn("classical.signs.single_feature:SingleFeatureClassifier"),
+    "vote": BuiltIn("classical.signs.vote:FeatureVoteClassifier"),
 }
 
 
@@ -45,8 +54,10 @@ def make_model(name: str, seed: int = 0) -> BaseEstimator:
     if name not in MODELS:
         raise AsklessError(f"There is no model {name!r}. {suggestion(name, MODELS)}")
     built_in = MODELS[name]
-    model = resolve_name(f"askless.models:{built_in.class_name}")(**built_in.parameters)
-    return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
+    model = built_in.load()(**built_in.parameters)
+    if "random_state" in model.get_params():
+        model.set_params(random_state=seed)
+    return model
 
 
 def recipe(name: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Distances and similarities between rows, shared by models and strategies.
 
-The compiled ones take C-ordered float32 rows. Unlike a matrix product, each gives a row the same bits whatever rows
-come with it, so a decision never depends on how a table was cut into blocks.
+The compiled functions take C-ordered float32 rows. Unlike a matrix product, each gives a row the same bits whatever
+rows come with it, so a decision never depends on how a table was cut into blocks.
 """
 
 from __future__ import annotations
@@ -10,18 +10,22 @@ import numpy as np
 
 from askless.numerics.compiled import compiled
 
-_ONE = np.float32(1)
+# A Matérn kernel's distance between two typical rows. Set by hand with the default model; no sweep is recorded.
+_TYPICAL_DISTANCE = 1.5
+MATERN_RANGE = 20  # Distances are capped here, where the kernel is 4e-8 and lost in float32's rounding.
 _TILE = 256  # Rows that stay in the first-level cache while every other row is compared with them.
+_ONE = np.float32(1)
 
 
-def single(rows: np.ndarray) -> np.ndarray:
-    """The rows as the kernels take them."""
+def as_float32(rows: np.ndarray) -> np.ndarray:
+    """The rows as the compiled functions take them."""
     return np.ascontiguousarray(rows, dtype=np.float32)
 
 
-def unit_length(variances: np.ndarray) -> np.float32:
-    """The factor that makes 1.5 the typical distance between two rows whose features have these variances."""
-    return np.float32(1.5 / np.sqrt(2 * variances.sum() + 1e-20))
+def kernel_scale(variances: np.ndarray) -> np.float32:
+    """The factor that puts rows on the scale of the Matérn kernel, if their features have these variances."""
+    typical_distance = np.sqrt(2 * variances.sum() + 1e-20)
+    return np.float32(_TYPICAL_DISTANCE / typical_distance)
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -29,8 +33,10 @@ def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
     Rounding is relative to ‖a‖² + ‖b‖², so centre the rows first, and do not look for exact ties in the result.
     """
-    left = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows), rows.dtype)])
-    right = np.column_stack([-2 * others, np.ones(len(others), others.dtype), np.einsum("ij,ij->i", others, others)])
+    row_norms = np.einsum("ij,ij->i", rows, rows)
+    other_norms = np.einsum("ij,ij->i", others, others)
+    left = np.column_stack([rows, row_norms, np.ones_like(row_norms)])
+    right = np.column_stack([-2 * others, np.ones_like(other_norms), other_norms])
     squares = left @ right.T
     return np.abs(squares, out=squares)
 
@@ -38,7 +44,8 @@ def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 @compiled
 def matern(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The Matérn 3/2 kernel (1 + r) exp(-r) for each pair, where r is the distance between the two rows."""
-    columns, similarities = np.ascontiguousarray(others.T), np.empty((len(rows), len(others)), np.float32)
+    columns = np.ascontiguousarray(others.T)
+    similarities = np.empty((len(rows), len(others)), np.float32)
     for i in range(len(rows)):
         _matern_row(rows[i], columns, similarities[i])
     return similarities
@@ -46,8 +53,9 @@ def matern(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 @compiled
 def matern_sums(rows: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`matern(rows, others) @ weights.T`, without forming the first."""
-    columns, similarities = np.ascontiguousarray(others.T), np.empty(len(others), np.float32)
+    """`matern(rows, others) @ weights.T`, without forming the kernel matrix."""
+    columns = np.ascontiguousarray(others.T)
+    similarities = np.empty(len(others), np.float32)
     sums = np.empty((len(rows), len(weights)), np.float32)
     for i in range(len(rows)):
         _matern_row(rows[i], columns, similarities)
@@ -67,24 +75,30 @@ def project(rows: np.ndarray, directions: np.ndarray) -> np.ndarray:
 @compiled
 def nearest(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the positions of the `count` nearest others, nearest first, and their squared distances."""
-    found, least = np.zeros((len(rows), count), np.intp), np.full((len(rows), count), np.inf, np.float32)
+    positions = np.zeros((len(rows), count), np.intp)
+    distances = np.full((len(rows), count), np.inf, np.float32)
     for start in range(0, len(others), _TILE):
         columns = np.ascontiguousarray(others[start : start + _TILE].T)
         squares = np.empty(columns.shape[1], np.float32)
         for i in range(len(rows)):
             _distance_row(rows[i], columns, squares)
-            worst, closer = least[i, -1], np.int32(0)
+            farthest = distances[i, -1]
+            closer = np.int32(0)
             for other in range(len(squares)):  # This vectorises, and most tiles hold nothing closer.
-                closer += np.int32(squares[other] < worst)
-            for other in range(len(squares) if closer else 0):
-                if squares[other] < worst:
+                closer += np.int32(squares[other] < farthest)
+            if not closer:
+                continue
+            for other in range(len(squares)):
+                if squares[other] < farthest:
                     place = count - 1
-                    while place and least[i, place - 1] > squares[other]:
-                        found[i, place], least[i, place] = found[i, place - 1], least[i, place - 1]
+                    while place and distances[i, place - 1] > squares[other]:
+                        positions[i, place] = positions[i, place - 1]
+                        distances[i, place] = distances[i, place - 1]
                         place -= 1
-                    found[i, place], least[i, place] = start + other, squares[other]
-                    worst = least[i, -1]
-    return found, least
+                    positions[i, place] = start + other
+                    distances[i, place] = squares[other]
+                    farthest = distances[i, -1]
+    return positions, distances
 
 
 @compiled
@@ -98,29 +112,34 @@ def _project_row(row: np.ndarray, directions: np.ndarray, sums: np.ndarray) -> N
 
 @compiled
 def _distance_row(row: np.ndarray, columns: np.ndarray, squares: np.ndarray) -> None:
+    """Fill `squares` with the row's squared distance to each of the others, whose transpose is `columns`."""
     squares[:] = 0
-    whole = len(row) - len(row) % 4
-    for j in range(0, whole, 4):  # Four columns a pass, because the loop is bound by its stores.
-        a, b, c, d = row[j], row[j + 1], row[j + 2], row[j + 3]
+    in_fours = len(row) - len(row) % 4
+    for j in range(0, in_fours, 4):  # Four features a pass, because the loop is bound by its stores.
+        x0, x1, x2, x3 = row[j], row[j + 1], row[j + 2], row[j + 3]
         for k in range(len(squares)):
-            u, v, w, x = a - columns[j, k], b - columns[j + 1, k], c - columns[j + 2, k], d - columns[j + 3, k]
-            squares[k] += u * u + v * v + w * w + x * x
-    for j in range(whole, len(row)):
-        a = row[j]
+            gap0 = x0 - columns[j, k]
+            gap1 = x1 - columns[j + 1, k]
+            gap2 = x2 - columns[j + 2, k]
+            gap3 = x3 - columns[j + 3, k]
+            squares[k] += gap0 * gap0 + gap1 * gap1 + gap2 * gap2 + gap3 * gap3
+    for j in range(in_fours, len(row)):
+        x = row[j]
         for k in range(len(squares)):
-            u = a - columns[j, k]
-            squares[k] += u * u
+            gap = x - columns[j, k]
+            squares[k] += gap * gap
 
 
 @compiled
 def _matern_row(row: np.ndarray, columns: np.ndarray, similarities: np.ndarray) -> None:
     _distance_row(row, columns, similarities)
     for k in range(len(similarities)):
-        # exp(r) as the 16th power of a Taylor series, good to 1e-5. Numba's own exp does not vectorise.
-        r = min(np.sqrt(similarities[k]), np.float32(20))
+        # exp(r) as the 16th power of a Taylor series, which leaves the kernel good to 1e-5. Numba's own exp does not
+        # vectorise, and benchmarks/kernels.py times this beside NumPy's.
+        r = min(np.sqrt(similarities[k]), np.float32(MATERN_RANGE))
         x = r * np.float32(1 / 16)
         tail = np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120))
-        growth = _ONE + x * (_ONE + x * (np.float32(1 / 2) + x * tail))
+        exponential = _ONE + x * (_ONE + x * (np.float32(1 / 2) + x * tail))
         for _ in range(4):
-            growth *= growth
-        similarities[k] = (_ONE + r) / growth
+            exponential *= exponential
+        similarities[k] = (_ONE + r) / exponential

@@ -10,7 +10,7 @@ from askless.wording import suggestion
 
 __all__ = ["STRATEGIES", "Round", "Strategy", "make_strategy"]
 
-# Named, not imported, so that commands which ask nothing load no kernels.
+# Named, not imported, so that commands which ask nothing load no compiled code.
 STRATEGIES = {
     "value": "askless.querying.value:Value",
     "least-confident": "askless.querying.least_confident:LeastConfident",

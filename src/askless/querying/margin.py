@@ -18,5 +18,7 @@ class Margin:
     def choose(self, round: Round, count: int) -> np.ndarray:
         if round.probabilities is None:
             return Random().choose(round, count)
-        risks = np.partition(expected_costs(round.probabilities[round.candidates], round.costs), 1, axis=1)
-        return round.candidates[lowest(risks[:, 1] - risks[:, 0], count, round.rng)]
+        risks = expected_costs(round.probabilities[round.candidates], round.costs)
+        cheapest_two = np.partition(risks, 1, axis=1)
+        margins = cheapest_two[:, 1] - cheapest_two[:, 0]
+        return round.candidates[lowest(margins, count, round.rng)]

@@ -47,19 +47,23 @@ class Strategy(Protocol):
 
 
 def doubts(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From 0 to 1, how close each row's two cheapest decisions are, and those two decisions.
+    """Each row's uncertainty, from 0 to 1, and its two cheapest decisions, the cheaper first.
 
-    When all mistakes cost the same, that is 1 less the gap between the two largest probabilities.
+    The uncertainty is how close the two are in expected cost. When all mistakes cost the same, it is 1 less the gap
+    between the two largest probabilities.
     """
     risks = expected_costs(probabilities, costs)
     rivals = np.argsort(risks, axis=1)[:, :2]
     best, second = np.take_along_axis(risks, rivals, axis=1).T
-    return 1 - (second - best) / (probabilities @ np.ptp(costs, axis=0) + 1e-300), rivals
+    widest_gap = probabilities @ np.ptp(costs, axis=0) + 1e-300
+    return 1 - (second - best) / widest_gap, rivals
 
 
 def lowest(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Indices of the `count` lowest scores, lowest first, with ties broken at random."""
-    cut = scores.min() if count == 1 else np.partition(scores, count - 1)[count - 1]
-    below, tied = np.flatnonzero(scores < cut), np.flatnonzero(scores == cut)
-    below = below[np.lexsort((rng.random(len(below)), scores[below]))]
+    threshold = scores.min() if count == 1 else np.partition(scores, count - 1)[count - 1]
+    below = np.flatnonzero(scores < threshold)
+    tie_breaks = rng.random(len(below))
+    below = below[np.lexsort((tie_breaks, scores[below]))]
+    tied = np.flatnonzero(scores == threshold)
     return np.concatenate([below, rng.choice(tied, count - len(below), replace=False)])

@@ -1,6 +1,6 @@
-"""Value of information: the rows whose answers settle the most doubt about other rows.
+"""Value of information: the rows whose answers settle the most uncertainty about other rows.
 
-The variance reduction is that of Cohn, Ghahramani and Jordan (1996), summed over the doubtful rows only.
+The variance reduction is that of Cohn, Ghahramani and Jordan (1996), summed over the uncertain rows only.
 """
 
 from __future__ import annotations
@@ -8,110 +8,155 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from askless.numerics.arrays import cholesky
-from askless.numerics.compiled import compiled, serial_blas
-from askless.numerics.distances import matern, single, squared_distances, unit_length
+from askless.numerics.compiled import compiled
+from askless.numerics.distances import as_float32, kernel_scale, matern, squared_distances
+from askless.numerics.linalg import cholesky
+from askless.numerics.rows import strided_sample
+from askless.numerics.threads import serial_blas
 from askless.querying.strategy import Round, doubts, lowest
 
-_CANDIDATES = 350  # The most doubtful rows, from which the questions are picked.
-_TARGETS = 600  # The most doubtful rows, on which a question's effect is counted.
+# Bounds on the work of a round, set by hand. benchmarks/waiting.py times a round.
+_CHOICES = 350  # The most uncertain rows, from which the questions are picked.
+_TARGETS = 600  # The most uncertain rows, on which a question's effect is counted.
 _KNOWN = 600  # The latest labels, which the covariance is conditioned on.
+_SCALE_ROWS = 500  # The features' scale is measured on this many rows.
+_EXPLORED_ROWS = 3000  # An unseen class is sought among this many.
+# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the parts that they set.
 _NOISE = 0.25  # λ, against a prior variance of 1.
-_LOCALITY = 1.4  # An answer is taken to reach this many times less far than it does in the default model's kernels.
-_SEARCHING = 0.2  # The share of the questions that look for an unseen class, once two classes have been seen.
+_LOCALITY = 1.4  # The kernel's length is this many times shorter than in the default model.
+_FLAG_WEIGHT = 1.4  # Features of 0 and 1 are not standardised, and would count for too little.
+_EXPLORING_SHARE = 0.2  # Of the questions, while two classes have been seen and another has not.
 
 
 class Value:
     """Pick the row j with the highest  √uⱼ · Σᵢ uᵢ Cᵢⱼ² / ((Cᵢᵢ + λ)(Cⱼⱼ + λ)),  assume it answered, and repeat.
 
-    u is the doubt about a row's decision, under the costs. C is the covariance of a Gaussian process over the rows,
-    given those already labelled, so a row is worth most among many doubtful ones that no label is near.
+    u is the uncertainty of a row's decision, under the costs. C is the covariance of a Gaussian process over the rows,
+    given the labelled ones, so a row is worth most among many uncertain ones that no label is near.
 
-    While a declared class has not been seen, part of each batch goes to rows unlike any labelled one.
+    While a declared class has not been seen, part of each batch explores: it goes to rows unlike any labelled one.
     """
 
     def choose(self, round: Round, count: int) -> np.ndarray:
         known = np.concatenate([round.labelled, round.pending])
         with serial_blas():
-            searched = _search(round, known, _searches(round, count))
-            if len(searched) == count:
-                return searched
-            others = np.setdiff1d(round.candidates, searched, assume_unique=True)
-            return np.concatenate([_settle(round, others, np.append(known, searched), count - len(searched)), searched])
+            explored = _explore(round, known, _exploring_count(round, count))
+            if len(explored) == count:
+                return explored
+            candidates = np.setdiff1d(round.candidates, explored, assume_unique=True)
+            valuable = _most_valuable(round, candidates, np.append(known, explored), count - len(explored))
+        return np.concatenate([valuable, explored])
 
 
-def _settle(round: Round, candidates: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
+def _most_valuable(round: Round, candidates: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` candidates that the formula of `Value` picks."""
     if round.probabilities is None:
-        doubt, rivals = np.ones(len(candidates)), np.tile([0, 1], (len(candidates), 1))
+        uncertainties = np.ones(len(candidates))
+        rivals = np.tile([0, 1], (len(candidates), 1))
     else:
-        doubt, rivals = doubts(round.probabilities[candidates], round.costs)
-    top = lowest(-doubt, min(len(doubt), max(_TARGETS, 2 * count)), round.rng)
-    choices, known = min(len(top), max(_CANDIDATES, 2 * count)), known[-_KNOWN:]
-    rows = _geometry(round, np.concatenate([candidates[top], known]))
-    targets, settled = rows[: len(top)], rows[len(top) :]
-    covariance, variances = matern(targets[:choices], targets), np.ones(len(top), np.float32)
-    if len(known):
-        factor = cholesky(matern(settled, settled), _NOISE)
-        explained = solve_triangular(factor, matern(targets, settled).T, lower=True, check_finite=False)
-        covariance -= explained[:, :choices].T @ explained
-        variances -= np.square(explained).sum(axis=0)
+        uncertainties, rivals = doubts(round.probabilities[candidates], round.costs)
+    n_targets = min(len(candidates), max(_TARGETS, 2 * count))
+    n_choices = min(n_targets, max(_CHOICES, 2 * count))
+    targets = lowest(-uncertainties, n_targets, round.rng)  # The most uncertain first, so the choices lead them.
 
-    # An answer bears on another row as far as the two are torn between the same classes.
-    sides = single(np.equal.outer(rivals[top, 0], np.arange(len(round.costs))))
-    sides[np.arange(len(top)), rivals[top, 1]] = -1
-    stakes = np.square(sides[:choices] @ sides.T) * single(doubt[top] + 1e-9)
-    stakes *= np.sqrt(single(doubt[top[:choices], None] + 1e-9))
-    return candidates[top[_greedy(covariance, variances + np.float32(_NOISE), stakes, count)]]
+    rows = _kernel_rows(round, np.concatenate([candidates[targets], known[-_KNOWN:]]))
+    covariance, variances = _posterior(rows[:n_targets], n_choices, rows[n_targets:])
+    weights = _pair_weights(uncertainties[targets], rivals[targets], n_choices, len(round.costs))
+    chosen = _greedy(covariance, variances + np.float32(_NOISE), weights, count)
+    return candidates[targets[chosen]]
+
+
+def _posterior(targets: np.ndarray, n_choices: int, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Given the known rows, the Gaussian process's covariance of choices by targets, and each target's variance."""
+    covariance = matern(targets[:n_choices], targets)
+    variances = np.ones(len(targets), np.float32)
+    if len(known):
+        factor = cholesky(matern(known, known), _NOISE)
+        explained = solve_triangular(factor, matern(targets, known).T, lower=True, check_finite=False)
+        covariance -= explained[:, :n_choices].T @ explained
+        variances -= np.square(explained).sum(axis=0)
+    return covariance, variances
+
+
+def _pair_weights(uncertainties: np.ndarray, rivals: np.ndarray, n_choices: int, n_classes: int) -> np.ndarray:
+    """Choices by targets: √uⱼ uᵢ, times how far the two rows are torn between the same classes."""
+    targets = np.arange(len(rivals))
+    contrasts = np.zeros((len(rivals), n_classes), np.float32)
+    contrasts[targets, rivals[:, 0]] = 1
+    contrasts[targets, rivals[:, 1]] = -1
+    uncertainties = as_float32(uncertainties + 1e-9)  # Where no row is uncertain, the covariance still decides.
+    weights = np.square(contrasts[:n_choices] @ contrasts.T) * uncertainties
+    weights *= np.sqrt(uncertainties[:n_choices, None])
+    return weights
 
 
 @compiled
-def _greedy(covariance: np.ndarray, variances: np.ndarray, stakes: np.ndarray, count: int) -> np.ndarray:
-    """`covariance` and `stakes` are choices by targets, and the choices are the first targets."""
-    chosen, free = np.empty(count, np.intp), np.ones(len(covariance), np.bool_)
-    shared = np.zeros(len(variances), np.float32)
+def _greedy(covariance: np.ndarray, variances: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
+    """Pick the best choice, condition on it, and repeat. The covariance and the noisy variances are overwritten.
+
+    `covariance` and `weights` are choices by targets, and the choices are the first targets.
+    """
+    chosen = np.empty(count, np.intp)
+    available = np.ones(len(covariance), np.bool_)
+    # Conditioning takes this vector's outer product from the covariance, which the next pass does as it reads it.
+    explained = np.zeros(len(variances), np.float32)
     for place in range(count):
-        precisions, best = np.float32(1) / variances, -1.0
+        precisions = np.float32(1) / variances
+        best_value = -1.0
         for j in range(len(covariance)):
-            value = np.float32(0)
+            total = np.float32(0)
             for i in range(len(variances)):
-                covariance[j, i] -= shared[j] * shared[i]
-                value += stakes[j, i] * covariance[j, i] ** 2 * precisions[i]
-            if free[j] and value * precisions[j] > best:
-                best, chosen[place] = value * precisions[j], j
-        free[chosen[place]] = False
-        shared = covariance[chosen[place]] * np.sqrt(precisions[chosen[place]])
-        variances -= shared * shared
+                covariance[j, i] -= explained[j] * explained[i]
+                total += weights[j, i] * covariance[j, i] ** 2 * precisions[i]
+            value = total * precisions[j]
+            if available[j] and value > best_value:
+                best_value = value
+                chosen[place] = j
+        pick = chosen[place]
+        available[pick] = False
+        explained = covariance[pick] * np.sqrt(precisions[pick])
+        variances -= explained * explained
     return chosen
 
 
-def _geometry(round: Round, positions: np.ndarray) -> np.ndarray:
-    """Some rows, stretched by how much each feature matters, on the scale of the Matérn kernel."""
-    sample = round.features[:: -(-len(round.features) // 500)]
-    unit = np.abs(sample).max() + 1e-300
-    stretch = np.ones(sample.shape[1]) if round.column_weights is None else np.sqrt(round.column_weights)
-    stretch = stretch * np.where(((sample == 0) | (sample == 1)).all(axis=0), 1.4, 1)  # flags are not standardised
-    stretch *= _LOCALITY * unit_length((sample / unit).var(axis=0) * stretch**2)
-    return single(((round.features[positions] / unit - (sample / unit).mean(axis=0)) * stretch).clip(-1e6, 1e6))
+def _kernel_rows(round: Round, positions: np.ndarray) -> np.ndarray:
+    """The rows at these positions, centred and stretched by how much each feature matters, for the Matérn kernel."""
+    sample = strided_sample(round.features, _SCALE_ROWS)
+    flags = ((sample == 0) | (sample == 1)).all(axis=0)
+    unit = np.abs(sample).max() + 1e-300  # Dividing by it keeps squares from overflowing or vanishing.
+    sample = sample / unit
+    scales = np.where(flags, _FLAG_WEIGHT, 1)
+    if round.column_weights is not None:
+        scales *= np.sqrt(round.column_weights)
+    scales *= _LOCALITY * kernel_scale(sample.var(axis=0) * scales**2)
+    centred = round.features[positions] / unit - sample.mean(axis=0)
+    return as_float32((centred * scales).clip(-1e6, 1e6))
 
 
-def _searches(round: Round, count: int) -> int:
+def _exploring_count(round: Round, count: int) -> int:
     """How many of the questions look for a class that has not been seen."""
-    seen = len(np.unique(round.labels))
-    if seen == len(round.costs) or not seen:
+    n_seen = len(np.unique(round.labels))
+    if n_seen in (0, len(round.costs)):
         return 0
-    return count if seen == 1 else round.rng.binomial(count, _SEARCHING)
+    if n_seen == 1:
+        return count
+    return round.rng.binomial(count, _EXPLORING_SHARE)
 
 
-def _search(round: Round, known: np.ndarray, count: int) -> np.ndarray:
-    """Rows drawn with a chance that grows with their distance from every known row."""
+def _explore(round: Round, known: np.ndarray, count: int) -> np.ndarray:
+    """Rows drawn as in k-means++: with a chance in proportion to their squared distance from the nearest known row."""
     if not count:
         return round.candidates[:0]
-    some = round.rng.choice(round.candidates, min(len(round.candidates), max(3000, count)), replace=False)
-    rows = _geometry(round, np.concatenate([some, known[-_KNOWN:]]))
-    gaps = squared_distances(rows[: len(some)], rows[len(some) :]).min(axis=1).astype(float) + 1e-9
+    sample_size = min(len(round.candidates), max(_EXPLORED_ROWS, count))
+    sample = round.rng.choice(round.candidates, sample_size, replace=False)
+    rows = _kernel_rows(round, np.concatenate([sample, known[-_KNOWN:]]))
+    sample_rows, known_rows = np.split(rows, [sample_size])
+    distances = squared_distances(sample_rows, known_rows).min(axis=1).astype(float) + 1e-9
     picks = np.empty(count, np.intp)
     for place in range(count):
-        picks[place] = pick = round.rng.choice(len(some), p=gaps / gaps.sum())
-        gaps = np.minimum(gaps, np.square(rows[: len(some)] - rows[pick]).sum(axis=1) + 1e-9)
-        gaps[pick] = 0
-    return some[picks]
+        pick = round.rng.choice(sample_size, p=distances / distances.sum())
+        picks[place] = pick
+        to_pick = np.square(sample_rows - sample_rows[pick]).sum(axis=1) + 1e-9
+        distances = np.minimum(distances, to_pick)
+        distances[pick] = 0
+    return sample[picks]

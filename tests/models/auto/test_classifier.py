@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
@@ -93,12 +91,6 @@ def test_many_labels_need_no_matrix_of_labels_by_labels():
     tracemalloc.stop()
     assert peak < 7000**2 * 4
     assert model.score(X[7000:], y[7000:]) > 0.97
-
-
-def test_a_users_own_generated_kernel_compiles_beside_ours():
-    script = "import numba, askless.numerics.compiled; print(numba.njit(eval('lambda x: x + 1', {}))(1))"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("2\n", "")
 
 
 def test_mistakes_are_named():

@@ -13,15 +13,15 @@ from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph
 from askless.models.auto.members.boosting import Boosting
 from askless.models.auto.members.forest import Forest
-from askless.models.auto.members.relevance import evidence_slopes
+from askless.models.auto.members.relevance import evidence_gradient
 from askless.models.auto.scaling import Scaling
 from askless.numerics import kernel_ridge
-from askless.numerics.distances import matern, matern_sums, nearest, project, single, squared_distances
-from askless.numerics.kernel_ridge import OFFSET, KernelRidge, targets_of
+from askless.numerics.distances import as_float32, matern, matern_sums, nearest, project, squared_distances
+from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE, KernelRidge, centred_one_hot
 
 
 def normal(*shape, seed=0):
-    return single(np.random.default_rng([seed, *shape]).normal(size=shape))
+    return as_float32(np.random.default_rng([seed, *shape]).normal(size=shape))
 
 
 def plain_matern(rows, others):
@@ -46,9 +46,9 @@ def test_kernels(columns):
 def test_ridge_and_its_held_out_scores_equal_refits(monkeypatch, centres, tolerance):
     monkeypatch.setattr(kernel_ridge, "CENTRES", centres)
     rows, linear = normal(70, 2) / 2, normal(70, 3)
-    targets = targets_of(np.digitize(rows[:50, 0] + linear[:50, 0], [-0.5, 0.5]), 3)
+    targets = centred_one_hot(np.digitize(rows[:50, 0] + linear[:50, 0], [-0.5, 0.5]), 3)
     ridge = KernelRidge(rows[:50], linear[:50], targets, [0.1, 1], [0.3, 3])
-    kernel = plain_matern(rows, rows) + ridge.gain * linear @ linear.T + OFFSET
+    kernel = plain_matern(rows, rows) + ridge.gain * linear @ linear.T + INTERCEPT_VARIANCE
 
     def refit(train, test):
         noisy = kernel[np.ix_(train, train)] + ridge.noise * np.eye(len(train))
@@ -61,14 +61,14 @@ def test_ridge_and_its_held_out_scores_equal_refits(monkeypatch, centres, tolera
 
 def test_evidence_slopes_equal_differences():
     rows = normal(30, 3)
-    targets = targets_of(np.digitize(rows[:, 0], [-0.5, 0.5]), 3)
+    targets = centred_one_hot(np.digitize(rows[:, 0], [-0.5, 0.5]), 3)
 
     def evidence(logs):
         scaled = rows * np.exp(logs[:3] / 2)
-        noisy = plain_matern(scaled, scaled) + OFFSET + 0.2 * np.exp(logs[3]) * np.eye(30)
+        noisy = plain_matern(scaled, scaled) + INTERCEPT_VARIANCE + 0.2 * np.exp(logs[3]) * np.eye(30)
         return -(30 * np.log(np.vdot(targets, np.linalg.solve(noisy, targets))) + np.linalg.slogdet(noisy)[1])
 
-    slopes = np.append(*evidence_slopes(rows, single(targets), 0.2))
+    slopes = np.append(*evidence_gradient(rows, as_float32(targets), 0.2))
     np.testing.assert_allclose(slopes, approx_fprime(np.zeros(4), evidence, 1e-6), atol=0.01)
 
 
@@ -114,7 +114,7 @@ def test_ranks_are_close_to_exact_ones():
 
 def test_clusters_and_graph_tell_apart_what_is_apart():
     side = np.arange(400) % 2
-    pool, rng = single(normal(400, 3) / 5 + 2 * side[:, None] - 1), np.random.default_rng(0)
+    pool, rng = as_float32(normal(400, 3) / 5 + 2 * side[:, None] - 1), np.random.default_rng(0)
     same = side[:, None] == side
     for placed in Clusters(pool, np.zeros(3, bool), rng).memberships(pool), Graph(pool, rng).place(pool)[1]:
         assert (placed @ placed.T)[same].mean() > (placed @ placed.T)[~same].mean() + 0.2

@@ -43,7 +43,7 @@ def test_a_fit_on_centres_is_close_to_the_full_one_and_holds_each_row_out():
 def test_the_evidence_is_the_product_of_predictions_from_earlier_rows():
     X, y = plain.blobs(10, 2, 3, seed=0)
     Z, rng, logs = plain.standardised(X), np.random.default_rng(5), []
-    similarities = np.exp(-((Z[:, None] - Z) ** 2).mean(axis=2)) + plain.OFFSET
+    similarities = np.exp(-((Z[:, None] - Z) ** 2).mean(axis=2)) + plain.INTERCEPT_VARIANCE
     for order in [rng.permutation(10) for _ in range(8)]:
         S, targets = similarities[order][:, order], np.eye(3)[y[order]] - 1 / 3
         scores = np.array([S[t, :t] @ np.linalg.solve(S[:t, :t] + 0.3 * np.eye(t), targets[:t]) for t in range(10)])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from askless.numerics.arrays import normalise
+from askless.numerics.softmax import softmax_in_place
 
 _SPREAD = 0.2  # The prior standard deviation of one member's weight.
 _TOGETHER = 0.7  # That of their sum.
@@ -46,7 +46,7 @@ class Blend:
     def probabilities(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         """n by K, from each member's n by K scores."""
         total = sum(factor * member for factor, member in zip(self._factors, scores, strict=True)) + self._leans
-        return normalise(np.ascontiguousarray(total.T)).T
+        return softmax_in_place(np.ascontiguousarray(total.T)).T
 
 
 def fit_weights(
@@ -59,7 +59,7 @@ def fit_weights(
     precision, weights = np.linalg.inv(covariance), mean.astype(float)
     flat, observed = terms.reshape(len(terms), -1), terms[:, codes, np.arange(len(codes))].sum(axis=1)
     for _ in range(20):
-        weighted = terms * normalise((weights @ flat).reshape(terms.shape[1:]))
+        weighted = terms * softmax_in_place((weights @ flat).reshape(terms.shape[1:]))
         expected = weighted.sum(axis=1)
         slope = observed - expected.sum(axis=1) - precision @ (weights - mean)
         curvature = weighted.reshape(flat.shape) @ flat.T - expected @ expected.T + precision

@@ -13,11 +13,11 @@ from sklearn.utils import check_random_state
 from askless.errors import AsklessError
 from askless.models.auto.blend import Blend
 from askless.models.auto.members import MEMBERS
-from askless.models.auto.members.member import Lesson
+from askless.models.auto.members.member import TrainingViews
 from askless.models.auto.views import POOL_ROWS, viewer_of
 from askless.models.base import PoolClassifier
-from askless.numerics.arrays import row_blocks, spread_sample
-from askless.numerics.compiled import on_cores, serial_blas
+from askless.numerics.rows import row_blocks, spread_sample
+from askless.numerics.threads import on_cores, serial_blas
 from askless.wording import suggestion
 
 _BLOCK = 1500  # Rows whose views fit in a core's cache.
@@ -63,8 +63,8 @@ class AutoClassifier(PoolClassifier):
             pool = np.vstack([pool, X])
         with serial_blas():
             self._viewer = viewer_of(pool, groups, seed)
-            lesson = Lesson(self._viewer.view(X), codes, n_classes, self._viewer, seed + len(X))
-            self._members = on_cores(lambda name: resolve_name(MEMBERS[name])(lesson), names)
+            training = TrainingViews(self._viewer.view(X), codes, n_classes, self._viewer, seed + len(X))
+            self._members = on_cores(lambda name: resolve_name(MEMBERS[name])(training), names)
             held_out, some = [member.held_out for member in self._members], spread_sample(len(X), _BLEND_ROWS)
             self._blend = Blend([scores[some] for scores in held_out], codes[some])
         self.held_out_ = self._blend.probabilities(held_out)

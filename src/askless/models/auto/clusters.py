@@ -4,54 +4,60 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.numerics.arrays import normalise
-from askless.numerics.distances import project, single, squared_distances
+from askless.numerics.distances import as_float32, project, squared_distances
+from askless.numerics.softmax import softmax_in_place
 
-_SIZES = (2, 3, 4, 6, 9, 14, 20)
-_STEPS = 15
-_FLOOR = 0.1  # The least variance of a cluster, as a share of the pool's.
+# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
+COMPONENT_COUNTS = (2, 3, 4, 6, 9, 14, 20)  # One mixture of each.
+EM_STEPS = 15
+_VARIANCE_FLOOR = 0.1  # The least variance of a component, as a share of the pool's.
+_INITIAL_SHARPNESS = 4  # How firmly a row starts out with its nearest seed.
 
 
 class Clusters:
     """Gaussian mixtures with diagonal covariance, fitted by EM without labels.
 
     The inner product of two rows' memberships is the chance that they share a cluster. Where the classes are
-    clusters, that kernel needs about one label for each.
+    clusters, that kernel needs about one label for each. benchmarks/kernels.py times it beside scikit-learn's.
     """
 
     def __init__(self, pool: np.ndarray, flags: np.ndarray, rng: np.random.Generator) -> None:
-        terms, variances = _terms(pool), pool.var(axis=0) + 1e-3
+        statistics = _sufficient_statistics(pool)
+        pool_variances = pool.var(axis=0) + 1e-3
         self._mixtures = []
-        for size in _SIZES:
-            seeds = pool[rng.choice(len(pool), min(size, len(pool)), replace=False)]
-            members = _memberships(squared_distances(seeds, pool) * (-4 / variances.sum()))
-            for _ in range(_STEPS):
-                mixture = _maximise(members @ terms, variances, flags)
-                members = _memberships(mixture @ terms.T)
+        for components in COMPONENT_COUNTS:
+            seeds = pool[rng.choice(len(pool), min(components, len(pool)), replace=False)]
+            closeness = squared_distances(seeds, pool) * (-_INITIAL_SHARPNESS / pool_variances.sum())
+            responsibilities = _responsibilities(closeness)
+            for _ in range(EM_STEPS):
+                mixture = _maximise(responsibilities @ statistics, pool_variances, flags)
+                responsibilities = _responsibilities(mixture @ statistics.T)
             self._mixtures.append(mixture)
 
     def memberships(self, rows: np.ndarray) -> np.ndarray:
-        """Rows by clusters. No row is longer than 1."""
-        terms = _terms(rows)
-        members = np.vstack([_memberships(project(mixture, terms).astype(float)) for mixture in self._mixtures])
-        return single(members.T / np.sqrt(len(self._mixtures)))
+        """Rows by the components of all the mixtures. No row is longer than 1."""
+        statistics = _sufficient_statistics(rows)
+        log_densities = (project(mixture, statistics).astype(float) for mixture in self._mixtures)
+        responsibilities = np.vstack([_responsibilities(logs) for logs in log_densities])
+        return as_float32(responsibilities.T / np.sqrt(len(self._mixtures)))
 
 
-def _terms(rows: np.ndarray) -> np.ndarray:
-    """(x, x², 1): a log density is linear in these, and their sums are the statistics that EM needs."""
+def _sufficient_statistics(rows: np.ndarray) -> np.ndarray:
+    """(x, x², 1) for each row. A component's log density is linear in them."""
     return np.hstack([rows, rows * rows, np.ones((len(rows), 1), np.float32)])
 
 
-def _memberships(scores: np.ndarray) -> np.ndarray:
-    # Without a floor, far clusters give subnormal numbers, which are a hundred times slower.
-    return normalise(np.maximum(scores - scores.max(axis=0), -30))
+def _responsibilities(log_densities: np.ndarray) -> np.ndarray:
+    """The E step: components by rows, the probability that the row came from the component."""
+    # Without a floor, far components give subnormal numbers, which are a hundred times slower.
+    return softmax_in_place(np.maximum(log_densities - log_densities.max(axis=0), -30))
 
 
-def _maximise(sums: np.ndarray, variances: np.ndarray, flags: np.ndarray) -> np.ndarray:
-    """Each cluster's log density, as weights on `_terms`."""
+def _maximise(sums: np.ndarray, pool_variances: np.ndarray, flags: np.ndarray) -> np.ndarray:
+    """The M step: each component's log density, as weights on the sufficient statistics, from their weighted sums."""
     counts = sums[:, -1:] + 1e-3
-    means, squares = np.hsplit(sums[:, :-1] / counts, 2)
-    spreads = (1 - _FLOOR) * np.maximum(squares - means**2, 0) + _FLOOR * variances
-    spreads[:, flags] = variances[flags] / 2 + 0.25  # A flag's own variance would make each value a cluster.
-    offsets = np.log(counts) - (means**2 / spreads + np.log(spreads)).sum(axis=1, keepdims=True) / 2
-    return single(np.hstack([means / spreads, -0.5 / spreads, offsets]))
+    means, mean_squares = np.hsplit(sums[:, :-1] / counts, 2)
+    variances = (1 - _VARIANCE_FLOOR) * np.maximum(mean_squares - means**2, 0) + _VARIANCE_FLOOR * pool_variances
+    variances[:, flags] = pool_variances[flags] / 2 + 0.25  # A flag's own variance would make each value a cluster.
+    constants = np.log(counts) - (means**2 / variances + np.log(variances)).sum(axis=1, keepdims=True) / 2
+    return as_float32(np.hstack([means / variances, -0.5 / variances, constants]))

@@ -7,69 +7,79 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from askless.numerics.distances import nearest, project, single
+from askless.numerics.distances import as_float32, nearest, project
+from askless.numerics.eigen import leading_eigenpairs
 
-_LINKS = 8
+# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
+_NEIGHBOURS = 8
+_METRIC_NEIGHBOURS = 5  # The nearest of them set the local metric.
+_METRIC_SHRINKAGE = 0.1  # Added to the variance in each direction, as a share of the mean variance.
 _ANCHORS = 3  # A row takes its coordinates from this many of the nearest nodes.
-_DIRECTIONS = 48  # Neighbours are found in this many principal components.
-_MODES = 60
-_REACH = 0.03  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
+_COMPONENTS = 48  # Neighbours are found in this many principal components.
+_WEIGHT_DECAY = 4  # A row's farthest link has the weight e⁻⁴.
+EIGENVECTORS = 60
+_STOP_CHANCE = 0.03  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
 
 
 class Graph:
-    """Coordinates in which rows are close if a random walk gets from one to the other, and a metric to go with them."""
+    """A spectral embedding, in which rows are close if a random walk joins them, and the metric of neighbourhoods."""
 
     def __init__(self, pool: np.ndarray, rng: np.random.Generator) -> None:
-        self._axes = single(np.linalg.eigh(pool.T.astype(float) @ pool)[1][:, -_DIRECTIONS:].T)
-        self._nodes, self.width = project(pool, self._axes), len(self._axes)
-        linked, weights = self._links(self._nodes, _LINKS + 1)
-        self._modes = _slow_modes(linked, weights, rng)
-
-        # Directions in which neighbours differ much are mostly noise, or the slant of a stroke: they count less.
-        steps = (self._nodes[:, None] - self._nodes[linked[:, :6]]).reshape(-1, len(self._axes)).astype(float)
-        sizes, directions = np.linalg.eigh(steps.T @ steps)
-        self._metric = single((directions / np.sqrt(np.abs(sizes) + 0.1 * sizes.mean() + 1e-12)).T)
+        _, principal_axes = np.linalg.eigh(pool.T.astype(float) @ pool)
+        self._axes = as_float32(principal_axes[:, -_COMPONENTS:].T)
+        self.width = len(self._axes)
+        self._nodes = project(pool, self._axes)
+        neighbours, weights = links(self._nodes, self._nodes)
+        self._embedding = _spectral_embedding(neighbours, weights, rng)
+        self._metric = _local_metric(self._nodes, neighbours[:, : _METRIC_NEIGHBOURS + 1])
 
     def place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows under the neighbours' metric, and their coordinates in the graph, each of length 1."""
-        rows = project(rows, self._axes)
-        return project(rows, self._metric), _remembered(self, rows.tobytes())
+        """The rows under the local metric, and their coordinates in the graph."""
+        projected = project(rows, self._axes)
+        return project(projected, self._metric), _cached_coordinates(self, projected.tobytes())
 
     def coordinates(self, projected: np.ndarray) -> np.ndarray:
-        linked, weights = self._links(projected, _ANCHORS)
-        coordinates = np.einsum("ik,ikj->ij", weights, self._modes[linked])
+        """For rows in the principal components, the weighted sum of their anchors' embeddings, at length 1."""
+        anchors, weights = links(projected, self._nodes, _ANCHORS)
+        coordinates = np.einsum("ik,ikj->ij", weights, self._embedding[anchors])
         return coordinates / np.sqrt(np.square(coordinates).sum(axis=1, keepdims=True) + 1e-20)
 
-    def _links(self, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        linked, squares = nearest(rows, self._nodes, min(count, len(self._nodes)))
-        return linked, np.exp(-4 * squares / (squares[:, -1:] + 1e-6))
+
+def links(rows: np.ndarray, nodes: np.ndarray, count: int = _NEIGHBOURS + 1) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest nodes, and the weights of its links to them. A node is among its own nearest."""
+    neighbours, squares = nearest(rows, nodes, min(count, len(nodes)))
+    return neighbours, np.exp(-_WEIGHT_DECAY * squares / (squares[:, -1:] + 1e-6))
+
+
+def normalised_adjacency(neighbours: np.ndarray, weights: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """D^-½ W D^-½ and the diagonal of D^-½, where W has the links in both directions and D the nodes' degrees."""
+    n_nodes, n_links = neighbours.shape
+    starts = np.repeat(np.arange(n_nodes), n_links)
+    ends = neighbours.ravel()
+    weights = np.where(starts == ends, 1e-3, weights.ravel())  # A faint loop keeps every degree above 0.
+    adjacency = sparse.csr_array((weights, (starts, ends)), shape=(n_nodes, n_nodes))
+    adjacency += adjacency.T
+    scale = adjacency.sum(axis=1) ** -0.5
+    return (adjacency * scale[:, None] * scale).tocsr().astype(np.float32), scale
 
 
 @lru_cache(maxsize=16)
-def _remembered(graph: Graph, projected: bytes) -> np.ndarray:
+def _cached_coordinates(graph: Graph, projected: bytes) -> np.ndarray:
     """Finding the anchors is half the cost of a prediction, and a study scores the same blocks in every round."""
     return graph.coordinates(np.frombuffer(projected, np.float32).reshape(-1, graph.width).copy())
 
 
-def _slow_modes(linked: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The walk's leading eigenvectors, each divided by (1 - eigenvalue + reach), and centred."""
-    nodes, links = linked.shape
-    sources = np.repeat(np.arange(nodes), links)
-    weights = np.where(linked.ravel() == sources, 1e-3, weights.ravel())
-    graph = sparse.csr_array((weights, (sources, linked.ravel())), shape=(nodes, nodes))
-    graph += graph.T
-    roots = graph.sum(axis=1) ** -0.5
-    walk = (graph * roots[:, None] * roots).tocsr().astype(np.float32)
+def _spectral_embedding(neighbours: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The random walk's leading eigenvectors, each divided by (1 - eigenvalue + the chance to stop), and centred."""
+    adjacency, scale = normalised_adjacency(neighbours, weights)
+    values, vectors = leading_eigenpairs(adjacency, EIGENVECTORS, rng)
+    embedding = vectors * scale[:, None] / (np.maximum(1 - values, 0) + _STOP_CHANCE)
+    return as_float32(embedding - embedding.mean(axis=0))
 
-    # Subspace iteration with a Chebyshev filter that damps the eigenvalues from -1 to 0.8. ARPACK is several times
-    # slower here, and stalls on the repeated eigenvalue of a graph in many pieces.
-    shifted = (walk + 0.1 * sparse.eye_array(nodes, dtype=np.float32)) * np.float32(2 / 0.9)
-    basis = rng.standard_normal((nodes, min(_MODES + 20, nodes)), dtype=np.float32)
-    for _ in range(3):
-        before, basis = basis, shifted @ basis / 2
-        for _ in range(9):
-            before, basis = basis, shifted @ basis - before
-        basis = np.linalg.qr(basis)[0]
-    values, vectors = np.linalg.eigh(basis.T @ (walk @ basis))
-    modes = basis @ vectors[:, -_MODES:] * roots[:, None] / (np.maximum(1 - values[-_MODES:], 0) + _REACH)
-    return single(modes - modes.mean(axis=0))
+
+def _local_metric(nodes: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """Whitens the differences between neighbours: directions in which they differ much are mostly noise."""
+    differences = (nodes[:, None] - nodes[neighbours]).reshape(-1, nodes.shape[1]).astype(float)
+    variances, directions = np.linalg.eigh(differences.T @ differences)
+    shrunk = np.abs(variances) + _METRIC_SHRINKAGE * variances.mean() + 1e-12
+    return as_float32((directions / np.sqrt(shrunk)).T)

@@ -10,10 +10,14 @@ import numpy as np
 from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph
 from askless.models.auto.scaling import Scaling
-from askless.numerics.distances import single
+from askless.numerics.distances import as_float32
+from askless.numerics.rows import strided_sample
 
-POOL_ROWS = 3000
-_WAVES = 4
+# Set by hand with the default model, and no sweep is recorded.
+POOL_ROWS = 3000  # The views are learned from at most this many rows.
+_VARIANCE_ROWS = 1000  # Their variances are measured on at most this many.
+_COSINES = 4  # The k-th has k half-periods over a number's ranks.
+_COSINE_AMPLITUDE = 1.2  # Of the first. The k-th has 1/k of it, so that curves are smooth.
 
 
 class Views(NamedTuple):
@@ -40,36 +44,42 @@ class Viewer:
     """Turns rows into `Views`.
 
     Attributes:
-        groups: For each feature, the user's column that it came from, numbered from 0.
+        feature_groups: For each feature, the user's column that it came from, numbered from 0.
         variances: For each view, the pool's variance in each of its features.
     """
 
-    def __init__(self, pool: np.ndarray, groups: np.ndarray, seed: int) -> None:
+    def __init__(self, pool: np.ndarray, feature_groups: np.ndarray, seed: int) -> None:
         rng = np.random.default_rng(seed)
-        self._scaling = Scaling(pool, groups)
+        self._scaling = Scaling(pool, feature_groups)
         standard = self._scaling.standard(pool)
         self._clusters = Clusters(standard, self._scaling.flags, rng)
         self._graph = Graph(standard, rng)
-        self.groups = self._scaling.groups
-        self.variances = Views(*(view.var(axis=0) for view in self.view(pool[:: -(-len(pool) // 1000)])))
+        self.feature_groups = self._scaling.feature_groups
+        sample = self.view(strided_sample(pool, _VARIANCE_ROWS))
+        self.variances = Views(*(view.var(axis=0) for view in sample))
 
     def view(self, rows: np.ndarray) -> Views:
+        """Every view of these rows."""
         standard = self._scaling.standard(rows)
         ranks = self._scaling.ranks(standard)
+        numbers = self._scaling.numbers
         tempered = standard.copy()
-        tempered[:, self._scaling.numbers] = standard[:, self._scaling.numbers] / 2 + (ranks - 0.5) * 3**0.5
-        waves = [np.cos(ranks * (k * np.pi)) * (1.2 / k) for k in range(1, _WAVES + 1)]
-        curves = single(np.hstack([standard, *waves]))
-        return Views(standard, tempered, curves, self._clusters.memberships(standard), *self._graph.place(standard))
+        tempered[:, numbers] = standard[:, numbers] / 2 + (ranks - 0.5) * 3**0.5  # Ranks have the variance 1/12.
+        cosines = [np.cos(ranks * (k * np.pi)) * (_COSINE_AMPLITUDE / k) for k in range(1, _COSINES + 1)]
+        curves = as_float32(np.hstack([standard, *cosines]))
+        clusters = self._clusters.memberships(standard)
+        local, graph = self._graph.place(standard)
+        return Views(standard, tempered, curves, clusters, local, graph)
 
 
-def viewer_of(pool: np.ndarray, groups: np.ndarray, seed: int) -> Viewer:
+def viewer_of(pool: np.ndarray, feature_groups: np.ndarray, seed: int) -> Viewer:
     """The viewer of a sample of the pool. A study refits on the same pool every round, so the last ones are kept."""
     if len(pool) > POOL_ROWS:
         pool = pool[np.random.default_rng(seed).choice(len(pool), POOL_ROWS, replace=False)]
-    return _remembered(pool.tobytes(), tuple(groups.tolist()), seed)
+    return _cached_viewer(pool.tobytes(), tuple(feature_groups.tolist()), seed)
 
 
 @lru_cache(maxsize=2)
-def _remembered(pool: bytes, groups: tuple[int, ...], seed: int) -> Viewer:
-    return Viewer(np.frombuffer(pool).reshape(-1, len(groups)).copy(), np.array(groups), seed)
+def _cached_viewer(pool: bytes, feature_groups: tuple[int, ...], seed: int) -> Viewer:
+    rows = np.frombuffer(pool).reshape(-1, len(feature_groups)).copy()
+    return Viewer(rows, np.array(feature_groups), seed)

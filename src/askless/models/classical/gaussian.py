@@ -11,7 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from askless.errors import AsklessError
 from askless.models.base import NoEvidence, PoolClassifier, check_held_out
 from askless.models.classical.prequential import gaussian_log_product, mean_over_orders
-from askless.numerics.arrays import centre_columns, check_squares, from_log_odds, inverse_root, normalise, row_blocks
+from askless.numerics.linalg import centre_columns, check_squares, inverse_cholesky
+from askless.numerics.rows import row_blocks
+from askless.numerics.softmax import from_log_odds, softmax_in_place
 
 # A variance below this share of the largest is rounding error.
 _FLAT = 1e-12
@@ -87,7 +89,7 @@ class GaussianClassifier(PoolClassifier):
             offsets = np.log(self.priors_) - slopes @ self._centre - (weights * self._means).sum(axis=1) / 2
             if len(slopes) == 2:
                 return from_log_odds(X @ (slopes[1] - slopes[0]) + (offsets[1] - offsets[0]))
-            return normalise(slopes @ X.T + offsets[:, None]).T
+            return softmax_in_place(slopes @ X.T + offsets[:, None]).T
         scores = np.empty((len(self._means), len(X)))
         for block in row_blocks(len(X), 2**16 // X.shape[1] + 256):  # Blocks that stay in the cache.
             rows = to_white.T @ (X[block] - self._centre).T
@@ -95,7 +97,7 @@ class GaussianClassifier(PoolClassifier):
                 offsets = scatter.split(rows - self._means[code][:, None])
                 distances = check_squares(scatter.inner(offsets, offsets))
                 scores[code, block] = self._log_density(distances, scatter.log_determinant, self._counts[code])
-        return normalise(scores + np.log(self.priors_)[:, None]).T
+        return softmax_in_place(scores + np.log(self.priors_)[:, None]).T
 
     def leave_one_out(self) -> np.ndarray:
         """n by K: each training row's probabilities under the fit to the others, exactly, with the scaling held.
@@ -123,7 +125,7 @@ class GaussianClassifier(PoolClassifier):
             with np.errstate(divide="ignore"):  # A class that loses its only row has no probability.
                 prior = np.log(self._weights(counts))
             scores[code] = prior + self._log_density(distances, scatter.log_determinant + np.log(kept), counts)
-        return normalise(scores).T
+        return softmax_in_place(scores).T
 
     def log_evidence(self) -> float:
         """An estimate of log p(y|X): Πₜ p(yₜ | xₜ, earlier rows), averaged over seeded orders of the rows."""
@@ -203,7 +205,7 @@ def _inverse_root(scatter: np.ndarray, ridge: float) -> tuple[np.ndarray, float]
         return scatter, 0.0
     least = 0 if ridge else _FLAT * scatter.max()
     try:
-        root = inverse_root(scatter, ridge).T
+        root = inverse_cholesky(scatter, ridge).T
     except np.linalg.LinAlgError:
         raise _singular() from None
     if (pivots := root.diagonal() ** -2).min() <= least:

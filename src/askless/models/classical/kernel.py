@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from askless.models.base import NoEvidence, PoolClassifier, check_held_out
 from askless.models.classical.prequential import mean_over_orders
-from askless.numerics.arrays import centre_columns, cholesky, row_blocks
 from askless.numerics.distances import squared_distances
-from askless.numerics.kernel_ridge import CENTRES, OFFSET, KernelRidge, targets_of
+from askless.numerics.kernel_ridge import CENTRES, INTERCEPT_VARIANCE, KernelRidge, centred_one_hot
+from askless.numerics.linalg import centre_columns, cholesky
+from askless.numerics.rows import row_blocks
 
 # What the other classes get between them, roughly, when regression gives one class everything.
 _DOUBT = 0.05
@@ -47,7 +48,7 @@ class KernelClassifier(PoolClassifier):
         self._check_number("noise", least=1e-6)
         _, self.centre_, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
         self.scale_ = scale / (self.width * np.sqrt(np.count_nonzero(scale) or 1))
-        self._codes, self._targets = codes, targets_of(codes, n_classes)
+        self._codes, self._targets = codes, centred_one_hot(codes, n_classes)
         self._ridge = KernelRidge((X - self.centre_) * self.scale_, None, self._targets, [self.noise], kernel=_gaussian)
         self._centres = np.asarray(self._ridge.centres)
         return self
@@ -80,7 +81,7 @@ class KernelClassifier(PoolClassifier):
             raise NoEvidence(
                 f"The kernel model has evidence for up to {CENTRES} rows, not {rows:,}. Use leave-one-out."
             )
-        kernel = _gaussian(self._centres, self._centres) + OFFSET
+        kernel = _gaussian(self._centres, self._centres) + INTERCEPT_VARIANCE
 
         def log_product(order: np.ndarray) -> float:
             factor, targets = cholesky(kernel[order][:, order], self.noise), self._targets[order]

@@ -7,7 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import logsumexp
 
-from askless.numerics.compiled import compiled, on_cores
+from askless.numerics.compiled import compiled
+from askless.numerics.threads import on_cores
 
 ORDERS = 8
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from askless.models.classical.logistic.fit import LogisticFit, contrasts, fit_logistic
-from askless.numerics.arrays import stratified_folds
+from askless.numerics.rows import stratified_folds
 from askless.selection.columns.terms import Term, Terms, columns_of
 from askless.selection.evidence import log_evidence
 from askless.selection.fitting import fitted

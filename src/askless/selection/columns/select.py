@@ -18,7 +18,7 @@ from scipy.stats import entropy
 from sklearn.base import BaseEstimator
 
 from askless.notebook import summary
-from askless.numerics.arrays import stratified_folds
+from askless.numerics.rows import stratified_folds
 from askless.progress import Progress, silent
 from askless.selection.columns.search import MOST_TERMS, Chosen, ModelSearch, Search, without
 from askless.selection.columns.terms import Terms, columns_of

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from askless.models.auto.classifier import AutoClassifier
 from askless.models.base import Classifier
-from askless.numerics.arrays import stratified_folds
+from askless.numerics.rows import stratified_folds
 from askless.selection.leave_one_out import leave_one_out
 
 FEWEST_FOLDS = 10

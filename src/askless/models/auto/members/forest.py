@@ -1,7 +1,7 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), with out-of-bag predictions.
 
 A forest is refitted every round on a few hundred rows. scikit-learn spends nearly all of that time setting up each
-tree, so these kernels grow the whole forest in one call.
+tree, so this one is grown in one compiled call. benchmarks/kernels.py times the two.
 """
 
 from __future__ import annotations
@@ -10,14 +10,41 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askless.models.auto.members.member import TrainingViews
+from askless.models.auto.views import Views
 from askless.numerics.compiled import compiled
+from askless.numerics.draws import draw_uniform, draw_without_replacement, seed_draws
 
-_BAG = 0.75  # The share of the rows that a tree sees. The rest give it held-out predictions.
+# These two and `features_to_try` were set by hand with the default model, and no sweep is recorded.
+TREES = 64
+BAG_SHARE = 0.75  # The share of the rows that a tree sees. The rest give it held-out predictions.
 _LOCKSTEP = 16  # Rows that go down a tree together, so that the processor need not guess at branches.
 
 
+class ForestMember:
+    """For thresholds and rules that involve several columns."""
+
+    def __init__(self, training: TrainingViews) -> None:
+        rows = training.views.tempered
+        tries = features_to_try(rows.shape[1])
+        self._forest = Forest(rows, training.codes, training.n_classes, TREES, tries, training.seed)
+        self.held_out = self._forest.held_out
+        self.importance = self._forest.importance
+
+    def scores(self, views: Views) -> np.ndarray:
+        return self._forest.scores(views.tempered)
+
+
+def features_to_try(n_features: int) -> int:
+    """How many features a node chooses among."""
+    return max(2, int(min(n_features / 2, 4 * n_features**0.5)))
+
+
 class Tree(NamedTuple):
-    """Node i sends a row to `child[i]`, or to the next node if `row[feature[i]] > cut[i]`. A leaf points to itself."""
+    """Node i sends a row to `child[i]`, or to the next node if `row[feature[i]] > cut[i]`. A leaf points to itself.
+
+    `shares[i]` are the classes' shares at node i. A forest is one `Tree` whose arrays have a first axis of trees.
+    """
 
     feature: np.ndarray
     cut: np.ndarray
@@ -28,139 +55,164 @@ class Tree(NamedTuple):
 class Forest:
     """A fitted forest. Its scores are the mean class shares of the leaves that a row falls in."""
 
-    def __init__(self, rows: np.ndarray, labels: np.ndarray, classes: int, trees: int, tries: int, seed: int) -> None:
-        bag = max(1, round(_BAG * len(rows)))
-        shape = (trees, 2 * bag)
+    def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, trees: int, tries: int, seed: int) -> None:
+        bag_size = max(1, round(BAG_SHARE * len(rows)))
+        shape = (trees, 2 * bag_size)
         self.trees = Tree(
-            np.zeros(shape, np.uint32),
-            np.full(shape, np.inf, np.float32),
-            np.zeros(shape, np.uint32),
-            np.zeros((*shape, classes), np.float32),
+            feature=np.zeros(shape, np.uint32),
+            cut=np.full(shape, np.inf, np.float32),
+            child=np.zeros(shape, np.uint32),
+            shares=np.zeros((*shape, n_classes), np.float32),
         )
-        votes, gains = _grow(self.trees, rows, labels, bag, tries, seed)
-        self.held_out = (votes + 1e-3) / (votes + 1e-3).sum(axis=1, keepdims=True)
-        self.importance = (gains + 1e-9) / (gains + 1e-9).sum()
+        votes, gains = _grow_forest(self.trees, rows, codes, bag_size, tries, seed)
+        votes += 1e-3  # A row may have been in every bag.
+        gains += 1e-9  # No tree may have a split.
+        self.held_out = votes / votes.sum(axis=1, keepdims=True)
+        self.importance = gains / gains.sum()
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return _vote(self.trees, rows)
+        return _mean_votes(self.trees, rows)
 
 
 @compiled
-def _grow(
-    trees: Tree, rows: np.ndarray, labels: np.ndarray, bag: int, tries: int, seed: int
+def _tree_at(trees: Tree, index: int) -> Tree:
+    return Tree(trees.feature[index], trees.cut[index], trees.child[index], trees.shares[index])
+
+
+@compiled
+def _grow_forest(
+    trees: Tree, rows: np.ndarray, codes: np.ndarray, bag_size: int, tries: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fill `trees`. Returns each row's out-of-bag votes, and each feature's total gain in purity."""
-    np.random.seed(seed)  # noqa: NPY002 (Numba keeps this state per thread, apart from NumPy's)
+    seed_draws(seed)
     columns = np.ascontiguousarray(rows.T)
-    votes, gains = np.zeros((len(rows), trees.shares.shape[2]), np.float32), np.zeros(len(columns))
+    votes = np.zeros((len(rows), trees.shares.shape[2]), np.float32)
+    gains = np.zeros(len(columns))
     order = np.arange(len(rows))
     for index in range(len(trees.cut)):
-        for place in range(bag):
-            swap_in(order, place)
-        tree = Tree(trees.feature[index], trees.cut[index], trees.child[index], trees.shares[index])
-        _grow_tree(tree, columns, labels, order[:bag], tries, gains)
-        _add_votes(tree, rows, order[bag:], votes)
+        for place in range(bag_size):
+            draw_without_replacement(order, place)
+        tree = _tree_at(trees, index)
+        _grow_tree(tree, columns, codes, order[:bag_size], tries, gains)
+        _add_votes(tree, rows, order[bag_size:], votes)
     return votes, gains
 
 
 @compiled
-def swap_in(order: np.ndarray, place: int) -> int:
-    """One step of a shuffle: bring a random later item to `place`, and return it."""
-    other = place + int(np.random.random() * (len(order) - place))  # noqa: NPY002
-    order[place], order[other] = order[other], order[place]
-    return order[place]
-
-
-@compiled
 def _grow_tree(
-    tree: Tree, columns: np.ndarray, labels: np.ndarray, bag: np.ndarray, tries: int, gains: np.ndarray
+    tree: Tree, columns: np.ndarray, codes: np.ndarray, bag: np.ndarray, tries: int, gains: np.ndarray
 ) -> None:
-    """Split until leaves are pure. Each node takes the best, by Gini, of `tries` features cut at random."""
-    classes = tree.shares.shape[1]
-    features, spans = np.arange(len(columns)), np.empty((len(tree.cut), 2), np.intp)
-    values, codes = np.empty(len(bag), np.float32), np.empty(len(bag), np.int32)
-    total, left = np.empty(classes, np.int32), np.empty(classes, np.int32)
-    spans[0, 0], spans[0, 1] = 0, len(bag)
-    node, nodes = -1, 1
-    while node + 1 < nodes:
-        node += 1
-        start, size = spans[node, 0], spans[node, 1]
-        total[:] = 0
+    """Split breadth first until leaves are pure. Each node takes the best, by Gini, of `tries` features cut at random.
+
+    The bag is reordered so that node i has the `sizes[i]` rows from `starts[i]` on. A node's purity is Σₖ countₖ² /
+    size, which is its size less its weighted Gini impurity.
+    """
+    n_classes = tree.shares.shape[1]
+    features = np.arange(len(columns))
+    starts = np.empty(len(tree.cut), np.intp)
+    sizes = np.empty(len(tree.cut), np.intp)
+    node_values = np.empty(len(bag), np.float32)
+    node_codes = np.empty(len(bag), np.int32)
+    counts = np.empty(n_classes, np.int32)
+    left_counts = np.empty(n_classes, np.int32)
+    starts[0] = 0
+    sizes[0] = len(bag)
+    n_nodes = 1
+    for node in range(len(tree.cut)):
+        if node == n_nodes:
+            break
+        start = starts[node]
+        size = sizes[node]
+        counts[:] = 0
         for i in range(size):
-            codes[i] = labels[bag[start + i]]
-            total[codes[i]] += 1
+            node_codes[i] = codes[bag[start + i]]
+            counts[node_codes[i]] += 1
         purity = 0.0
-        for k in range(classes):
-            purity += total[k] ** 2 / size
-            tree.shares[node, k] = total[k] / size
+        for k in range(n_classes):
+            purity += counts[k] ** 2 / size
+            tree.shares[node, k] = counts[k] / size
         tree.child[node] = node
-        if total[codes[0]] == size:
+        if counts[node_codes[0]] == size:
             continue
 
-        best, tried = -1.0, 0
+        # Choose the split.
+        best_purity = -1.0
+        tried = 0
         for place in range(len(features)):
-            feature = swap_in(features, place)
-            low, high = np.float32(np.inf), np.float32(-np.inf)
+            feature = draw_without_replacement(features, place)
+            low = np.float32(np.inf)
+            high = np.float32(-np.inf)
             for i in range(size):
-                values[i] = columns[feature, bag[start + i]]
-                low, high = min(low, values[i]), max(high, values[i])
+                node_values[i] = columns[feature, bag[start + i]]
+                low = min(low, node_values[i])
+                high = max(high, node_values[i])
             if low == high:
                 continue
-            cut = np.float32(low + np.random.random() * (high - low))  # noqa: NPY002
-            cut = cut if cut < high else low
-            left[:] = 0
-            below = 0
+            cut = np.float32(low + draw_uniform() * (high - low))
+            if cut >= high:  # Rounding would leave the right side empty.
+                cut = low
+            left_counts[:] = 0
+            left_size = 0
             for i in range(size):
-                left[codes[i]] += values[i] <= cut
-                below += values[i] <= cut
-            on_left = on_right = 0
-            for k in range(classes):
-                on_left += left[k] ** 2
-                on_right += (total[k] - left[k]) ** 2
-            score = on_left / below + on_right / (size - below)
-            if score > best:
-                best, tree.feature[node], tree.cut[node] = score, feature, cut
+                left_counts[node_codes[i]] += node_values[i] <= cut
+                left_size += node_values[i] <= cut
+            left_squares = 0
+            right_squares = 0
+            for k in range(n_classes):
+                left_squares += left_counts[k] ** 2
+                right_squares += (counts[k] - left_counts[k]) ** 2
+            split_purity = left_squares / left_size + right_squares / (size - left_size)
+            if split_purity > best_purity:
+                best_purity = split_purity
+                tree.feature[node] = feature
+                tree.cut[node] = cut
             tried += 1
             if tried == tries:
                 break
         if not tried:
             continue
 
+        # Move the left child's rows to the front, without a branch.
         middle = start
         for i in range(start, start + size):
             bag[i], bag[middle] = bag[middle], bag[i]
             middle += columns[tree.feature[node], bag[middle]] <= tree.cut[node]
-        gains[tree.feature[node]] += max(best - purity, 0)
-        tree.child[node] = nodes
-        spans[nodes, 0], spans[nodes, 1] = start, middle - start
-        spans[nodes + 1, 0], spans[nodes + 1, 1] = middle, start + size - middle
-        nodes += 2
+        gains[tree.feature[node]] += max(best_purity - purity, 0)
+        tree.child[node] = n_nodes
+        starts[n_nodes] = start
+        sizes[n_nodes] = middle - start
+        starts[n_nodes + 1] = middle
+        sizes[n_nodes + 1] = start + size - middle
+        n_nodes += 2
 
 
 @compiled
-def _vote(trees: Tree, rows: np.ndarray) -> np.ndarray:
-    votes, everyone = np.zeros((len(rows), trees.shares.shape[2]), np.float32), np.arange(len(rows))
+def _mean_votes(trees: Tree, rows: np.ndarray) -> np.ndarray:
+    votes = np.zeros((len(rows), trees.shares.shape[2]), np.float32)
+    positions = np.arange(len(rows))
     for index in range(len(trees.cut)):
-        tree = Tree(trees.feature[index], trees.cut[index], trees.child[index], trees.shares[index])
-        _add_votes(tree, rows, everyone, votes)
+        _add_votes(_tree_at(trees, index), rows, positions, votes)
     return votes / np.float32(len(trees.cut))
 
 
 @compiled
-def _add_votes(tree: Tree, rows: np.ndarray, chosen: np.ndarray, votes: np.ndarray) -> None:
+def _add_votes(tree: Tree, rows: np.ndarray, positions: np.ndarray, votes: np.ndarray) -> None:
+    """For the rows at these positions, add their leaf's shares to `votes`."""
     feature, cut, child, shares = tree
-    at, who = np.empty(_LOCKSTEP, np.uint32), np.empty(_LOCKSTEP, np.uint32)
-    for start in range(0, len(chosen), _LOCKSTEP):
-        size = min(_LOCKSTEP, len(chosen) - start)
+    nodes = np.empty(_LOCKSTEP, np.uint32)
+    batch = np.empty(_LOCKSTEP, np.uint32)
+    for start in range(0, len(positions), _LOCKSTEP):
+        size = min(_LOCKSTEP, len(positions) - start)
         for i in range(size):
-            at[i], who[i] = 0, chosen[start + i]
+            nodes[i] = 0
+            batch[i] = positions[start + i]
         moved = np.uint32(1)
         while moved:
             moved = np.uint32(0)
             for i in range(size):
-                node = at[i]
-                at[i] = child[node] + (rows[who[i], feature[node]] > cut[node])
-                moved |= at[i] ^ node
+                node = nodes[i]
+                nodes[i] = child[node] + (rows[batch[i], feature[node]] > cut[node])
+                moved |= nodes[i] ^ node
         for i in range(size):
             for k in range(votes.shape[1]):
-                votes[who[i], k] += shares[at[i], k]
+                votes[batch[i], k] += shares[nodes[i], k]

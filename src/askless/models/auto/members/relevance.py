@@ -1,59 +1,97 @@
-"""How much each feature matters, learned by climbing a Gaussian process's marginal likelihood."""
+"""A Gaussian process with automatic relevance determination: the marginal likelihood sets each feature's scale."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from askless.numerics.arrays import inverse_root, spread_sample
-from askless.numerics.distances import single, squared_distances, unit_length
-from askless.numerics.kernel_ridge import OFFSET, TUNING_ROWS
+from askless.models.auto.members.member import GAINS, TrainingViews
+from askless.models.auto.views import Views
+from askless.numerics.distances import MATERN_RANGE, as_float32, kernel_scale, squared_distances
+from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE, TUNING_ROWS, KernelRidge
+from askless.numerics.linalg import inverse_cholesky
+from askless.numerics.rows import spread_sample
 
-_STEPS = 8
-_COLUMN_PRIOR, _FEATURE_PRIOR, _SHARED_PRIOR = 1.0, 0.25, 2.0  # variances of the logarithms
-_NOISE = 0.1
+# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
+_ITERATIONS = 8
+_FIRST_STEP = 0.7  # In prior standard deviations, or in units of the logarithm if that is less.
+_STEP_GROWTH = 1.1  # While the gradient keeps its sign.
+_STEP_DECAY = 0.5  # When it changes sign.
+_COLUMN_VARIANCE = 1.0  # The prior variances of the logarithms.
+_FEATURE_VARIANCE = 0.25
+_SHARED_VARIANCE = 2.0
+_PRIOR_NOISE = 0.1
+_LEAST_NOISE = 3e-3
 
 
-def learn_relevance(
-    rows: np.ndarray, targets: np.ndarray, groups: np.ndarray, variances: np.ndarray
+class RelevanceMember:
+    """For a smooth boundary in the columns that matter. Its held-out scores are a little optimistic."""
+
+    def __init__(self, training: TrainingViews) -> None:
+        rows = training.views.tempered
+        viewer = training.viewer
+        self._scales, noise = learn_scales(rows, training.targets, viewer.feature_groups, viewer.variances.tempered)
+        self._ridge = KernelRidge(rows * self._scales, training.views.clusters, training.targets, [noise], GAINS)
+        self.held_out = self._ridge.held_out
+        self.importance = self._scales**2 / np.square(self._scales).sum()
+
+    def scores(self, views: Views) -> np.ndarray:
+        return self._ridge.scores(views.tempered * self._scales, views.clusters)
+
+
+def learn_scales(
+    rows: np.ndarray, targets: np.ndarray, feature_groups: np.ndarray, variances: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """A factor for each feature, and the noise, for the Matérn kernel of `KernelRidge`.
+    """A scale for each feature, and the noise, for the Matérn kernel of `KernelRidge`.
 
-    A feature's log weight is the sum of three terms: one shared by all, one for the user's column that it came from,
-    and its own. Each has a normal prior, so with few labels the weights stay near equal, and the levels of a category
-    rise and fall together. A few steps of resilient propagation (Riedmiller and Braun, 1993) need no line search.
+    The log of a feature's squared scale is the sum of three terms: one for the user's column that it came from, its
+    own, and one shared by all. Each has a normal prior, so with few labels the scales stay near equal, and the levels
+    of a category rise and fall together. A few steps of Rprop (Riedmiller and Braun, 1993) need no line search.
     """
-    some = spread_sample(len(rows), TUNING_ROWS)
-    rows, targets = rows[some] * unit_length(variances), single(targets[some])
-    columns = groups.max() + 1
-    prior = np.repeat([_COLUMN_PRIOR, _FEATURE_PRIOR, _SHARED_PRIOR], [columns, len(groups), 2])
-    logs, signs, steps = np.zeros(len(prior)), np.zeros(len(prior)), 0.7 * np.sqrt(prior).clip(max=1)
+    sample = spread_sample(len(rows), TUNING_ROWS)
+    rows = rows[sample] * kernel_scale(variances)
+    targets = as_float32(targets[sample])
+    # The parameters are the columns' terms, the features' terms, the shared term and the log of the noise.
+    n_columns = feature_groups.max() + 1
+    sizes = [n_columns, len(feature_groups), 2]
+    prior_variances = np.repeat([_COLUMN_VARIANCE, _FEATURE_VARIANCE, _SHARED_VARIANCE], sizes)
 
-    def current() -> tuple[np.ndarray, float]:
-        return single(np.exp((logs[groups] + logs[columns:-2] + logs[-2]) / 2)), _NOISE * np.exp(logs[-1]) + 3e-3
+    def unpack(parameters: np.ndarray) -> tuple[np.ndarray, float]:
+        log_squared_scales = parameters[feature_groups] + parameters[n_columns:-2] + parameters[-2]
+        noise = _PRIOR_NOISE * np.exp(parameters[-1]) + _LEAST_NOISE
+        return as_float32(np.exp(log_squared_scales / 2)), noise
 
-    for _ in range(_STEPS):
-        factors, noise = current()
-        by_feature, by_noise = evidence_slopes(rows * factors, targets, noise)
-        slopes = np.concatenate([np.bincount(groups, by_feature), by_feature, [by_feature.sum(), by_noise]])
-        before, signs = signs, np.sign(slopes - logs / prior)
-        steps *= np.select([signs * before > 0, signs * before < 0], [1.1, 0.5], 1)
-        logs += signs * steps
-    factors, noise = current()
-    return factors * unit_length(variances), noise
+    parameters = np.zeros(len(prior_variances))
+    previous_signs = np.zeros(len(prior_variances))
+    step_sizes = _FIRST_STEP * np.sqrt(prior_variances).clip(max=1)
+    for _ in range(_ITERATIONS):
+        scales, noise = unpack(parameters)
+        by_feature, by_noise = evidence_gradient(rows * scales, targets, noise)
+        by_column = np.bincount(feature_groups, by_feature)
+        gradient = np.concatenate([by_column, by_feature, [by_feature.sum(), by_noise]])
+        signs = np.sign(gradient - parameters / prior_variances)
+        agreement = signs * previous_signs
+        step_sizes[agreement > 0] *= _STEP_GROWTH
+        step_sizes[agreement < 0] *= _STEP_DECAY
+        parameters += signs * step_sizes
+        previous_signs = signs
+    scales, noise = unpack(parameters)
+    return scales * kernel_scale(variances), noise
 
 
-def evidence_slopes(rows: np.ndarray, targets: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
-    """The log evidence's slope in the log of each feature's squared scale, and in the log of the noise.
+def evidence_gradient(rows: np.ndarray, targets: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
+    """The log evidence's gradient in the log of each feature's squared scale, and in the log of the noise.
 
-    With K - 1 free outputs and A the noisy kernel, the evidence is -(K - 1)/2 · (n log tr(YᵀA⁻¹Y) + log |A|).
+    With K - 1 free outputs and A the noisy kernel, the log evidence is -(K - 1)/2 · (n log tr(YᵀA⁻¹Y) + log |A|).
     """
     distances = np.sqrt(squared_distances(rows, rows))
-    decay = np.exp(-distances.clip(max=20))
-    root = inverse_root((1 + distances) * decay + OFFSET, noise)
-    inverse = root.T @ root
+    decay = np.exp(-distances.clip(max=MATERN_RANGE))
+    whitening = inverse_cholesky((1 + distances) * decay + INTERCEPT_VARIANCE, noise)
+    inverse = whitening.T @ whitening
     dual = inverse @ targets
-    pull = dual @ (dual.T * (len(rows) / (np.vdot(dual, targets) + 1e-30))) - inverse
-    by_noise = noise * np.trace(pull)
-    pull *= decay
-    by_feature = (pull @ rows * rows).sum(axis=0) - pull.sum(axis=1) @ rows**2
-    return (targets.shape[1] - 1) / 2 * by_feature, (targets.shape[1] - 1) / 2 * by_noise
+    precision = len(rows) / (np.vdot(dual, targets) + 1e-30)
+    by_entry = dual @ (dual.T * precision) - inverse  # The gradient in each entry of A, but for the factor below.
+    by_noise = noise * np.trace(by_entry)
+    by_entry *= decay  # The kernel's derivative in the squared distance is -decay / 2.
+    by_feature = (by_entry @ rows * rows).sum(axis=0) - by_entry.sum(axis=1) @ rows**2
+    factor = (targets.shape[1] - 1) / 2
+    return factor * by_feature, factor * by_noise

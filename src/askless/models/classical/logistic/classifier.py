@@ -11,7 +11,8 @@ from askless.limits import check_quadratic
 from askless.models.base import Classifier, NoEvidence, check_held_out
 from askless.models.classical.logistic.fit import contrasts, fit_logistic
 from askless.models.classical.logistic.held_out import held_out
-from askless.numerics.arrays import centre_columns, check_squares, from_log_odds, normalise
+from askless.numerics.linalg import centre_columns, check_squares
+from askless.numerics.softmax import from_log_odds, softmax_in_place
 
 # Too little to move a maximum-likelihood fit, and enough to pick one among the boundaries that separate the rows.
 _LEAST_PENALTY = 1e-7
@@ -78,7 +79,7 @@ class LogisticClassifier(Classifier):
             centred = X - self.centre_
             for score, form in zip(scores, self.quadratic_, strict=True):
                 score += check_squares(np.einsum("ij,ij->i", centred @ form, centred))
-        return from_log_odds(scores[0]) if len(self._fit.targets) == 2 else normalise(scores).T
+        return from_log_odds(scores[0]) if len(self._fit.targets) == 2 else softmax_in_place(scores).T
 
     def leave_one_out(self) -> np.ndarray:
         """n by K: each training row's probabilities under a fit to the rest, within 0.01, with the scaling held."""

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import helmert, lapack
 
 from askless.errors import AsklessError
-from askless.numerics.arrays import row_blocks
+from askless.numerics.rows import row_blocks
 
 # The intercept's prior is wide, a standard deviation of about 3 in log odds, but proper, as the evidence needs.
 INTERCEPT_PRECISION = 0.1

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from askless.models.classical.logistic.fit import LogisticFit, contrasts, curvatures, optimum
-from askless.numerics.arrays import normalise, row_blocks
+from askless.numerics.rows import row_blocks
+from askless.numerics.softmax import softmax_in_place
 
 # A row is refitted unless its probabilities are thought to be this close already.
 TOLERANCE = 0.004
@@ -56,7 +57,7 @@ class _Steps:
         self.widest_moves = self.lengths * np.sqrt(own.max() * self.variances / own)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return normalise(self.Q @ scores.T)
+        return softmax_in_place(self.Q @ scores.T)
 
     def error_bounds(self) -> np.ndarray:
         """How far one step can leave each row's scores from a refit's.
@@ -77,7 +78,7 @@ class _Steps:
         last_gain = np.ones(len(rows))
         for _ in range(_SHARED_STEPS):
             out, each = rows[left], np.arange(len(left))
-            probabilities = normalise(self._scores(weights))
+            probabilities = softmax_in_place(self._scores(weights))
             result[:, left] = probabilities[:, each, out]
             errors = probabilities - fit.targets[:, None]
             errors[:, each, out] = 0
@@ -135,7 +136,7 @@ def _refit_alone(fit: LogisticFit, row: int, start: np.ndarray) -> np.ndarray:
     weights = 2 * Q.T @ contrasts(len(targets))[present] @ start
     refitted = optimum(LogisticFit(np.delete(fit.design, row, axis=0), targets[present], fit.precisions, weights))
     probabilities = np.zeros(len(targets))
-    probabilities[present] = normalise(Q @ refitted.weights @ fit.design[row])
+    probabilities[present] = softmax_in_place(Q @ refitted.weights @ fit.design[row])
     return probabilities
 
 

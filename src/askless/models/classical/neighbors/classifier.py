@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 from askless.errors import AsklessError
 from askless.models.base import Classifier, check_held_out
 from askless.models.classical.neighbors.votes import Nearest
-from askless.numerics.arrays import row_blocks
-from askless.numerics.compiled import on_cores
+from askless.numerics.rows import row_blocks
+from askless.numerics.threads import on_cores
 
 # The largest k that "auto" tries.
 MOST_NEIGHBORS = 50

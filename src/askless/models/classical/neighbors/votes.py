@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.numerics.arrays import row_blocks
 from askless.numerics.compiled import compiled
 from askless.numerics.distances import squared_distances
+from askless.numerics.rows import row_blocks
 
 NUDGE = 1e-9
 # Squared distances are rounded to 32 bits, so that those which are equal on paper, as on a grid, are tied.

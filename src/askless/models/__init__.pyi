@@ -1,9 +1,0 @@
-from .auto.classifier import AutoClassifier as AutoClassifier
-from .classical.gaussian import GaussianClassifier as GaussianClassifier
-from .classical.kernel import KernelClassifier as KernelClassifier
-from .classical.logistic.classifier import LogisticClassifier as LogisticClassifier
-from .classical.neighbors.classifier import NeighborsClassifier as NeighborsClassifier
-from .classical.signs.single_feature import SingleFeatureClassifier as SingleFeatureClassifier
-from .classical.signs.vote import FeatureVoteClassifier as FeatureVoteClassifier
-from .registry import MODELS as MODELS
-from .registry import make_model as make_model

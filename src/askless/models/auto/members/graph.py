@@ -1,0 +1,23 @@
+"""A Gaussian process whose kernel includes two rows' closeness in the pool's graph of nearest neighbours."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from askless.models.auto.members.member import GAINS, NOISES, TrainingViews
+from askless.models.auto.views import Views
+from askless.numerics.distances import kernel_scale
+from askless.numerics.kernel_ridge import KernelRidge
+
+
+class GraphMember:
+    """For classes that lie along curves and sheets, as images and signals do."""
+
+    def __init__(self, training: TrainingViews) -> None:
+        views = training.views
+        self._scale = kernel_scale(training.viewer.variances.local)
+        self._ridge = KernelRidge(views.local * self._scale, views.graph, training.targets, NOISES, GAINS)
+        self.held_out = self._ridge.held_out
+
+    def scores(self, views: Views) -> np.ndarray:
+        return self._ridge.scores(views.local * self._scale, views.graph)

@@ -1,0 +1,98 @@
+"""Numba's cache of compiled functions, made to notice a damaged or outdated file and to compile again.
+
+Numba unpickles its files unchecked, so a damaged one raises an error, or runs as machine code. It also looks only at
+a function's own source file, though the functions and constants that it imports are compiled into it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from numbers import Number
+from pathlib import Path
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.dispatcher import Dispatcher
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+class CheckedCache(FunctionCache):
+    """The cache of one function, compiled with these options.
+
+    Attributes:
+        stamp: Changes with the function's file, the options, and the compiled functions and numbers that it imports.
+    """
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function)
+        # The order of a set differs from one process to the next.
+        settings = {name: sorted(value) if isinstance(value, set) else value for name, value in options.items()}
+        sources = (self._impl.locator.get_source_stamp(), settings, _dependencies(function))
+        self.stamp = hashlib.sha256(repr(sources).encode()).hexdigest()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, self.stamp)
+
+
+class _CheckedFiles(IndexDataCacheFile):
+    """An index and its data files. Each ends in a checksum, which pickle does not read, and without it is absent."""
+
+    def save(self, key: Any, data: Any) -> None:
+        try:
+            super().save(key, (self._source_stamp, key, data))
+        except OSError as error:
+            _say_not_kept(error.strerror)
+
+    def load(self, key: Any) -> Any:
+        entry = super().load(key)
+        if entry is None:
+            return None
+        stamp, saved_key, data = entry
+        # A new index numbers the data files afresh, so after a kill it can point to one that holds other code.
+        return data if (stamp, saved_key) == (self._source_stamp, key) else None
+
+    def _load_index(self) -> dict[Any, str]:
+        return super()._load_index() if _is_intact(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_intact(self._data_path(name)) else None
+
+    @contextmanager
+    def _open_for_write(self, filepath: str) -> Iterator[io.BytesIO]:
+        buffer = io.BytesIO()
+        yield buffer
+        contents = buffer.getvalue()
+        with super()._open_for_write(filepath) as file:
+            file.write(contents + hashlib.sha256(contents).digest())
+
+
+def _is_intact(path: str) -> bool:
+    try:
+        stored = Path(path).read_bytes()
+    except OSError:
+        return False
+    contents, checksum = stored[:-_CHECKSUM_BYTES], stored[-_CHECKSUM_BYTES:]
+    return hashlib.sha256(contents).digest() == checksum
+
+
+def _dependencies(function: Callable[..., Any]) -> dict[str, Any]:
+    """The numbers in the function's module, and the stamp of each compiled function that the module imports."""
+    found: dict[str, Any] = {}
+    for name, value in function.__globals__.items():
+        if isinstance(value, Number):
+            found[name] = value
+        elif isinstance(value, Dispatcher) and value.py_func.__globals__ is not function.__globals__:
+            found[name] = getattr(value._cache, "stamp", None)  # It has none if its folder is not writable.
+    return found
+
+
+@cache  # Once for each reason, not for each function.
+def _say_not_kept(reason: str) -> None:
+    logging.getLogger("askless").warning(
+        f"The compiled code could not be kept ({reason}), so the next run will compile it again. "
+        "Set NUMBA_CACHE_DIR to a writable folder with free space."
+    )
