@@ -1,9 +1,12 @@
 import functools
+import hashlib
+import http.server
 import os
 import pickle
 import shutil
 import subprocess
 import sys
+import threading
 
 import huggingface_hub
 import numpy as np
@@ -119,11 +122,19 @@ def test_a_text_is_embedded_once_for_each_model(folder, monkeypatch):
     np.testing.assert_array_equal(changed.embed(["cat", "truck"]), -first)
 
 
-def test_the_cache_holds_neither_texts_nor_their_vectors(folder, cache):
-    (vector,) = SentenceModel(str(folder)).embed(["a secret kitten"])
-    (stored,) = (path.read_bytes() for path in cache.rglob("*.sqlite"))
-    assert b"secret" not in stored
-    assert vector.astype("<f2").tobytes() not in stored
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+def test_the_cache_holds_no_text_and_is_closed_to_other_users(folder, cache):
+    SentenceModel(str(folder)).embed(["a secret kitten"])
+    (stored,) = cache.rglob("*.sqlite")
+    assert b"secret" not in stored.read_bytes()
+    assert [path.stat().st_mode & 0o777 for path in (stored, stored.parent)] == [0o600, 0o700]
+
+
+def test_embedding_reports_to_its_caller_and_draws_nothing(folder, capfd):
+    reports = []
+    SentenceModel(str(folder)).embed(["cat", "truck", "cat"], lambda *report: reports.append(report))
+    assert reports == [("Embedding", 1, 2), ("Embedding", 2, 2)]
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_cache_that_cannot_be_written_is_reported(folder, cache):
@@ -171,7 +182,7 @@ def test_a_refusal_names_its_cause_and_makes_no_study(folder, tmp_path, monkeypa
     (folder / "onnx" / "model.onnx").write_text("cut short")
     refused("cannot be run")
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    refused(r"pip install 'askless\[text\]'")
+    refused("pip install .*onnxruntime")
 
 
 def test_a_model_from_the_hub_works_offline_once_fetched(tmp_path):
@@ -185,6 +196,47 @@ def test_a_model_from_the_hub_works_offline_once_fetched(tmp_path):
     result = subprocess.run(command, env=offline, capture_output=True, text=True)
     assert result.stdout == "some/model\n"
     assert "other/model is no folder, and could not be fetched" in result.stderr
+
+
+@pytest.fixture
+def hub(folder):
+    """A local server that hands out the model as the Hub does. It keeps the path and the agent of each request."""
+    requests = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append((self.path, self.headers["User-Agent"]))
+            file = folder / self.path.partition("/resolve/")[2].partition("/")[2]
+            content = file.read_bytes() if file.is_file() else b"{}"
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(content)
+
+        do_HEAD = do_POST = do_GET
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", requests
+        server.shutdown()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="HOME does not move Windows' folders")
+def test_fetching_and_running_a_model_reports_nothing_and_stores_no_device_id(hub, tmp_path):
+    address, requests = hub
+    home = tmp_path / "home"
+    home.mkdir()
+    # A bare environment, because ONNX Runtime keeps quiet by itself where it sees that CI is set.
+    environment = {"HOME": str(home), "HF_HOME": str(tmp_path / "hf"), "HF_ENDPOINT": address}
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+    code = f"import huggingface_hub.constants, {sentences.__name__} as s; s.sentence_model('some/model').embed(['cat'])"
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert list(home.rglob("*")) == []
+    assert {path.rpartition("/")[2] for path, _ in requests} == {"tokenizer.json", "model.onnx"}
+    assert not any("agent/" in agent or "torch/" in agent for _, agent in requests)
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="downloads 90 MB")

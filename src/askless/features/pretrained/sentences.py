@@ -10,21 +10,29 @@ from contextlib import closing, suppress
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from askless.errors import AsklessError
 from askless.features.pretrained.cache import VectorCache
+from askless.features.pretrained.telemetry import disable_telemetry
+from askless.progress import Progress, silent
+from askless.wording import install_command
 
-TOKENS = 256  # of a text; the rest is not read
+MAX_TOKENS = 256  # Of a text; the rest is not read. It is what sentence-transformers reads with all-MiniLM-L6-v2.
 _REMEDY = "Give --text-model an ONNX sentence model, such as Xenova/all-MiniLM-L6-v2, or none."
+
+
+class _ModelFiles(NamedTuple):
+    tokenizer: Path
+    network: Path
 
 
 def checked_name(name: str | os.PathLike[str]) -> str:
     """The name to store for a model, a hub's or a folder's full path, once the model has been seen to work."""
-    name = str(Path(name).resolve() if isinstance(name, os.PathLike) or Path(name).is_dir() else name)
+    if isinstance(name, os.PathLike) or Path(name).is_dir():
+        name = str(Path(name).resolve())
     sentence_model(name).compute("A test.")
     return name
 
@@ -40,25 +48,27 @@ class SentenceModel:
     def __init__(self, name: str) -> None:
         if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
             raise AsklessError(
-                f"The text model {name} needs the text extra. Run: pip install 'askless[text]', "
-                "or give --text-model none."
+                f"The text model {name} needs the packages of the text extra. Give --text-model none, "
+                f"or install them: {install_command('text')}"
             )
+        disable_telemetry()
         self.name = name
         self._files = _in_folder(Path(name)) if Path(name).is_absolute() else _from_hub(name)
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """A row for each text. Those that were embedded before, in any process, are only looked up."""
+    def embed(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        """A vector for each text. Texts that were embedded before, in any process, are only looked up."""
         with closing(VectorCache(self._fingerprint)) as cache:
             vectors = {text: cache.get(text) for text in dict.fromkeys(texts)}
             missing = [text for text, vector in vectors.items() if vector is None]
             with closing(self._computed(missing)) as computed:
-                for text, vector in zip(missing, computed, strict=True):
+                for done, (text, vector) in enumerate(zip(missing, computed, strict=True), 1):
                     vectors[text] = vector
                     cache.put(text, vector)
+                    progress("Embedding", done, len(missing))
         return np.array([vectors[text] for text in texts], float)
 
     def compute(self, text: str) -> np.ndarray:
-        """One text at a time: in a padded batch its last digits would depend on the others, and a CPU gains little."""
+        """The vector of one text. In a padded batch its last digits would depend on the other texts."""
         try:
             tokenizer, session = self._loaded
             tokens = tokenizer.encode(text)
@@ -78,8 +88,7 @@ class SentenceModel:
         yield from map(self.compute, texts[:1])  # loads the model before threads share it
         threads = ThreadPoolExecutor(os.cpu_count())
         try:
-            vectors = threads.map(self.compute, texts[1:])
-            yield from tqdm(vectors, "Embedding", len(texts), initial=1, leave=False, disable=None, delay=1)
+            yield from threads.map(self.compute, texts[1:])
         finally:
             threads.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
 
@@ -88,37 +97,43 @@ class SentenceModel:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_file(str(self._files[0]))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(TOKENS)
-        onnxruntime.disable_telemetry_events()
+        tokenizer = Tokenizer.from_file(str(self._files.tokenizer))
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(MAX_TOKENS)
+        onnxruntime.disable_telemetry_events()  # Windows' own tracing does not heed the environment.
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        return tokenizer.compile(), onnxruntime.InferenceSession(self._files[1], options, ["CPUExecutionProvider"])
+        options.intra_op_num_threads = 1  # Each core runs a text of its own.
+        session = onnxruntime.InferenceSession(self._files.network, options, ["CPUExecutionProvider"])
+        return tokenizer.compile(), session
 
     @cached_property
-    def _fingerprint(self) -> bytes:
-        digest = hashlib.sha256(str(TOKENS).encode())
+    def _fingerprint(self) -> str:
+        """A hash of everything that a text's vector depends on."""
+        digest = hashlib.sha256(str(MAX_TOKENS).encode())
         for path in self._files:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.digest()
+        return digest.hexdigest()[:32]
 
 
-def _in_folder(folder: Path) -> list[Path]:
+def _in_folder(folder: Path) -> _ModelFiles:
     network = folder / "model.onnx"
-    files = [folder / "tokenizer.json", network if network.exists() else folder / "onnx" / "model.onnx"]
+    if not network.exists():
+        network = folder / "onnx" / "model.onnx"
+    files = _ModelFiles(folder / "tokenizer.json", network)
     if not all(map(Path.is_file, files)):
         raise AsklessError(f"There is no text model in {folder}: it needs tokenizer.json and model.onnx. {_REMEDY}")
     return files
 
 
-def _from_hub(name: str) -> list[Path]:
+def _from_hub(name: str) -> _ModelFiles:
     """The hub is asked only for files that are not here yet, so a study goes on offline, and with the same model."""
     from huggingface_hub import hf_hub_download
 
-    def files(local: bool) -> list[Path]:
-        wanted = ("tokenizer.json", "onnx/model.onnx")
-        return [Path(hf_hub_download(name, file, local_files_only=local)) for file in wanted]
+    def files(local: bool) -> _ModelFiles:
+        tokenizer = hf_hub_download(name, "tokenizer.json", local_files_only=local)
+        network = hf_hub_download(name, "onnx/model.onnx", local_files_only=local)
+        return _ModelFiles(Path(tokenizer), Path(network))
 
     try:
         with suppress(FileNotFoundError):
