@@ -75,6 +75,15 @@ def test_the_drop_down_offers_the_classes(tmp_path, classes):
     assert read_table(tmp_path / "t.xlsx").names == ["id", "label"]
 
 
+def test_further_sheets_follow_the_table_in_a_workbook_only(tmp_path):
+    sheets = {"Classes": pd.DataFrame({"class": ["=good"]})}
+    for name in ("t.xlsx", "t.csv"):
+        write_table(pd.DataFrame({"id": [1]}), tmp_path / name, sheets=sheets)
+    _, classes = openpyxl.load_workbook(tmp_path / "t.xlsx").worksheets
+    assert (classes.title, classes["A2"].value, classes["A2"].data_type) == ("Classes", "=good", "s")
+    assert (tmp_path / "t.csv").read_text() == "id\n1\n"
+
+
 def test_parquet_keeps_types_and_writes_a_mixed_column_as_text(tmp_path):
     frame = pd.DataFrame({"n": pd.array([1, None], "Int64"), "day": datetime.date(2024, 1, 2), "mixed": [1.5, "a"]})
     write_table(frame, tmp_path / "t.parquet")

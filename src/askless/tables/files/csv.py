@@ -26,7 +26,7 @@ _BLOCK_ROWS = 2_000
 # Binary data, PDF, a web page (as some exports named .xls are) or JSON, whose lines would pass for rows.
 _OTHER_FORMAT = re.compile(r'(?is).{,20}\0.?\0|%PDF-|\s*<(html|table|\?xml|!doctype)|[\s\[]*\{\s*"')
 # The columns by which a file of questions, of predictions or of history is known to be askless's own.
-_OUR_COLUMNS = ({"askless_check"}, {"source", "expected_cost"}, {"source", "step", "action"})
+_OUR_COLUMNS = ({"askless_check"}, {"askless_mark"}, {"source", "expected_cost"}, {"source", "step", "action"})
 
 Records = tuple[list[pa.Array], np.ndarray, np.ndarray]  # the columns, and each row's line and number of cells
 

@@ -15,112 +15,153 @@ import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.worksheet import Worksheet
 
 from askless.errors import AsklessError
 from askless.tables.cells import cell_text, is_gap, is_number
 
-_ROWS, _COLUMNS, _CHARACTERS, _DIGITS = 1_048_576, 16_384, 32_767, 15  # Excel's own limits
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?")
+# Excel's own limits.
+_MAX_ROWS = 1_048_576
+_MAX_COLUMNS = 16_384
+_MAX_CHARACTERS = 32_767
+_MAX_DIGITS = 15
+_MAX_DECIMALS = 30
+_MAX_LIST_CHARACTERS = 255
+
+# Column widths in characters, chosen by eye from the first rows.
+_MIN_WIDTH = 10
+_MAX_WIDTH = 60
+_MEASURED_ROWS = 100
+
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>\.[0-9]+)?")
 
 
-class _Exact(float):
+def write_xlsx(
+    blocks: Iterable[pd.DataFrame],
+    path: Path,
+    choices: Mapping[Any, Sequence[Any]],
+    numbers: Collection[Hashable],
+    sheets: Mapping[str, pd.DataFrame],
+) -> None:
+    """Write the blocks to the first sheet. `write_table` describes the other arguments."""
+    try:
+        with (
+            TemporaryDirectory() as scratch,
+            Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
+        ):
+            _Sheet(book).write_table(blocks, choices, numbers)
+            for name, frame in sheets.items():
+                _Sheet(book, name).write_table([frame], choices={}, numbers=())
+    except FileCreateError as error:
+        raise error.args[0] from None  # The OSError that it wraps, which `replacing` explains.
+
+
+class _ExactFloat(float):
     """XlsxWriter formats numbers to 16 digits, and some need 17."""
 
     def __format__(self, _: str) -> str:
         return repr(float(self)).removesuffix(".0")
 
 
-def write_xlsx(
-    blocks: Iterable[pd.DataFrame], path: Path, choices: Mapping[Any, Sequence[Any]], numbers: Collection[Hashable]
-) -> None:
-    try:
-        with (
-            TemporaryDirectory() as scratch,
-            Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
-        ):
-            sheet, names, row = _Sheet(book, book.add_worksheet()), [], 0
-            for block in blocks:
-                if row == 0:
-                    names = block.columns.tolist()
-                    sheet.write_header(block, choices)
-                    row = 1
-                if row + len(block) > _ROWS or len(names) > _COLUMNS:
-                    raise _too_large(f"{_ROWS - 1:,} rows and {_COLUMNS:,} columns")
-                numeric = [name in numbers for name in names]
-                for cells in block.itertuples(index=False, name=None):
-                    for column, cell in enumerate(cells):
-                        sheet.write(row, column, cell, numeric[column])
-                    row += 1
-            for name, entries in choices.items():
-                sheet.offer(names.index(name), row - 1, [cell_text(entry) for entry in entries])
-    except FileCreateError as error:
-        raise error.args[0] from None
-
-
 class _Sheet:
-    def __init__(self, book: Workbook, sheet: Worksheet) -> None:
-        self.book, self.sheet = book, sheet
-        self.formats: dict[str, Any] = {}
+    """A new sheet of a workbook."""
 
-    def write_header(self, block: pd.DataFrame, choices: Collection[Hashable]) -> None:
-        self.sheet.freeze_panes(1, 0)
-        self.sheet.set_row(0, None, self.book.add_format({"bold": True}))
-        for column, (name, cells) in enumerate(block.head(100).items()):
-            width = max(len(cell_text(cell)) for cell in (name, *cells, "........"))
+    def __init__(self, book: Workbook, name: str | None = None) -> None:
+        self._book = book
+        self._sheet = book.add_worksheet(name)
+        self._formats: dict[str, Any] = {}
+
+    def write_table(
+        self, blocks: Iterable[pd.DataFrame], choices: Mapping[Any, Sequence[Any]], numbers: Collection[Hashable]
+    ) -> None:
+        names = []
+        row = 0
+        for block in blocks:
+            if row == 0:
+                names = block.columns.tolist()
+                self._write_header(block, choices)
+                row = 1
+            if row + len(block) > _MAX_ROWS or len(names) > _MAX_COLUMNS:
+                raise _too_large(f"{_MAX_ROWS - 1:,} rows and {_MAX_COLUMNS:,} columns")
+            numeric = [name in numbers for name in names]
+            for cells in block.itertuples(index=False, name=None):
+                for column, cell in enumerate(cells):
+                    self._write_cell(row, column, cell, numeric[column])
+                row += 1
+        for name, entries in choices.items():
+            self._add_drop_down(names.index(name), row - 1, [cell_text(entry) for entry in entries])
+
+    def _write_header(self, block: pd.DataFrame, choices: Collection[Hashable]) -> None:
+        self._sheet.freeze_panes(1, 0)
+        self._sheet.set_row(0, None, self._book.add_format({"bold": True}))
+        for column, (name, cells) in enumerate(block.head(_MEASURED_ROWS).items()):
+            longest = max(len(cell_text(cell)) for cell in (name, *cells))
+            width = min(max(longest + 2, _MIN_WIDTH), _MAX_WIDTH)
             # In a column formatted as text, a typed label such as 007 or +1 stays as it was typed.
-            self.sheet.set_column(column, column, min(width + 2, 60), self._format("@") if name in choices else None)
+            as_text = self._format("@") if name in choices else None
+            self._sheet.set_column(column, column, width, as_text)
             self._write_text(0, column, str(name))
 
-    def write(self, row: int, column: int, cell: Any, numeric: bool) -> None:
+    def _write_cell(self, row: int, column: int, cell: Any, numeric: bool) -> None:
         if isinstance(cell, str):
-            plain = _PLAIN_NUMBER.fullmatch(cell) if numeric else None
-            if plain and len(cell.strip("-").replace(".", "").lstrip("0")) <= _DIGITS and len(cell) < 30:
-                decimals = "0" + re.sub(r"\d", "0", plain[1] or "")
-                self.sheet.write_number(row, column, float(cell), self._format(decimals))
+            pattern = _number_format(cell) if numeric else None
+            if pattern:
+                self._sheet.write_number(row, column, float(cell), self._format(pattern))
             else:
                 self._write_text(row, column, cell)
         elif is_gap(cell):
             return
         elif isinstance(cell, bool | np.bool_):
-            self.sheet.write_boolean(row, column, bool(cell))
-        elif is_number(cell) and _fits(cell):
-            self.sheet.write_number(row, column, _Exact(cell))
+            self._sheet.write_boolean(row, column, bool(cell))
+        elif is_number(cell) and _fits_as_number(cell):
+            self._sheet.write_number(row, column, _ExactFloat(cell))
         elif pattern := _date_format(cell):
-            self.sheet.write_datetime(row, column, cell, self._format(pattern))
+            self._sheet.write_datetime(row, column, cell, self._format(pattern))
         else:
             self._write_text(row, column, cell_text(cell))
 
-    def offer(self, column: int, last_row: int, entries: list[str]) -> None:
-        """A drop-down list. Entries that cannot be written into the rule itself go on a hidden sheet."""
+    def _add_drop_down(self, column: int, last_row: int, entries: list[str]) -> None:
+        """Entries that cannot be written into the rule itself go on a hidden sheet."""
         source: list[str] | str = entries
-        if len(",".join(entries)) > 255 or any(re.search(r'[,"]|^[=+\-@0]', entry) for entry in entries):
-            hidden = _Sheet(self.book, self.book.add_worksheet(f"choices{column + 1}"))
-            hidden.sheet.hide()
+        too_long = len(",".join(entries)) > _MAX_LIST_CHARACTERS
+        if too_long or any(re.search(r'[,"]|^[=+\-@0]', entry) for entry in entries):
+            name = f"choices{column + 1}"
+            hidden = _Sheet(self._book, name)
+            hidden._sheet.hide()
             for row, entry in enumerate(entries):
                 hidden._write_text(row, 0, entry)
-            source = f"={hidden.sheet.name}!$A$1:$A${len(entries)}"
+            source = f"={name}!$A$1:$A${len(entries)}"
         rule = {"validate": "list", "source": source, "error_type": "warning"}
-        self.sheet.data_validation(1, column, max(last_row, 1), column, rule)
+        self._sheet.data_validation(1, column, max(last_row, 1), column, rule)
 
     def _write_text(self, row: int, column: int, text: str) -> None:
-        if len(text) > _CHARACTERS:
-            raise _too_large(f"{_CHARACTERS:,} characters in a cell, and row {row} has one of {len(text):,}")
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML
-            self.sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        if len(text) > _MAX_CHARACTERS:
+            raise _too_large(f"{_MAX_CHARACTERS:,} characters in a cell, and row {row} has one of {len(text):,}")
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML.
+            self._sheet.write_rich_string(row, column, text[0], text[1], text[2:])
         else:
-            self.sheet.write_string(row, column, text)
+            self._sheet.write_string(row, column, text)
 
     def _format(self, pattern: str) -> Any:
-        if pattern not in self.formats:
-            self.formats[pattern] = self.book.add_format({"num_format": pattern})
-        return self.formats[pattern]
+        if pattern not in self._formats:
+            self._formats[pattern] = self._book.add_format({"num_format": pattern})
+        return self._formats[pattern]
 
 
-def _fits(number: Any) -> bool:
+def _fits_as_number(number: Any) -> bool:
     if isinstance(number, float | np.floating):
         return math.isfinite(number)
-    return len(Decimal(str(number)).as_tuple().digits) <= _DIGITS and math.isfinite(number)
+    return len(Decimal(str(number)).as_tuple().digits) <= _MAX_DIGITS and math.isfinite(number)
+
+
+def _number_format(text: str) -> str | None:
+    """The format in which a number shows just the digits of `text`, or None if there is none."""
+    plain = _PLAIN_NUMBER.fullmatch(text)
+    if not plain or len(text) >= _MAX_DECIMALS:
+        return None
+    significant = text.strip("-").replace(".", "").lstrip("0")
+    if len(significant) > _MAX_DIGITS:
+        return None
+    return "0" + re.sub(r"\d", "0", plain["fraction"] or "")
 
 
 def _date_format(cell: Any) -> str | None:

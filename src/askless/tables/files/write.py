@@ -20,7 +20,7 @@ from askless.wording import listing
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 FORMATS = (*_DELIMITERS, ".xlsx", ".parquet")
-_BLOCK_ROWS = 50_000
+_BLOCK_ROWS = 50_000  # Rows turned into text at once, to bound the memory. A round figure, not tuned.
 
 
 def check_output(path: AnyPath, protect: Iterable[AnyPath | None] = ()) -> None:
@@ -36,6 +36,7 @@ def write_table(
     *,
     choices: Mapping[Any, Sequence[Any]] | None = None,
     numbers: Collection[Hashable] = (),
+    sheets: Mapping[str, pd.DataFrame] | None = None,
     protect: Iterable[AnyPath | None] = (),
 ) -> None:
     """Write a frame, or blocks with the same columns, without the index. A file appears only once it is whole.
@@ -44,11 +45,12 @@ def write_table(
         to: A path, whose extension gives the format; or a stream for CSV, by default standard output.
         choices: In a workbook, the entries of a drop-down list for a column.
         numbers: Columns whose text a workbook should store as numbers, wherever that changes no digit.
+        sheets: Further sheets, by name, that a workbook gets after its table. Other formats have none.
         protect: Files that must not be overwritten.
     """
     blocks = [rows] if isinstance(rows, pd.DataFrame) else rows
     if to is None or hasattr(to, "write"):
-        (to or sys.stdout).writelines(_delimited(blocks, ","))  # type: ignore[union-attr]
+        (to or sys.stdout).writelines(_csv_pieces(blocks, ","))  # type: ignore[union-attr]
         return
     check_output(to, protect)
     suffix = Path(to).suffix.lower()
@@ -56,50 +58,61 @@ def write_table(
         if suffix == ".xlsx":
             from askless.tables.files.workbook_write import write_xlsx  # only this format needs XlsxWriter loaded
 
-            write_xlsx(blocks, temporary, choices or {}, numbers)
+            write_xlsx(blocks, temporary, choices or {}, numbers, sheets or {})
         elif suffix == ".parquet":
             _write_parquet(blocks, temporary)
         else:
             with temporary.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(_delimited(blocks, _DELIMITERS[suffix]))
+                file.writelines(_csv_pieces(blocks, _DELIMITERS[suffix]))
 
 
-def _delimited(blocks: Iterable[pd.DataFrame], delimiter: str) -> Iterator[str]:
+def _csv_pieces(blocks: Iterable[pd.DataFrame], delimiter: str) -> Iterator[str]:
     for number, block in enumerate(blocks):
         if number == 0:
-            yield _lines(pd.DataFrame([list(map(str, block.columns))]), delimiter)
+            yield _csv_lines(pd.DataFrame([list(map(str, block.columns))]), delimiter)
         for start in range(0, len(block), _BLOCK_ROWS):
-            yield _lines(block.iloc[start : start + _BLOCK_ROWS], delimiter)
+            yield _csv_lines(block.iloc[start : start + _BLOCK_ROWS], delimiter)
 
 
-def _lines(block: pd.DataFrame, delimiter: str) -> str:
-    def text(content: str) -> pa.Scalar:
-        return pa.scalar(content, pa.large_string())
-
+def _csv_lines(block: pd.DataFrame, delimiter: str) -> str:
     columns = []
     for _, column in block.items():
         cells = texts(column).fill_null("")
         if column.dtype.kind not in "iuf":
-            cells = escape_formulas(cells)
-            # Any delimiter is quoted, not just ours: a spreadsheet that splits on another could find a formula.
-            special = matches(cells, r'[",;\t\r\n]' if block.shape[1] > 1 else r'[",;\t\r\n]|^$')
-            if special.any():
-                quoted = pc.binary_join_element_wise(
-                    text(""), pc.replace_substring(cells, '"', '""'), text(""), text('"')
-                )
-                cells = pc.if_else(special, quoted, cells)
+            cells = _quoted(escape_formulas(cells), only_column=block.shape[1] == 1)
         columns.append(cells)
-    return "\n".join(pc.binary_join_element_wise(*columns, text(delimiter)).to_pylist()) + "\n"
+    lines = pc.binary_join_element_wise(*columns, _scalar(delimiter))
+    return "\n".join(lines.to_pylist()) + "\n"
+
+
+def _quoted(cells: pa.Array, only_column: bool) -> pa.Array:
+    """The cells, in quotes where they need them."""
+    # Any delimiter is quoted, not just ours: a spreadsheet that splits on another could find a formula.
+    pattern = r'[",;\t\r\n]'
+    if only_column:
+        pattern += "|^$"  # Otherwise an empty cell would be an empty line, which is no row.
+    needs_quotes = matches(cells, pattern)
+    if not needs_quotes.any():
+        return cells
+    doubled = pc.replace_substring(cells, '"', '""')
+    quoted = pc.binary_join_element_wise(_scalar('"'), doubled, _scalar('"'), _scalar(""))
+    return pc.if_else(needs_quotes, quoted, cells)
+
+
+def _scalar(text: str) -> pa.Scalar:
+    return pa.scalar(text, pa.large_string())
 
 
 def _write_parquet(blocks: Iterable[pd.DataFrame], path: Path) -> None:
     with ExitStack() as stack:
         writer = None
         for block in blocks:
-            arrow = pa.table([_arrow(cells) for _, cells in block.items()], names=list(map(str, block.columns)))
-            # Trying a dictionary on fractions takes most of the time, and makes the file larger.
-            repeating = [field.name for field in arrow.schema if not pa.types.is_floating(field.type)]
-            writer = writer or stack.enter_context(pq.ParquetWriter(path, arrow.schema, use_dictionary=repeating))
+            columns = [_parquet_column(cells) for _, cells in block.items()]
+            arrow = pa.table(columns, names=list(map(str, block.columns)))
+            if writer is None:
+                # Trying a dictionary on fractions takes most of the time, and makes the file larger.
+                repeating = [field.name for field in arrow.schema if not pa.types.is_floating(field.type)]
+                writer = stack.enter_context(pq.ParquetWriter(path, arrow.schema, use_dictionary=repeating))
             try:
                 writer.write_table(arrow.cast(writer.schema))
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
@@ -109,7 +122,7 @@ def _write_parquet(blocks: Iterable[pd.DataFrame], path: Path) -> None:
                 ) from None
 
 
-def _arrow(cells: pd.Series) -> pa.Array:
+def _parquet_column(cells: pd.Series) -> pa.Array:
     """A Parquet column has one type, so a mixed one is written as text."""
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in ("empty", "mixed-integer", "string"):
         return texts(cells)
