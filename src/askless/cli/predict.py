@@ -53,7 +53,8 @@ def predict(path: Path, table: Path | None, output: Path | None, scheduler: str 
 
     with dask_client(scheduler) as client, opened(path, client) as study:
         check_target(output, study)
-        write_table(tallied(study.export(table, reading=reading)), output, numbers=number_columns(study))
+        blocks = study.export(table, reading=reading, count_from=1)
+        write_table(tallied(blocks), output, numbers=number_columns(study))
         by_class = tally({name: decided[name] for name in study.classes})
         say(*study.remarks)
     say(f"Decided {counted(decided.total(), 'row')}: {by_class}." + (f" Wrote them to {output}." if output else ""))

@@ -112,6 +112,7 @@ def start(
             model=model,
             strategy=strategy,
             seed=seed,
+            count_from=1,
             reading=reading,
             progress=progress,
         ) as study,
