@@ -2,38 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.features.column import Column
+from askless.features.column import Column, Values
 from askless.features.infer import describe_columns, sample_rows
-from askless.features.kinds.plain import CategoryFeatures, DateFeatures, NumberFeatures, VectorFeatures
-from askless.features.kinds.vector import spread_vectors
+from askless.features.kinds.vector import embeddings_across_columns
 from askless.features.values import column_values
+from askless.progress import Progress, silent
 from askless.tables.files.read import read_table
 from askless.tables.table import Table
 from askless.wording import listing
 
-
-class _Part(Protocol):
-    """The features of one column. `write` fills `out`, which has a row for each suffix and starts as zeros."""
-
-    suffixes: list[str]
-
-    def write(self, values: Any, out: np.ndarray, /) -> None: ...
-
-
-_FEATURES: dict[str, Callable[[Any], _Part]] = {
-    "number": NumberFeatures,
-    "date": DateFeatures,
-    "category": CategoryFeatures,
-    "vector": VectorFeatures,
-}
-_BLOCK_CELLS = 2**19  # features are written by column and turned over; a block of this size stays in the cache
+# Features are written by column and then transposed, in blocks small enough to stay in the processor's cache and long
+# enough to outweigh the cost of a call. Round figures; benchmarks/tables.py times the result.
+_BLOCK_CELLS = 2**19
+_MIN_BLOCK_ROWS = 2048
 
 
 class TableEncoder:
@@ -52,60 +40,60 @@ class TableEncoder:
         self.columns = columns
         self.seed = seed
 
-    def fit(self, data: Any) -> TableEncoder:
-        table = _table(data)
+    def fit(self, data: Any, *, progress: Progress = silent) -> TableEncoder:
+        """Learn from a pool. `progress` also hears of slow work in later calls of `transform`, such as embedding."""
+        table = _as_table(data)
         if not len(table):
             raise AsklessError(f"There are no rows in {table.title}. Give a table with some.")
         self.columns_ = describe_columns(table) if self.columns is None else list(self.columns)
-        sample = sample_rows(table, self.seed)
-        found = column_values(sample, self.columns_)
-        self._parts = [_part(column, values, self.seed) for column, values in found]
-        used = [position for position, column in enumerate(self.columns_) if column.used]
-        features = [
-            (origin, suffix) for origin, part in zip(used, self._parts, strict=True) for suffix in part.suffixes
-        ]
-        if not features:
+        read = column_values(sample_rows(table, self.seed), self.columns_)
+        self._encoders = [column.encoder(values, self.seed, progress) for column, values in read]
+        widths = [len(encoder.suffixes) for encoder in self._encoders]
+        if not sum(widths):
             reasons = listing(f"{column.name}: {column.kind}" for column in self.columns_) or "there is no other"
             raise AsklessError(
                 f"No column of {table.title} is left to learn from ({reasons}). "
                 "Add columns that describe the rows, or say what one is with --kind."
             )
-        self.origins_ = np.array([origin for origin, _ in features])
-        self.groups_ = self.origins_.copy()
-        for embedding in spread_vectors(found):
-            origins = np.take(used, embedding)
-            self.groups_[np.isin(self.origins_, origins)] = origins[0]
-        self.names_ = [f"{self.columns_[origin].name}{suffix}" for origin, suffix in features]
+        positions = np.flatnonzero([column.used for column in self.columns_])
+        groups = positions.copy()
+        for embedding in embeddings_across_columns(read):
+            groups[embedding] = positions[embedding[0]]
+        self.origins_ = np.repeat(positions, widths)
+        self.groups_ = np.repeat(groups, widths)
+        self.names_ = []
+        for (column, _), encoder in zip(read, self._encoders, strict=True):
+            self.names_ += [f"{column.name}{suffix}" for suffix in encoder.suffixes]
         return self
 
     def transform(self, data: Any) -> np.ndarray:
         """Rows by features, as float64 in C order."""
-        table = _table(data)
+        table = _as_table(data)
         columns = [values for _, values in column_values(table, self.columns_)]
         features = np.empty((len(table), len(self.names_)))
-        step = max(_BLOCK_CELLS // len(self.names_), 2048)
-        for start in range(0, len(table), step):
-            rows = features[start : start + step]
-            block, first = np.zeros(rows.shape[::-1]), 0
-            for part, values in zip(self._parts, columns, strict=True):
-                part.write(values[start : start + step], block[first : first + len(part.suffixes)])
-                first += len(part.suffixes)
-            rows[:] = block.T
+        block_rows = max(_BLOCK_CELLS // len(self.names_), _MIN_BLOCK_ROWS)
+        for start in range(0, len(table), block_rows):
+            rows = slice(start, start + block_rows)
+            features[rows] = self._encode_block([values[rows] for values in columns]).T
         return features
 
     def fit_transform(self, data: Any) -> np.ndarray:
-        table = _table(data)
+        table = _as_table(data)
         return self.fit(table).transform(table)
 
+    def _encode_block(self, columns: list[Values]) -> np.ndarray:
+        """Features by rows."""
+        block = np.zeros((len(self.names_), len(columns[0])))
+        first = 0
+        for encoder, values in zip(self._encoders, columns, strict=True):
+            width = len(encoder.suffixes)
+            encoder.write(values, block[first : first + width])
+            first += width
+        return block
 
-def _part(column: Column, values: Any, seed: int) -> _Part:
-    if column.kind != "text":
-        return _FEATURES[column.kind](values)
-    from askless.features.kinds.text import TextFeatures  # loads scikit-learn, which takes a second
 
-    return TextFeatures(values, seed, column.text_model)
-
-
-def _table(data: Any) -> Table:
+def _as_table(data: Any) -> Table:
     # A frame is only read here, so it is spared the copy and the checks that a table to be kept gets.
-    return Table(data) if isinstance(data, pd.DataFrame) and data.columns.is_unique else read_table(data)
+    if isinstance(data, pd.DataFrame) and data.columns.is_unique:
+        return Table(data)
+    return read_table(data)

@@ -23,6 +23,7 @@ SURE_GAPS = frozenset({"", "n/a", "#n/a", "#na", "<na>", "nan", "nat", "null", "
 DOUBTFUL_GAPS = frozenset({"na", "n.a.", "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".", "..", "..."})
 GAPS = SURE_GAPS | DOUBTFUL_GAPS
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where a character counts as a word
+GLANCE_CELLS = 200  # Looked at before a whole column is tried. A round figure, not tuned.
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
 _VALUE = re.compile(r"[-+−(]?[$€£¥]? ?[.,]?\d[\d\s.,'’:/+\-TZ]*([eE][+-]?\d+)?[%$€£)]?")
@@ -55,6 +56,11 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+
+
+def quoted_start(cell: Any) -> str:
+    """Enough of a cell for a message to point at it."""
+    return repr(cell_text(cell)[:40])
 
 
 def cell_key(cell: Any) -> str:

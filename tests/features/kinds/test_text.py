@@ -130,6 +130,14 @@ def test_the_cache_holds_no_text_and_is_closed_to_other_users(folder, cache):
     assert [path.stat().st_mode & 0o777 for path in (stored, stored.parent)] == [0o600, 0o700]
 
 
+def test_an_encoder_reports_on_embedding_and_can_still_be_pickled(folder):
+    tasks = []
+    encoder = TableEncoder([Column("note", "text", text_model=str(folder))])
+    features = encoder.fit(NOTES, progress=lambda task, done, total: tasks.append(task)).transform(NOTES)
+    assert tasks == ["Embedding"] * len(NOTES)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(encoder)).transform(NOTES), features)
+
+
 def test_embedding_reports_to_its_caller_and_draws_nothing(folder, capfd):
     reports = []
     SentenceModel(str(folder)).embed(["cat", "truck", "cat"], lambda *report: reports.append(report))
@@ -163,7 +171,7 @@ def test_a_model_that_has_gone_is_refused_and_can_be_replaced(folder, tmp_path):
     shutil.move(folder, tmp_path / "moved")
     sentences.sentence_model.cache_clear()
     with Study.open(tmp_path / "s.study") as study:
-        study.tell({0: "pet"})
+        study.tell({0: "pet", 1: "car"})
         with pytest.raises(AsklessError, match="no text model in"):
             study.predict()
         study.set(text_model=tmp_path / "moved")

@@ -1,1 +1,1 @@
-"""The kinds of column."""
+"""The kinds of column. Each recognises, reads, encodes and displays its own."""

@@ -1,80 +1,129 @@
-"""Free text as features: the main directions of its words, and a sentence model's vector if one is named."""
+"""Columns of free text."""
 
 from __future__ import annotations
 
+import math
 import unicodedata
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
+import pyarrow.compute as pc
 
+from askless.features.column import Column, LeftOut
+from askless.features.levels import MAX_LEVELS
 from askless.features.pretrained.sentences import sentence_model
-from askless.tables.cells import SURE_GAPS, UNSPACED
+from askless.features.sample import FEW_LEVELS, Sample
+from askless.features.source import Source
+from askless.progress import Progress, silent
+from askless.tables.cells import SURE_GAPS, TEXT, UNSPACED, matches, texts
 
-DIMENSIONS = 100
-CHARACTERS = 10_000  # of a text; the rest is not read
-_TERMS = 50_000
-_FIT_ROWS, _FIT_CHARACTERS = 20_000, 10_000_000
-# A mark such as ! is a word, but a comma or a full stop is none. \w would cut Indian scripts at their vowel signs.
-_WORD = rf"[^\s!-/:-@\[-`{{-¿\u2000-\u303f\U0001f000-\U0001faff{UNSPACED}]+|[^\s.,]"
-_PLAIN_MARKS = str.maketrans("‘’“”„–—", '\'\'"""--')  # a word processor changes these as one types
+# These bound the time and the memory of a fit. They are round figures, not tuned.
+MAX_CHARACTERS = 10_000  # Of a text; the rest is not read.
+_FIT_ROWS = 20_000
+_FIT_CHARACTERS = 10_000_000
+
+_WORD = rf"[{UNSPACED}]|[^\s{UNSPACED}]+"
+_PLAIN_MARKS = str.maketrans("‘’“”„–—", '\'\'"""--')  # A word processor changes these as one types.
 
 
-class TextFeatures:
-    """Two vectors of unit length, side by side.
+@dataclass(frozen=True)
+class TextColumn(Column):
+    """Running text.
+
+    Attributes:
+        text_model: The sentence model that embeds it: a name on the Hub, or a folder's full path.
+    """
+
+    kind: str = "text"
+    text_model: str | None = None
+
+    is_prose: ClassVar[bool] = True
+
+    @classmethod
+    def recognise(cls, sample: Sample) -> Column | None:
+        """The longer the values, the fewer distinct ones it takes to make them text and not levels."""
+        if len(sample.level_counts) <= 1 or sample.has_few_levels:
+            return None
+        distinct = len(sample.filled_counts)
+        mostly_distinct = distinct > sum(sample.filled_counts) / 2
+        mean_words = pc.mean(pc.count_substring_regex(sample.some_texts, _WORD)).as_py()
+        many_sentences = mean_words >= 3 and distinct > MAX_LEVELS
+        many_phrases = mean_words >= 2 and mostly_distinct and distinct > FEW_LEVELS
+        if many_sentences or many_phrases:
+            has_letters = matches(sample.some_texts, r"\pL").mean() > 0.5  # Telephone numbers have spaces too.
+            return cls(sample.name) if has_letters else LeftOut(sample.name, "identifier")
+        return cls(sample.name) if mean_words >= 4 and mostly_distinct else None
+
+    def read(self, name: Hashable, source: Source) -> pa.Array:
+        return texts(source.table.cells[name])
+
+    def for_frame(self, values: pa.Array) -> Any:
+        return pd.array(values, dtype=TEXT)
+
+    def encoder(self, values: pa.Array, seed: int, progress: Progress) -> TextEncoder:
+        return TextEncoder(values, seed, self.text_model, progress)
+
+    def with_text_model(self, model: str | None) -> Column:
+        return replace(self, text_model=model)
+
+    @property
+    def recipe(self) -> tuple[Hashable, ...]:
+        return *super().recipe, self.text_model
+
+    @property
+    def summary(self) -> str:
+        return f"embedded by {self.text_model}" if self.text_model else self.note
+
+    def _own_json(self) -> dict[str, Any]:
+        return {"text_model": self.text_model}
+
+    @classmethod
+    def _own_fields(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        return {"text_model": stored["text_model"]}
+
+
+class TextEncoder:
+    """The main directions of a text's words and, if a sentence model is named, its vector. Each has unit length.
 
     A sentence model knows synonyms but blurs words such as `not` and `but`. Together they do better than either.
     """
 
-    def __init__(self, cells: pa.Array, seed: int, model: str | None) -> None:
-        documents = plain_texts(cells[:: -(-len(cells) // _FIT_ROWS)])
-        documents = documents[:: sum(map(len, documents)) // _FIT_CHARACTERS + 1]
-        self.topics = _Topics(documents, seed)
-        self.model = model
-        self.suffixes = [f" (topic {number + 1})" for number in range(self.topics.size)]
+    def __init__(self, cells: pa.Array, seed: int, model: str | None, progress: Progress) -> None:
+        from askless.features.words import Topics  # It loads scikit-learn, which takes a second.
+
+        documents = plain_texts(cells[:: math.ceil(len(cells) / _FIT_ROWS)])
+        characters = sum(map(len, documents))
+        self._topics = Topics(documents[:: characters // _FIT_CHARACTERS + 1], seed)
+        self._model = model
+        self._progress = progress
+        self.suffixes = [f" (topic {number + 1})" for number in range(self._topics.size)]
         if model:
-            self.suffixes += [f" (meaning {number + 1})" for number in range(sentence_model(model).embed([""]).size)]
+            dimensions = sentence_model(model).embed([""]).size
+            self.suffixes += [f" (meaning {number + 1})" for number in range(dimensions)]
 
     def write(self, cells: pa.Array, out: np.ndarray) -> None:
         documents = plain_texts(cells)
-        if self.topics.size:
-            out[: self.topics.size] = self.topics.of(documents).T
-        if self.model:
-            vectors = sentence_model(self.model).embed(documents).T
-            out[-len(vectors) :] = vectors
+        topics = self._topics.size
+        if topics:
+            out[:topics] = self._topics.transform(documents).T
+        if self._model:
+            out[topics:] = sentence_model(self._model).embed(documents, self._progress).T
 
-
-class _Topics:
-    """Latent semantic analysis (Deerwester and others, 1990) of words and pairs of words, with TF-IDF weights.
-
-    With a few hundred labels, a hundred directions predict better than all the terms, and presence better than counts.
-    """
-
-    def __init__(self, documents: list[str], seed: int) -> None:
-        # A term of one row says nothing about any other, but a small table has little else.
-        least = 2 if len(documents) > DIMENSIONS else 1
-        self._terms = TfidfVectorizer(
-            token_pattern=_WORD, ngram_range=(1, 2), binary=True, min_df=least, max_features=_TERMS, dtype=np.float32
-        )
-        try:
-            weighted = self._terms.fit_transform(documents)
-        except ValueError:  # there is no such term
-            self.size = 0
-            return
-        _, strengths, directions = randomized_svd(weighted, DIMENSIONS, n_iter=4, random_state=seed)
-        directions = directions[strengths > 1e-4 * strengths[0]].T
-        # Where texts follow a template, one direction can be the same in all of them but for rounding.
-        self._directions = np.ascontiguousarray(directions[:, np.ptp(weighted @ directions, axis=0) > 1e-4])
-        self.size = self._directions.shape[1]
-
-    def of(self, documents: list[str]) -> np.ndarray:
-        return normalize(self._terms.transform(documents) @ self._directions)
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy that is saved, or sent to a worker, has nobody to report to."""
+        return vars(self) | {"_progress": silent}
 
 
 def plain_texts(cells: pa.Array) -> list[str]:
     """The texts, rid of the differences that saving a file in another way can bring."""
-    plain = (unicodedata.normalize("NFKC", text[:CHARACTERS]) for text in cells.fill_null("").to_pylist())
-    spaced = (" ".join(text.translate(_PLAIN_MARKS).split()) for text in plain)
-    return ["" if text.lower() in SURE_GAPS else text for text in spaced]
+    return [_plain_text(text) for text in cells.fill_null("").to_pylist()]
+
+
+def _plain_text(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS])
+    text = " ".join(text.translate(_PLAIN_MARKS).split())
+    return "" if text.lower() in SURE_GAPS else text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import math
 import re
 
 import numpy as np
@@ -11,37 +10,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askless.tables.cells import distinct_texts, matches, texts
+from askless.tables.cells import GLANCE_CELLS, distinct_texts, matches, texts
+from askless.tables.parsing.date_formats import EPOCH, days_since_epoch
+from askless.tables.parsing.readings import ANY_SPELLING, Readings, any_reading
 from askless.tables.table import DATE_ORDERS
 
 DAY = 86_400
-_EPOCH = datetime.date(1970, 1, 1)
-_EXCEL_EPOCH = datetime.date(1899, 12, 30)
-_MONTHS = (
-    "january januar janvier enero",
-    "february februar février febrero",
-    "march märz mrz mars marzo",
-    "april avril abril",
-    "may mai mayo",
-    "june juni juin junio",
-    "july juli juillet julio",
-    "august août agosto",
-    "september septembre septiembre",
-    "october oktober octobre octubre",
-    "november novembre noviembre",
-    "december dezember décembre diciembre",
-)
-_MONTH_NUMBERS = {
-    name[:length]: number
-    for number, names in enumerate(_MONTHS, 1)
-    for name in names.split()
-    for length in (3, 4, None)
-    if name[:length] != "jui"
-}
-_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\b(of|de|at)\b")
-_WITH_TIME = (
-    r"(?i)^(?:(?P<day>.*?)[T\pZ,]+)??(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
-    r"\pZ?(?:(?P<half>[ap])\.?m\.?)?\pZ?(?:Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?$"
+FIRST_YEAR = 1969  # Of the hundred that a year of two digits can mean, as in POSIX's strptime.
+_FAR_FUTURE = 2050  # Only from this year on is a reading doubted. X.509 turns the century here too.
+SERIAL_EPOCH = datetime.date(1899, 12, 30)  # A serial is a spreadsheet's count of days since this one.
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")
+_SHORT_YEAR = r"^(\D|\d\d?\D)*\d\d?(\s+\d\d?:.*)?\D*$"  # No number before the time has more than two digits.
+_DAY_AND_TIME = (
+    r"(?i)^(?:(?P<day>.*?)[T\pZ,]+)??"
+    r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
+    r"\pZ?(?:(?P<half>[ap])\.?m\.?)?"
+    r"\pZ?(?:Z|UTC|GMT)?(?:(?P<zone_sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?$"
 )
 
 
@@ -58,16 +42,21 @@ def as_datetimes(seconds: np.ndarray) -> np.ndarray:
     return np.round(seconds * 1e6).astype("datetime64[us]")
 
 
-def date_readings(column: pd.Series, order: str | None = None, *, serials: bool = True) -> dict[str, np.ndarray]:
-    """The column's seconds under each order of day, month and year, with NaN for a cell that is no date under it.
+def date_readings(
+    column: pd.Series, order: str | None = None, *, serials: bool = True, first_year: int = FIRST_YEAR
+) -> Readings:
+    """The column's seconds under each order of day, month and year.
 
-    A year of two digits is taken to come first only before a dash, or if that is the `order` expected.
-    With `serials`, a number of five digits is a spreadsheet's count of days.
+    Args:
+        order: The order that is expected. It admits dates that are otherwise too unlikely, such as 24/03/05 for 2024.
+        serials: Whether a number of five digits is a spreadsheet's count of days.
+        first_year: The first of the hundred years that two digits can mean.
     """
-    if (seconds := stored_dates(column)) is not None:
-        return {"": seconds}
+    seconds = stored_dates(column)
+    if seconds is not None:
+        return {ANY_SPELLING: seconds}
     cells = texts(column)
-    return iso_dates(cells) or spelled_dates(cells, order, serials)
+    return iso_dates(cells) or spelled_dates(cells, order, serials, first_year)
 
 
 def is_dotted(column: pd.Series) -> bool:
@@ -75,87 +64,75 @@ def is_dotted(column: pd.Series) -> bool:
     return bool(matches(texts(column), r"^\s*\d\d?\. ?\d\d?\.").any())
 
 
-def iso_dates(cells: pa.Array) -> dict[str, np.ndarray] | None:
+def first_year_of(column: pd.Series, order: str | None) -> int:
+    """The first of the hundred years that best hold a column's years of two digits.
+
+    From FIRST_YEAR, births in 45 to 99 would run from 1969 to 1999 and then from 2045 to 2068. So where the longest
+    stretch with no date lies between the column's years, the hundred years begin in the middle of that stretch.
+    """
+    if column.dtype.kind != "O":
+        return FIRST_YEAR
+    cells = texts(column)
+    short = cells.filter(matches(cells, _SHORT_YEAR))
+    if not len(short):
+        return FIRST_YEAR
+    readings = spelled_dates(short, order, serials=False)
+    seconds = readings[order] if order else any_reading(readings)
+    moments = as_datetimes(seconds[~np.isnan(seconds)])
+    years = np.unique(moments.astype("datetime64[Y]").astype(int)) + EPOCH.year
+    if len(years) < 2 or years[-1] < _FAR_FUTURE:
+        return FIRST_YEAR
+    stretches = np.diff(years)
+    longest = stretches.argmax()
+    stretch_outside = 100 - np.ptp(years)
+    if stretches[longest] <= stretch_outside:
+        return FIRST_YEAR
+    last_year = int(years[longest] + stretches[longest] // 2)
+    return last_year - 99
+
+
+def iso_dates(cells: pa.Array) -> Readings | None:
     """The fast way, for a column in the international form with no zone. None for any other."""
     try:
-        cells[:200].cast(pa.timestamp("us"))  # Arrow is slow to fail on a whole column
-        return {"": _seconds(cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))}
+        cells[:GLANCE_CELLS].cast(pa.timestamp("us"))  # Arrow is slow to fail on a whole column.
+        moments = cells.cast(pa.timestamp("us"))
     except pa.ArrowInvalid:
         return None
+    return {ANY_SPELLING: _seconds(moments.to_numpy(zero_copy_only=False))}
 
 
-def spelled_dates(cells: pa.Array, order: str | None, serials: bool) -> dict[str, np.ndarray]:
+def spelled_dates(cells: pa.Array, order: str | None, serials: bool, first_year: int = FIRST_YEAR) -> Readings:
     """The general way. Times are split off by column, which leaves few distinct days to read one by one."""
-    codes, words = distinct_texts(cells)
+
+    def read_day(text: str) -> tuple[float, ...]:
+        if serials and _SERIAL.fullmatch(text):
+            return (float(text.replace(",", ".")) + (SERIAL_EPOCH - EPOCH).days,) * len(DATE_ORDERS)
+        return days_since_epoch(text, order, first_year)
+
+    cell_codes, words = distinct_texts(cells)
     words = pc.utf8_trim_whitespace(words)
-    parts = pc.extract_regex(words, _WITH_TIME)
-    timed = parts.is_valid()
-    days = pc.if_else(timed, pc.replace_substring_regex(parts.field("day"), "^$", str(_EPOCH)), words)
-    day_codes, days = distinct_texts(days)
-    counts = np.array([_days(day, order, serials) for day in days.to_pylist()]).reshape(-1, len(DATE_ORDERS))
-    seconds = counts[day_codes] * DAY + _clock(parts)[:, None]
-    return {name: seconds[codes, index] for index, name in enumerate(DATE_ORDERS)}
+    parts = pc.extract_regex(words, _DAY_AND_TIME)
+    before_time = pc.replace_substring_regex(parts.field("day"), "^$", str(EPOCH))  # A time alone is on the first day.
+    day_codes, day_texts = distinct_texts(pc.if_else(parts.is_valid(), before_time, words))
+    days = np.array([read_day(text) for text in day_texts.to_pylist()]).reshape(-1, len(DATE_ORDERS))
+    seconds = days[day_codes] * DAY + _seconds_of_day(parts)[:, None]
+    return {name: seconds[cell_codes, index] for index, name in enumerate(DATE_ORDERS)}
 
 
 def _seconds(moments: np.ndarray) -> np.ndarray:
     return (moments.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
 
 
-def _clock(parts: pa.StructArray) -> np.ndarray:
+def _seconds_of_day(parts: pa.StructArray) -> np.ndarray:
+    """Seconds from midnight in UTC, given the groups of _DAY_AND_TIME. A missing group counts as 0."""
+
     def number(name: str) -> np.ndarray:
         digits = pc.utf8_lpad(pc.replace_substring(parts.field(name), ",", "."), 1, "0")
         return digits.cast(pa.float64()).fill_null(0).to_numpy()
 
+    hour = number("hour")
     half = parts.field("half")
-    hour = np.where(matches(half, "."), number("hour") % 12 + 12 * matches(half, "[pP]"), number("hour"))
-    zone = np.where(matches(parts.field("sign"), "-"), -1, 1) * (number("hours") * 60 + number("minutes"))
-    return (hour * 60 + number("minute") - zone) * 60 + number("second")
-
-
-def _days(text: str, order: str | None, serials: bool) -> list[float]:
-    """Days since 1970 under each of DATE_ORDERS."""
-    if serials and re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        return [float(text.replace(",", ".")) + (_EXCEL_EPOCH - _EPOCH).days] * len(DATE_ORDERS)
-    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", text[:60].casefold())
-    fields = re.findall(r"\d+|[^\W\d]+|[^\s,./\-]", _FILLER.sub(" ", re.sub("[年月日]", "-", text)))
-    if (certain := _certain_fields(fields)) is not None:
-        return [_count(*certain)] * len(DATE_ORDERS)
-    if not re.fullmatch(r"\d\d?([./-]) ?\d\d?\1 ?(\d\d|\d{4})", text):
-        return [math.nan] * len(DATE_ORDERS)
-    first, second, third = fields
-    if "." in text and len(third) == 2 and len(first + second) < 4 and not order:  # as likely a version number
-        return [math.nan] * len(DATE_ORDERS)
-    dmy, mdy, ymd = _count(third, second, first), _count(third, first, second), _count(first, second, third)
-    if "-" not in text and order != "ymd" and not (math.isnan(dmy) and math.isnan(mdy)):
-        ymd = math.nan
-    return [dmy, mdy, ymd]
-
-
-def _certain_fields(fields: list[str]) -> tuple[str, str, str] | None:
-    """Year, month and day, where a month's name or a leading year leaves no doubt."""
-    months = [str(_MONTH_NUMBERS[field]) for field in fields if field in _MONTH_NUMBERS]
-    numbers = [field for field in fields if field.isdecimal()]
-    if len(months) + len(numbers) != len(fields) or not numbers:
-        return None
-    year_first = len(numbers[0]) == 4
-    if len(months) == 1 and len(numbers) == 2:
-        year, day = numbers if year_first else numbers[::-1]
-        return year, months[0], day
-    if len(months) == 1 and len(numbers) == 1 and year_first:
-        return numbers[0], months[0], "1"
-    if not months and len(numbers) == 3 and year_first:
-        return numbers[0], numbers[1], numbers[2]
-    if not months and sorted(map(len, numbers)) == [2, 4]:
-        year, month = numbers if year_first else numbers[::-1]
-        return (year, month, "1") if year[:2] in ("19", "20") else None
-    return None
-
-
-def _count(year: str, month: str, day: str) -> float:
-    if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
-        return math.nan
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as POSIX reads two digits
-    try:
-        return (datetime.date(century + int(year), int(month), int(day)) - _EPOCH).days
-    except ValueError:
-        return math.nan
+    hour = np.where(matches(half, "."), hour % 12 + 12 * matches(half, "[pP]"), hour)
+    zone_sign = np.where(matches(parts.field("zone_sign"), "-"), -1, 1)
+    zone_minutes = zone_sign * (number("zone_hours") * 60 + number("zone_minutes"))
+    return (hour * 60 + number("minute") - zone_minutes) * 60 + number("second")
