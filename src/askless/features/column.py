@@ -44,6 +44,7 @@ class Column:
         used: Whether models learn from the column.
         is_quantity: Whether its values are floats on a scale, which can be shown in a histogram.
         is_prose: Whether its cells are running text, which needs room and which a sentence model can embed.
+        is_multidimensional: Whether one cell says as much as many columns do, as a text or a vector does.
         needs_all_rows: Whether a cell's meaning may depend on other rows, as that of 01/02/2024 does.
     """
 
@@ -54,6 +55,7 @@ class Column:
     used: ClassVar[bool] = True
     is_quantity: ClassVar[bool] = False
     is_prose: ClassVar[bool] = False
+    is_multidimensional: ClassVar[bool] = False
     needs_all_rows: ClassVar[bool] = False
     text_model = None
 

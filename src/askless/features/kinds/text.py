@@ -42,6 +42,7 @@ class TextColumn(Column):
     text_model: str | None = None
 
     is_prose: ClassVar[bool] = True
+    is_multidimensional: ClassVar[bool] = True
 
     @classmethod
     def recognise(cls, sample: Sample) -> Column | None:

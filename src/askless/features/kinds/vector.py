@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,8 @@ class VectorColumn(Column):
 
     kind: str = "vector"
     length: int = 0
+
+    is_multidimensional: ClassVar[bool] = True
 
     @classmethod
     def recognise(cls, sample: Sample) -> Column | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice, zip_longest
 
@@ -31,7 +31,9 @@ _OUR_COLUMNS = ({"askless_check"}, {"askless_mark"}, {"source", "expected_cost"}
 Records = tuple[list[pa.Array], np.ndarray, np.ndarray]  # the columns, and each row's line and number of cells
 
 
-def read_delimited(raw: bytes, source: str, reading: Reading, wanted: set[str], escaped: bool) -> Table:
+def read_delimited(
+    raw: bytes, source: str, reading: Reading, wanted: set[str], escaped: bool | Callable[[Table], bool]
+) -> Table:
     data = _as_utf8(raw, source)
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
     delimiter = reading.delimiter or find_delimiter(data, source)
@@ -46,7 +48,7 @@ def read_delimited(raw: bytes, source: str, reading: Reading, wanted: set[str], 
     grid = Table(cells, source, lines, reading=replace(reading, delimiter=delimiter))
     table, header = find_table(grid, wanted)
     _check_widths(grid, widths, table, header)
-    if escaped or written_by_askless(table):
+    if (escaped(table) if callable(escaped) else escaped) or written_by_askless(table):
         plain = {name: _column(unescape_formulas(texts(cells))) for name, cells in table.cells.items()}
         plain_names = unescape_formulas(pa.array(table.names)).to_pylist()
         table = replace(table, cells=pd.DataFrame(plain).set_axis(plain_names, axis=1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,11 @@ from askless.tables.table import Reading, Table, distinct_names, name_key
 
 
 def read_table(
-    source: Any, reading: Reading | None = None, *, escaped: bool = False, wanted: Iterable[Any] = ()
+    source: Any,
+    reading: Reading | None = None,
+    *,
+    escaped: bool | Callable[[Table], bool] = False,
+    wanted: Iterable[Any] = (),
 ) -> Table:
     """Read a text file, a workbook, a Parquet file, a pandas, Polars or Arrow table, or an array.
 
@@ -42,7 +46,7 @@ def read_table(
         ) from None
 
 
-def _read(source: Any, reading: Reading, escaped: bool, wanted: Iterable[Any]) -> Table:
+def _read(source: Any, reading: Reading, escaped: bool | Callable[[Table], bool], wanted: Iterable[Any]) -> Table:
     if isinstance(source, str | os.PathLike):
         table = _read_file(Path(source), reading, escaped, {name_key(name) for name in wanted if name is not None})
     else:
@@ -93,7 +97,7 @@ def _nullable(kind: pa.DataType) -> Any:
     return {pa.bool_(): pd.BooleanDtype(), pa.large_string(): TEXT}.get(kind)
 
 
-def _read_file(path: Path, reading: Reading, escaped: bool, wanted: set[str]) -> Table:
+def _read_file(path: Path, reading: Reading, escaped: bool | Callable[[Table], bool], wanted: set[str]) -> Table:
     try:
         data = None if path.is_dir() else path.read_bytes()
     except OSError as error:
