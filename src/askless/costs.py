@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import median_low
 from typing import Any, Literal
 
 import numpy as np
@@ -53,9 +54,9 @@ class Costs:
     pairs: Mapping[tuple[Hashable, Hashable], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        misses = {_plain(name): _amount(cost, f"missing {name!r}") for name, cost in self.misses.items()}
+        misses = {plain_name(name): _amount(cost, f"missing {name!r}") for name, cost in self.misses.items()}
         pairs = {
-            (_plain(true), _plain(predicted)): _amount(cost, f"predicting {predicted!r} for a true {true!r}")
+            (plain_name(true), plain_name(predicted)): _amount(cost, f"predicting {predicted!r} for a true {true!r}")
             for (true, predicted), cost in self.pairs.items()
         }
         object.__setattr__(self, "misses", misses)
@@ -76,7 +77,8 @@ class Costs:
         """A K by K matrix in the order of `classes`. Say what its `rows` are: the wrong way round would be silent."""
         if rows not in ("predicted", "true"):
             raise AsklessError(f"rows must be 'predicted' or 'true', not {rows!r}.")
-        cells, size = np.asarray(_in_order(_in_order(matrix, classes, 0), classes, -1), dtype=object), len(classes)
+        size = len(classes)
+        cells = np.asarray(_in_order(_in_order(matrix, classes, 0), classes, -1), dtype=object)
         if len(set(classes)) < size:
             raise AsklessError(f"The classes {listing(classes)} repeat a name. Give each once.")
         if cells.shape != (size, size):
@@ -84,10 +86,49 @@ class Costs:
         by_true = cells if rows == "true" else cells.T
         return cls(pairs={(t, p): by_true[i, j] for i, t in enumerate(classes) for j, p in enumerate(classes)})
 
+    @property
+    def classes(self) -> list[Hashable]:
+        """The classes that the costs name."""
+        return list(dict.fromkeys([*self.misses, *(name for pair in self.pairs for name in pair)]))
+
+    def renamed(self, names: Mapping[Any, Any]) -> Costs:
+        """The same costs under other names. Those of a class that `names` lacks are left out."""
+        misses = {names[true]: cost for true, cost in self.misses.items() if true in names}
+        pairs = {
+            (names[true], names[predicted]): cost
+            for (true, predicted), cost in self.pairs.items()
+            if true in names and predicted in names
+        }
+        return Costs(misses, pairs)
+
+    def extended(self, classes: Sequence[Any], new: Sequence[Any]) -> Costs:
+        """These costs of `classes`, with costs on the same scale for the `new` ones.
+
+        Missing a new class costs what missing a typical one does. Deciding it wrongly costs as much as the dearest
+        other mistake on that row, so that a new class is never a cheap way out.
+
+        >>> Costs.miss({"good": 200, "bad": 1000}).extended(["good", "bad"], ["ugly"]).misses["ugly"]
+        200.0
+        """
+        if not self.pairs and len(self.misses) < len(classes):
+            return self  # The user has left other classes at 1, so 1 is on their scale.
+        dearest = dict(zip(classes, self.matrix(classes).max(axis=0).tolist(), strict=True))
+        typical = median_low([cost for cost in dearest.values() if cost] or [1.0])
+        if not self.pairs:
+            return self if typical == 1 else Costs({**self.misses, **dict.fromkeys(new, typical)})
+        every = [*classes, *new]
+        added = {
+            (true, predicted): dearest.get(true, typical)
+            for true in every
+            for predicted in every
+            if true != predicted and not (true in dearest and predicted in dearest)
+        }
+        return Costs(self.misses, {**self.pairs, **added})
+
     def matrix(self, classes: Iterable[Any]) -> np.ndarray:
         """K by K in the order of `classes`: the cost of predicting i when the truth is j."""
         position = {name: index for index, name in enumerate(classes)}
-        for name in [*self.misses, *(name for pair in self.pairs for name in pair)]:
+        for name in self.classes:
             if name not in position:
                 raise AsklessError(f"The costs name {name!r}, which is not a class. {suggestion(name, position)}")
         matrix = np.full((len(position), len(position)), np.nan if self.pairs else 1.0)
@@ -115,7 +156,8 @@ class Costs:
         return expected_costs(_probabilities(probabilities, names), self.matrix(names))
 
 
-def _plain(name: Hashable) -> Hashable:
+def plain_name(name: Hashable) -> Hashable:
+    """A class as Python's own type, if it is one of NumPy's."""
     return name.item() if isinstance(name, np.generic) else name
 
 
@@ -131,16 +173,19 @@ def _amount(cost: Any, what: str) -> float:
 
 def _in_order(table: Any, classes: Iterable[Any], axis: int) -> Any:
     """A pandas object that names the classes along this axis goes by those names. Anything else goes by position."""
-    if not isinstance(table, pd.DataFrame | pd.Series) or isinstance(names := table.axes[axis], pd.RangeIndex):
+    if not isinstance(table, pd.DataFrame | pd.Series):
         return table
-    position, wanted = {name: index for index, name in enumerate(names)}, list(classes)
-    if len(names) != len(wanted) or set(position) != set(wanted):
+    names = table.axes[axis]
+    position = {name: index for index, name in enumerate(names)}
+    wanted = list(classes)
+    if isinstance(names, pd.RangeIndex) or len(names) != len(wanted) or set(position) != set(wanted):
         return table
     return table.take([position[name] for name in wanted], axis=axis % table.ndim)
 
 
 def _probabilities(probabilities: ArrayLike, names: np.ndarray) -> np.ndarray:
-    table, classes = np.atleast_2d(np.asarray(_in_order(probabilities, names, -1), dtype=float)), len(names)
+    classes = len(names)
+    table = np.atleast_2d(np.asarray(_in_order(probabilities, names, -1), dtype=float))
     if table.ndim != 2 or table.shape[1] != classes:
         raise AsklessError(f"{classes} classes need {classes} probabilities a row, not the shape {table.shape}.")
     if not (table >= 0).all():

@@ -17,7 +17,6 @@ from askless.notebook import summary
 from askless.quality import estimates, sampling
 from askless.quality.estimates import UNANSWERED, Estimate
 from askless.quality.intervals import TAILS
-from askless.quality.packing import Packed
 from askless.quality.sampling import Sample
 from askless.wording import counted, listing, rounded
 
@@ -149,7 +148,7 @@ class Quality:
 
 
 @dataclass(frozen=True)
-class Audit(Packed):
+class Audit:
     """Frozen decisions, and the order in which to check them.
 
     Attributes:

@@ -18,7 +18,6 @@ import numpy as np
 from askless.costs import cheapest, expected_costs
 from askless.errors import AsklessError
 from askless.notebook import summary
-from askless.quality.packing import Packed
 from askless.wording import counted, rounded
 
 WATCHED = 2_000  # rows whose probabilities each snapshot keeps
@@ -30,7 +29,7 @@ WORTHWHILE = 0.005
 
 
 @dataclass(frozen=True)
-class Snapshot(Packed):
+class Snapshot:
     """What the model believed when some questions were asked.
 
     Attributes:

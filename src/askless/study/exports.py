@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from typing import Any
+
+import pandas as pd
 
 from askless.tables import Table, name_key
 
@@ -22,6 +25,17 @@ def is_export(table: Table) -> bool:
         return True
     source = own_column(table, "source")
     return source is not None and "label" in names and bool(table.cells[source].isin(["predicted"]).any())
+
+
+def marked(decisions: pd.DataFrame) -> pd.DataFrame:
+    """A frame of decisions with a mark, which pandas hands on to its columns and to selections of its rows."""
+    decisions.attrs[MARK] = "decisions"
+    return decisions
+
+
+def holds_decisions(labels: Any) -> bool:
+    """Whether labels are the `label` column of a marked frame."""
+    return isinstance(labels, pd.Series) and MARK in labels.attrs and _plain_name(labels.name) == "label"
 
 
 def own_column(table: Table, name: str) -> Hashable | None:

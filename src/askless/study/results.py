@@ -17,7 +17,7 @@ from askless.wording import counted, listing
 
 
 class ConflictError(AsklessError):
-    """A label contradicts a stored one. `conflicts` has the stored label of each such row, by id."""
+    """A label or a note contradicts a stored one. `conflicts` has the stored one of each such row, by id."""
 
     def __init__(self, message: str, conflicts: Mapping[Any, Hashable] | None = None) -> None:
         super().__init__(message)
@@ -33,15 +33,19 @@ class Step:
         skipped: The ids set aside.
         corrected: For those of `told` that had another label before, that label.
         unchanged: Ids left as they were: answered so already or, for `undo`, changed since by another asker.
+        changes: For an `add` or a change of the classes, a phrase for each thing that it did.
+        number: The study's revision that the step made. None if it changed nothing.
     """
 
     told: dict[Any, Any] = field(default_factory=dict)
     skipped: list[Any] = field(default_factory=list)
     corrected: dict[Any, Any] = field(default_factory=dict)
     unchanged: list[Any] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+    number: int | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        parts = []
+        parts = list(self.changes)
         if self.told:
             corrections = f", {len(self.corrected):,} of them corrected" if self.corrected else ""
             examples = listing((f"{id}: {label}" for id, label in self.told.items()), 5)
@@ -58,12 +62,18 @@ class Step:
 
 @dataclass(frozen=True)
 class AuditProgress:
-    """How far the latest audit has come. Rows that are neither answered nor open were skipped."""
+    """How far the latest audit has come.
+
+    Attributes:
+        open: The rows that wait for an answer. A stale audit has none: its rows have gone back to the questions.
+        stale: Whether it is over, because the decisions have changed or it was withdrawn.
+    """
 
     drawn: int
     answered: int
     open: int
     stale: bool
+    withdrawn: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
-"""The study: one table, its labels, and the loop of asking and telling."""
+"""The study: one table, its labels, and the loop of asking and telling. Each method hands its work to `loop`."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,19 +12,38 @@ import pandas as pd
 
 from askless.costs import Costs
 from askless.errors import AsklessError
+from askless.features import Column
+from askless.goals import Goal
 from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
 from askless.quality.stopping import Advice
-from askless.study.contents import Contents
+from askless.study import exports
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.training_set import TrainingSet
-from askless.study.loop import ask, audit, create, doubts, overview, predict, status, tell
+from askless.study.loop import (
+    add,
+    ask,
+    audit,
+    create,
+    doubts,
+    history,
+    lookup,
+    overview,
+    predict,
+    settings,
+    status,
+    tell,
+    undo,
+)
 from askless.study.loop.ask import Batch, Hold, check_count
-from askless.study.loop.oracle import Oracle, consult
+from askless.study.loop.oracle import Oracle, run
+from askless.study.loop.predict import OtherTable
 from askless.study.pool import intake
-from askless.study.results import AuditProgress, ConflictError, Overview, Status, Step
+from askless.study.pool.features import fixed_sample
+from askless.study.results import AuditProgress, Overview, Status, Step
 from askless.study.store import database
-from askless.study.store.records import SKIPPED, Entry, Note
+from askless.study.store.class_changes import ClassChanges
+from askless.study.store.recipes import Recipes
 from askless.study.store.settings import Settings
 from askless.study.store.store import Store
 from askless.study.workspace import Workspace
@@ -38,10 +56,11 @@ if TYPE_CHECKING:
     from askless.study.classifier import StudyClassifier
 
 
-class Study(Contents):
+class Study:
     """Asks for the labels worth having, and decides every other row. Make one with `create` or `open`.
 
     Threads may share a study, and processes its file. Wherever an id or a class is taken, its text does as well.
+    Every result is up to date with the file, whoever wrote to it last.
 
     >>> study = Study.create(None, [[0.0], [0.1], [0.9], [1.0]], classes=["low", "high"], model="neighbors")
     >>> print(study.tell({0: "low", 3: "high"}))
@@ -50,11 +69,12 @@ class Study(Contents):
     ['low', 'low', 'high', 'high']
 
     Attributes:
-        remarks: What the user should know about how the last table given was read.
+        remarks: What the user should know about how the last table given was read, or about the last `set`.
     """
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+        self._workspace = workspace
+        self._store = workspace.store
         self.remarks: list[str] = []
 
     @classmethod
@@ -69,8 +89,10 @@ class Study(Contents):
         ignore: Iterable[Any] | None = None,
         kinds: Mapping[Any, str] | None = None,
         add_classes: Iterable[Any] = (),
+        descriptions: Mapping[Any, str] | None = None,
         costs: Costs | None = None,
         price: float | None = None,
+        goal: Goal | None = None,
         model: Any = "auto",
         strategy: Any = "value",
         encoder: Any = "auto",
@@ -86,15 +108,18 @@ class Study(Contents):
         Args:
             table: A path, a frame (pandas or Polars) or an array.
             classes: By default those in the `label` column. `add_classes` come after them.
-            id: The column of ids. Without it rows go by a frame's index, or count from 1 in a file and 0 in an array.
+            id: The column of ids. Without it rows go by a frame's index, or by their number.
             label: Holds the labels known so far. Any column can be given by its name, or its number from 1.
             ignore: Columns that are shown but not learned from.
             kinds: For a column that was misjudged, "number", "category", "date", "text" or "vector".
-            price: That of one label, in the units of the costs.
+            descriptions: What each class means, for those who label.
+            price: The price of one label, in the units of the costs.
+            goal: What the user wants from the table, from `askless.goals`. By default, the lowest cost.
             model: The name of a built-in one, or a scikit-learn classifier.
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
             encoder: A scikit-learn transformer, or None to use the columns as they are.
             text_model: A sentence model for text columns, by its name on the Hugging Face Hub or its folder.
+            count_from: The number of the first row, if the table has no ids. 0 is what pandas gives the same table.
             reading: Options for a file that is ambiguous.
             client: A Dask client on which `predict` and `export` run.
             progress: Called with a task's name, the work done and the total.
@@ -103,25 +128,25 @@ class Study(Contents):
         if file:
             database.check_free(file)
         plugins = Plugins(model, strategy, "none" if encoder is None else encoder)
-        ignore = [] if ignore is None else intake.as_list(ignore)
-        source = intake.read_source(table, reading, [id, label, *ignore], progress)
-        entry, pool, remarks = create.first_entry(
-            table,
-            source,
-            plugins,
+        options = create.Options(
             classes=classes,
             add_classes=intake.as_list(add_classes),
+            descriptions=descriptions or {},
             id=id,
             label=label,
-            ignore=ignore,
+            ignore=[] if ignore is None else intake.as_list(ignore),
             kinds=kinds or {},
             costs=costs,
             price=price,
+            goal=goal,
             text_model=text_model,
             seed=seed,
+            count_from=count_from,
         )
-        store = Store.create(file, entry, source if isinstance(source, Table) else None)
-        workspace = Workspace.of(store, plugins, client, progress)
+        source = intake.read_source(table, reading, [id, label, *options.ignore], progress)
+        entry, pool, remarks = create.first_entry(table, source, plugins, options)
+        store = Store.create(file, Recipes(vars(plugins)), entry, source if isinstance(source, Table) else None)
+        workspace = Workspace(store, plugins, client, progress)
         workspace.pools.remember([1], pool)
         study = cls(workspace)
         study.remarks = remarks
@@ -140,8 +165,9 @@ class Study(Contents):
         progress: Progress | None = None,
     ) -> Self:
         """Go on with a study. Pass your own model, strategy or encoder again, and a Parquet `pool` that has moved."""
-        store, plugins = Store.open(Path(path)), Plugins(model, strategy, encoder)
-        study = cls(Workspace.of(store, plugins, client, progress, moved=None if pool is None else Path(pool)))
+        plugins = Plugins(model, strategy, encoder)
+        store = Store(Path(path), Recipes(vars(plugins)))
+        study = cls(Workspace(store, plugins, client, progress, moved=None if pool is None else Path(pool)))
         try:
             plugins.check(study._settings)
         except BaseException:
@@ -152,6 +178,15 @@ class Study(Contents):
     def close(self) -> None:
         """Let go of the file. Nothing is lost without this: every change is saved as it is made."""
         self._store.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make the block's calls one write, which no other writer comes between. An exception takes back all.
+
+        Other threads and processes wait meanwhile, so leave `ask` and `predict` outside it.
+        """
+        with self._store.writing():
+            yield
 
     # Asking and telling
 
@@ -166,6 +201,10 @@ class Study(Contents):
         """Draw rows on which to check the decisions. With `draw=False`, only rows that were drawn before."""
         return self._frame(audit.audit(self._workspace, count, Hold(str(asker), lease), draw))
 
+    def withdraw_audit(self, *, asker: str = "") -> None:
+        """End the audit. Its open rows go back to the questions, and its answers are learned from."""
+        audit.withdraw(self._store, str(asker))
+
     def tell(
         self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
     ) -> Step:
@@ -173,106 +212,98 @@ class Study(Contents):
 
         A new label for a labelled row corrects it or, with `replace=False`, raises ConflictError.
         """
-        if not isinstance(labels, Mapping | pd.Series):
-            raise AsklessError(f"The labels cannot be a {type(labels).__name__}. Give a dict or a Series by row id.")
-        classes, given, skipped = self._settings.classes, list(labels.items()), intake.as_list(skip)
-        codes = [classes.code(label, f", for the row {id!r},") for id, label in given] + [SKIPPED] * len(skipped)
-        rows = self._rows([id for id, _ in given] + skipped)
-        answers = [(*row, code) for row, code in zip(rows, codes, strict=True)]
-        return tell.tell(self._store, answers, replace, str(asker))
+        return tell.tell(self._workspace, labels, intake.as_list(skip), replace, str(asker))
 
     def skip(self, ids: Iterable[Any], *, asker: str = "") -> Step:
         """Set rows aside. They can still be labelled, and a row that has a label keeps it."""
         return self.tell({}, skip=ids, asker=asker)
 
     def undo(self, *, asker: str = "") -> Step:
-        """Take back the asker's last tell or skip, and return it. Its questions are open again."""
-        return tell.undo(self._store, str(asker))
+        """Take back the asker's last `tell`, `skip`, `add` or change of the classes, and say what it was."""
+        return undo.undo(self._workspace, str(asker))
+
+    def undoable(self, count: int, *, asker: str = "") -> list[Step]:
+        """The next `count` steps that `undo` would take back, newest first."""
+        check_count(count, "steps", least=0)
+        with self._store.reading() as state:
+            return undo.undoable(state, str(asker), count)
 
     def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
 
-        `oracle(rows)` returns their labels, in order or by id. None skips a row.
+        `oracle(rows)` returns or yields their labels, in order or by id. None skips a row. Every answer that it has
+        given is kept, also after an exception or Ctrl-C.
         """
-        check_count(budget, "questions", least=0)
-        check_count(batch, "rows in a batch")
-        asked = told = 0
-        while asked < budget and (rows := ask.ask(self._workspace, min(batch, budget - asked), Hold()).rows):
-            pool = self._pool
-            codes, fault = consult(oracle, pool.typed(np.array(rows)), self._settings.classes)
-            given = zip(rows, pool.ids.at(rows), codes, strict=True)
-            tell.tell(self._store, [(row, id, code) for row, id, code in given if code is not None], True, "")
-            if fault:
-                raise AsklessError(f"{fault} The other labels of the batch are kept.")
-            asked, told = asked + len(rows), told + len(rows) - codes.count(SKIPPED)
-            self._workspace.progress("Asking the oracle", asked, budget)
-        return told
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Make the block's calls one change, which no other writer comes between. An exception takes back all."""
-        with self._store.writing():
-            yield
-
-    def audit_progress(self) -> AuditProgress | None:
-        with self._store.reading() as state:
-            return audit.audit_progress(state)
-
-    @property
-    def ids(self) -> pd.Index:
-        return self._pool.ids.index
-
-    @property
-    def class_ids(self) -> dict[Any, int]:
-        return {name: id for id, name in enumerate(self.classes)}
+        return run(self._workspace, oracle, budget, batch)
 
     def note(self, id: Any, text: str, seen: str | None = None) -> None:
-        """Keep a remark on a row, in place of any earlier one. An empty one removes it."""
-        ((row, id),) = self._rows([id])
-        text = str(text or "").encode(errors="replace").decode()  # SQLite refuses a lone surrogate
-        with self._store.writing() as state:
-            stored = state.notes.get(id, "")
-            if seen is not None and stored not in (seen, text):
-                raise ConflictError(f"The note on the row {id!r} was changed meanwhile. Read it first.", {id: stored})
-            if stored != text:
-                self._store.append(Entry("note", note=Note(row, id, text)))
+        """Keep a remark on a row, in place of any earlier one. An empty one removes it.
+
+        With `seen`, the note that the writer started from, it raises ConflictError if another is stored by now.
+        """
+        tell.note(self._workspace, id, text, seen)
 
     # Changing the study
 
-    def add(self, table: Any, *, reading: Reading | None = None) -> pd.Index:
+    def add(self, table: Any, *, reading: Reading | None = None, asker: str = "") -> pd.Index:
         """Bring in more rows, with any labels in the label column, and return their ids."""
-        return create.add(self._workspace, table, reading, self.remarks)
+        ids, self.remarks[:] = add.add(self._workspace, table, reading, str(asker))
+        return ids
 
     def set(
         self,
         *,
         add_classes: Iterable[Any] = (),
+        rename_classes: Mapping[Any, Any] | None = None,
+        merge_classes: Mapping[Any, Any] | None = None,
+        remove_classes: Iterable[Any] = (),
+        descriptions: Mapping[Any, str] | None = None,
         costs: Costs | None = None,
         ignore: Iterable[Any] | None = None,
         kinds: Mapping[Any, str] | None = None,
         price: float | None = None,
         clear_price: bool = False,
+        goal: Goal | None = None,
         text_model: AnyPath | None = None,
+        asker: str = "",
     ) -> None:
-        """Change what is given, all or nothing. `ignore` replaces the ignored columns; `kinds` adds to the kinds.
+        """Change what is given, all or nothing.
 
-        A `text_model` of "none" goes back to words alone.
+        Args:
+            rename_classes: The new name by the old. This comes first, so the other arguments use the new names.
+            merge_classes: For each class that goes, the class that gets its labels.
+            remove_classes: Classes that have no label.
+            descriptions: What each class means. An empty one removes it.
+            ignore: Replaces the ignored columns.
+            kinds: Adds to the kinds given before.
+            text_model: "none" goes back to words alone.
+            asker: Who can undo the changes to the classes.
         """
-        more, ignored = intake.as_list(add_classes), None if ignore is None else intake.as_list(ignore)
+        classes = ClassChanges(
+            rename=rename_classes or {},
+            add=intake.as_list(add_classes),
+            merge=merge_classes or {},
+            remove=intake.as_list(remove_classes),
+            descriptions=descriptions or {},
+        )
+        ignored = None if ignore is None else intake.as_list(ignore)
+        changes = settings.Changes(classes, costs, price, clear_price, goal, ignored, kinds, text_model)
+        self.remarks[:] = settings.change(self._workspace, changes, str(asker))
 
-        def edit(settings: Settings) -> Settings:
-            settings = settings.with_classes(more, costs)
-            if price is not None or clear_price:
-                settings = dataclasses.replace(settings, price=price)
-            if ignored is not None or kinds:
-                left_out = settings.ignored if ignored is None else ignored
-                settings = intake.with_columns(settings, self._pool, left_out, kinds or {})
-            return intake.with_text_model(settings, text_model)
+    def add_class(self, name: Any, *, asker: str = "") -> None:
+        """Its mistakes get costs on the scale of the others, which `remarks` then shows."""
+        self.set(add_classes=[name], asker=asker)
 
-        create.change(self._workspace, edit)
+    def rename_class(self, old: Any, new: Any, *, asker: str = "") -> None:
+        self.set(rename_classes={old: new}, asker=asker)
 
-    def add_class(self, name: Any) -> None:
-        self.set(add_classes=[name])
+    def merge_class(self, source: Any, into: Any, *, asker: str = "") -> None:
+        """Count the labels of `source` as labels of `into`, which keeps its own costs."""
+        self.set(merge_classes={source: into}, asker=asker)
+
+    def remove_class(self, name: Any, *, asker: str = "") -> None:
+        """Remove a class that has no label."""
+        self.set(remove_classes=[name], asker=asker)
 
     def set_costs(self, costs: Costs) -> None:
         self.set(costs=costs)
@@ -290,16 +321,16 @@ class Study(Contents):
     ) -> pd.DataFrame:
         """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table."""
         if ids is None:
-            return predict.frame(self._workspace, self._other(table, reading, count_from, force))
+            return exports.marked(predict.frame(self._workspace, self._other(table, reading, count_from, force)))
         if table is not None:
             raise AsklessError("ids are rows of the study. Give either them or another table.")
-        return predict.frame_of_rows(self._workspace, self._positions(ids))
+        return exports.marked(predict.frame_of_rows(self._workspace, self._positions(ids)))
 
     def export(
         self, table: Any = None, *, reading: Reading | None = None, count_from: int = 0, force: bool = False
     ) -> Iterator[pd.DataFrame]:
         """Blocks of the id, the columns of `predict` and the row's own cells, in bounded memory."""
-        return predict.export(self._workspace, self._other(table, reading, count_from, force))
+        return map(exports.marked, predict.export(self._workspace, self._other(table, reading, count_from, force)))
 
     def classifier(self, *, force: bool = False) -> StudyClassifier:
         """A fitted scikit-learn estimator that can be pickled. It decides raw rows as the study does."""
@@ -310,12 +341,12 @@ class Study(Contents):
     @property
     def can_decide(self) -> bool:
         """Whether the labels are enough for `predict`."""
-        return self._workspace.fits.can_decide(self._training()[0])
+        return self._workspace.fits.can_decide(self._training())
 
     def refit(self) -> None:
         """Fit the model now, if it is out of date, so that the next call need not. Labels can be told meanwhile."""
-        training, labels = self._training()
-        if labels:
+        training = self._training()
+        if self._workspace.fits.can_decide(training):
             self._workspace.fits.fitted(training)
 
     # How it is going
@@ -324,6 +355,11 @@ class Study(Contents):
         """What the latest audit found. None before an audit has an answer."""
         with self._store.reading() as state:
             return audit.quality(state)
+
+    def audit_progress(self) -> AuditProgress | None:
+        """How far the latest audit has come, and whether it is still live. It needs neither the table nor a model."""
+        with self._store.reading() as state:
+            return audit.audit_progress(state)
 
     def audit_size(self, width: float) -> int:
         """About how many audit rows an interval takes that is `width` wide: 0.1 is 10 points from low to high."""
@@ -337,7 +373,7 @@ class Study(Contents):
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
-        return doubts.doubts(self._workspace, self._training()[0])
+        return doubts.doubts(self._workspace, self._training())
 
     def status(self) -> Status:
         with self._store.reading() as state:
@@ -346,7 +382,150 @@ class Study(Contents):
     def overview(self, size: int = 1500) -> Overview:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
         check_count(size, "rows in the overview")
-        return overview.overview(self._workspace, *self._training(), size)
+        return overview.overview(self._workspace, *predict.current_labels(self._workspace), size)
+
+    # Labels and history. These need no table.
+
+    def labels(self) -> pd.Series:
+        """By id, oldest first."""
+        with self._store.reading() as state:
+            return history.labels(state)
+
+    def skipped(self) -> pd.Index:
+        with self._store.reading() as state:
+            return history.skipped(state)
+
+    def notes(self) -> pd.Series:
+        with self._store.reading() as state:
+            return history.notes(state)
+
+    def history(self) -> pd.DataFrame:
+        """Every label, skip, merge and undo, by id and in order.
+
+        The columns are `step`, `time`, `action`, `label`, `source`, `asker` and the row's present `note`. An undo has
+        the label that its row went back to, if there is one.
+        """
+        with self._store.reading() as state:
+            return history.history(state)
+
+    # Rows
+
+    def open_rows(self) -> pd.Index:
+        """The ids of the questions and audit rows that wait for an answer, whoever asked."""
+        with self._store.reading() as state:
+            rows = state.open_rows()
+        return self.ids.take(rows)
+
+    def rows(self, ids: Iterable[Any]) -> pd.DataFrame:
+        """The cells exactly as they were given, without the id and the label column."""
+        return self._workspace.current_pool().cells(self._positions(ids))
+
+    def values(self, ids: Iterable[Any]) -> pd.DataFrame:
+        """The columns that are learned from, each read as its kind."""
+        return self._workspace.current_pool().values(self._positions(ids), self._settings.used)
+
+    def sample(self, size: int = 1500) -> pd.Index:
+        """The ids of a uniform sample of up to 20,000 rows, which is the same every time."""
+        check_count(size, "rows in the sample")
+        ids = self.ids
+        return ids.take(fixed_sample(len(ids), self._settings.seed)[:size])
+
+    def find(self, ids: Iterable[Any]) -> list[Any]:
+        """Each id as the study has it, or None if no row has it."""
+        return [None if found is None else found[1] for found in lookup.find(self._workspace, intake.as_list(ids))]
+
+    @property
+    def ids(self) -> pd.Index:
+        """The ids of all rows, in order."""
+        return self._workspace.current_pool().ids.index
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that rows came from."""
+        with self._store.reading() as state:
+            origins = list(state.origins.values())
+        return [place for origin in origins for place in self._workspace.pools.places(origin)]
+
+    # Settings
+
+    def match_class(self, label: Any) -> Any:
+        """The class that a label means."""
+        classes = self._settings.classes
+        return classes.names[classes.code(label)]
+
+    def own_name(self, name: str) -> str:
+        """What a column of ours is called beside the user's: `label`, or `askless_label` if they have a `label`."""
+        with self._store.reading() as state:
+            return settings.name_beside_columns(state, name)
+
+    @property
+    def path(self) -> Path | None:
+        return self._store.path
+
+    @property
+    def uid(self) -> str:
+        """Tells this study from others, wherever its file goes."""
+        return self._settings.uid
+
+    @property
+    def classes(self) -> list[Any]:
+        return list(self._settings.classes.names)
+
+    @property
+    def class_ids(self) -> dict[Any, int]:
+        """By class, a number that survives renaming and is never given to another class."""
+        classes = self._settings.classes
+        return dict(zip(classes.names, classes.ids, strict=True))
+
+    @property
+    def descriptions(self) -> dict[Any, str]:
+        """By class, for those that have one."""
+        records = self._settings.classes.records
+        return {record.name: record.description for record in records if record.present and record.description}
+
+    @property
+    def former_names(self) -> dict[Any, Any]:
+        """For each name that a class once had, what its labels say today. None if no one class has them."""
+        return self._settings.classes.former_names()
+
+    @property
+    def costs(self) -> Costs:
+        return self._settings.costs
+
+    @property
+    def price(self) -> float | None:
+        return self._settings.price
+
+    @property
+    def goal(self) -> Goal:
+        return self._settings.goal
+
+    @property
+    def columns(self) -> list[Column]:
+        """What each column was taken to be, without the id, the label and the ignored ones."""
+        return list(self._settings.columns)
+
+    @property
+    def ignored(self) -> list[Hashable]:
+        return list(self._settings.ignored)
+
+    @property
+    def id_name(self) -> Hashable:
+        return self._settings.id_name
+
+    @property
+    def label_name(self) -> Hashable | None:
+        return self._settings.label
+
+    @property
+    def revision(self) -> int:
+        """Rises whenever labels, rows, settings, notes or audits change."""
+        with self._store.reading() as state:
+            return state.revision
+
+    def __len__(self) -> int:
+        with self._store.reading() as state:
+            return state.rows
 
     def __enter__(self) -> Self:
         return self
@@ -361,16 +540,22 @@ class Study(Contents):
     def _repr_html_(self) -> str:
         return self.status()._repr_html_()
 
-    def _training(self) -> tuple[TrainingSet, dict[int, int]]:
-        """What the model learns from, and all labels, at one moment."""
-        with self._store.reading() as state:
-            return self._workspace.fits.training_set(state), dict(state.labels)
+    @property
+    def _settings(self) -> Settings:
+        return self._workspace.current_settings()
 
-    def _other(self, table: Any, reading: Reading | None, count_from: int, force: bool) -> predict.OtherTable | None:
-        return None if table is None else predict.OtherTable(table, reading, count_from, force, self.remarks)
+    def _training(self) -> TrainingSet:
+        with self._store.reading() as state:
+            return self._workspace.fits.training_set(state)
+
+    def _positions(self, ids: Iterable[Any]) -> np.ndarray:
+        return np.array([row for row, _ in lookup.locate(self._workspace, intake.as_list(ids))], np.intp)
+
+    def _other(self, table: Any, reading: Reading | None, count_from: int, force: bool) -> OtherTable | None:
+        return None if table is None else OtherTable(table, reading, count_from, force, self.remarks)
 
     def _frame(self, batch: Batch) -> pd.DataFrame:
-        rows = self._pool.typed(np.array(batch.rows, np.intp))
+        rows = self._workspace.current_pool().typed(np.array(batch.rows, np.intp))
         if batch.note:
             rows.attrs["note"] = batch.note
         return rows

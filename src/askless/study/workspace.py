@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakMethod
 
 from askless.progress import Progress, silent
 from askless.study.learning.fit_cache import FitCache
 from askless.study.learning.plugins import Plugins
 from askless.study.pool.loader import PoolLoader
+from askless.study.pool.pool import Pool
+from askless.study.store.settings import Settings
 from askless.study.store.store import Store
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
-@dataclass(frozen=True, eq=False)
 class Workspace:
     """It only holds the parts: each does its own job.
+
+    Args:
+        moved: Where the user says that a Parquet pool now is.
 
     Attributes:
         store: The study's file, and the state that follows from it.
@@ -30,18 +34,36 @@ class Workspace:
         asking: Held while questions are chosen, so that two threads do not both choose the same rows.
     """
 
-    store: Store
-    pools: PoolLoader
-    fits: FitCache
-    plugins: Plugins
-    client: Client | None
-    progress: Progress
-    asking: threading.Lock = field(default_factory=threading.Lock)
+    def __init__(
+        self,
+        store: Store,
+        plugins: Plugins,
+        client: Client | None,
+        progress: Progress | None,
+        moved: Path | None = None,
+    ) -> None:
+        self.store = store
+        self.plugins = plugins
+        self.client = client
+        self.progress = progress or silent
+        self.asking = threading.Lock()
+        self._moved = moved
+        self.pools = PoolLoader(store, self.progress, moved)
+        self.fits = FitCache(self.pools, plugins)
+        store.on_reset = WeakMethod(self._drop_caches)
 
-    @classmethod
-    def of(
-        cls, store: Store, plugins: Plugins, client: Client | None, progress: Progress | None, moved: Path | None = None
-    ) -> Workspace:
-        progress = progress or silent
-        pools = PoolLoader(store, progress, moved)
-        return cls(store, pools, FitCache(pools, plugins), plugins, client, progress)
+    def current_settings(self) -> Settings:
+        with self.store.reading() as state:
+            return state.settings
+
+    def current_pool(self) -> Pool:
+        with self.store.reading() as state:
+            origins = dict(state.origins)
+            settings = state.settings
+        return self.pools.pool(origins, settings)
+
+    def _drop_caches(self) -> None:
+        """Both go by the numbers of steps, which mean something else in another history."""
+        if self.store.path:  # A study in memory has no other copy of its tables.
+            self.pools = PoolLoader(self.store, self.progress, self._moved)
+        self.fits = FitCache(self.pools, self.plugins)

@@ -86,7 +86,7 @@ class Labelling(RuleBasedStateMachine):
 
     @rule()
     def predict(self):
-        if self.plain.labels():
+        if len(set(self.plain.labels().values())) > 1:
             first, second = (study.predict() for study in self.studies)
             assert first.equals(second)
             assert first.index.tolist() == list(self.plain.cells)

@@ -120,7 +120,7 @@ def test_a_full_disk_changes_nothing_and_the_study_goes_on(path):
 @pytest.mark.parametrize("file_mode", [0o444, 0o666])
 def test_a_read_only_folder_can_be_read_and_refuses_the_rest(path, file_mode):
     with Study.open(path) as study:
-        study.tell({0: "good"})
+        study.tell({0: "good", 1: "bad"})
     with tempfile.TemporaryDirectory() as folder:  # unlike pytest's own, this one is open to another user
         copy = Path(shutil.copy(path, folder))
         copy.chmod(file_mode)
@@ -160,7 +160,7 @@ def test_other_files_are_refused(path, tmp_path):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "newer askless"),
+        ("PRAGMA user_version = 3", "newer askless"),
         ("UPDATE settings SET json = '{'", "is damaged"),
         ("DELETE FROM settings", "is damaged"),
         ("DELETE FROM steps", "is damaged"),
@@ -175,11 +175,11 @@ def test_a_newer_or_mangled_study_is_refused(path, statement, message):
 
 def test_labels_can_be_read_though_the_cells_are_damaged(path):
     with Study.open(path) as study:
-        study.tell({0: "good"})
+        study.tell({0: "good", 1: "bad"})
     with contextlib.closing(sqlite3.connect(path)) as connection:
         connection.executescript("UPDATE cells SET data = substr(data, 100)")
     with Study.open(path) as study:
-        assert study.labels().to_dict() == {0: "good"}
+        assert study.labels().to_dict() == {0: "good", 1: "bad"}
         with pytest.raises(AsklessError, match="is damaged"):
             study.predict()
 

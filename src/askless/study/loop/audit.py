@@ -1,13 +1,20 @@
-"""Drawing audit rows, and reading the figures off their answers."""
+"""Drawing audit rows, reading the figures off their answers, and withdrawing an audit."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
+from askless.errors import AsklessError
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
+from askless.quality.estimates import UNANSWERED
+from askless.study.learning.training_set import TrainingSet
 from askless.study.loop.ask import Batch, Hold, check_count
+from askless.study.pool.ids import Ids
 from askless.study.results import AuditProgress
 from askless.study.seeds import Purpose, generator, sample_except
+from askless.study.state.audits import AuditState, stored_plan
 from askless.study.state.state import State
 from askless.study.store.records import Draw, Entry, Question
 from askless.study.store.store import Store
@@ -15,79 +22,185 @@ from askless.study.workspace import Workspace
 from askless.wording import counted
 
 
+class Preparation(NamedTuple):
+    """What was worked out with the store unlocked.
+
+    Attributes:
+        moment: What `_moment` gave for the state that it was worked out from.
+        plan: That of a new audit, if one is needed and there are decisions to audit.
+    """
+
+    moment: tuple[int, int, bool]
+    ids: Ids
+    plan: Audit | None
+
+
 def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
     """Open audit rows and then, if `draw`, new ones: of the live audit, or of a new one if there is none."""
     check_count(count, "audit rows")
     store = workspace.store
-    while True:
+
+    def prepare() -> Preparation:
         with store.reading() as state:
-            training, audits = workspace.fits.training_set(state), len(state.audits)
+            moment = _moment(state)
+            training = workspace.fits.training_set(state)
             answered = np.sort(state.answered_rows())
-            rows, planning = state.rows, draw and state.live_audit is None
-        if planning and len(answered) == rows:
-            return Batch([], "Every row is labelled or skipped, so there are no decisions to audit.")
-        ids, plan = workspace.pools.pool(training.origins, training.settings).ids, None
-        if planning:
-            rng = generator(training.settings.seed, Purpose.AUDIT, audits)
-            positions = sample_except(rows, answered, AUDIT_POOL, rng)
-            probabilities = workspace.fits.predictions(training, positions).probabilities
-            costs = training.settings.matrix
-            plan = Audit.plan(positions, probabilities, costs, rows=rows - len(answered), count=count, rng=rng)
-        with store.writing() as state:
-            if (state.taught, len(state.audits)) != (training.step, audits):
-                continue  # someone changed the decisions while they were being frozen
-            if draw:
-                _draw(store, state, plan, count, hold.asker)
-            offered = _offered(state, hold.asker)[:count]
-            first, expires = state.questions_asked + 1, hold.expiry()
-            taken = enumerate(zip(offered, ids.at(offered), strict=True), first)
-            questions = (Question(row, id, number, "audit", None, hold.asker, expires) for number, (row, id) in taken)
-            store.pose([_numbered_as_before(state, question) for question in questions])
-            return Batch(offered, None if len(offered) == count else _why_short(state, len(offered), draw))
+            rng = generator(state.settings.seed, Purpose.AUDIT, state.audits.begun)
+            planning = draw and state.live_audit is None
+        ids = workspace.pools.pool(training.origins, training.settings).ids
+        return Preparation(moment, ids, _plan(workspace, training, answered, count, rng) if planning else None)
+
+    def commit(state: State, prepared: Preparation) -> Batch | None:
+        if _moment(state) != prepared.moment:
+            return None  # Someone changed the decisions while they were being frozen.
+        if prepared.plan:
+            plan = stored_plan(prepared.plan, state.settings.classes)
+            drawn = _places_for(state, plan.positions, 0, count)
+            store.append(Entry("audit", hold.asker, draw=Draw(drawn, plan, state.recipe)))
+        elif state.live_audit is None:
+            return Batch([], _why_none(state, draw))
+        elif draw:
+            _draw_more(store, state, state.live_audit, count, hold.asker)
+        offered = _offered(state, hold.asker)[:count]
+        store.pose(_questions(state, offered, prepared.ids, hold))
+        return Batch(offered, None if len(offered) == count else _why_short(state, len(offered), draw))
+
+    return store.retrying(prepare, commit)
+
+
+def withdraw(store: Store, asker: str) -> None:
+    with store.writing() as state:
+        latest = state.audits.latest
+        if latest is None or latest.withdrawn:
+            raise AsklessError("There is no audit to withdraw. Every row without an answer can be asked about.")
+        store.append(Entry("withdraw", asker))
 
 
 def quality(state: State) -> Quality | None:
     """The figures of the latest audit that has an answer."""
-    for audit in reversed(state.audits):
-        answers = np.array([state.labels.get(row, -1) for row in audit.rows], np.intp)
-        if figures := audit.plan.quality(answers, state.settings.classes.names, stale=audit is not state.live_audit):
-            return figures
+    for audit in reversed(state.audits.all):
+        live = audit is state.live_audit
+        answers = _answers(state, audit)
+        if answers:
+            plan, classes = audit.plan(state.settings)
+            by_place = np.array([answers.get(row, UNANSWERED) for row in audit.queue[: audit.drawn].tolist()], np.intp)
+            waiting = len(state.open_audit_rows()) if live else 0
+            return plan.quality(by_place, classes, stale=not live, open=waiting)
     return None
 
 
 def audit_progress(state: State) -> AuditProgress | None:
-    if not state.audits:
+    audit = state.audits.latest
+    if audit is None:
         return None
-    answered = sum(row in state.labels for row in state.audit_rows)
-    return AuditProgress(len(state.audit_rows), answered, len(state.open_audit_rows()), state.live_audit is None)
+    return AuditProgress(
+        drawn=len(audit.rows),
+        answered=len(_answers(state, audit)),
+        open=len(state.open_audit_rows()),
+        stale=audit is not state.live_audit,
+        withdrawn=audit.withdrawn,
+    )
 
 
-def _draw(store: Store, state: State, plan: Audit | None, count: int, asker: str) -> None:
-    """Go down the queue until there are `count` rows to offer. Rows skipped since count as drawn."""
-    queue = (plan or state.audits[-1].plan).positions
-    start = 0 if plan else len(state.audit_rows)
-    wanted = count if plan else count - len(_offered(state, asker))
-    fresh = [place for place, row in enumerate(queue[start:].tolist(), start) if row not in state.standings]
-    if plan or (wanted > 0 and fresh):
-        store.append(Entry("audit", asker, draw=Draw(fresh[:wanted][-1] + 1 if fresh else len(queue), plan)))
+def _answers(state: State, audit: AuditState) -> dict[int, int]:
+    """The labels of an audit's rows. Once it is over, `ask` picks the hard ones among them, and those do not count."""
+    labelled = [row for row in audit.rows if row in state.labels]
+    if audit is not state.live_audit:
+        labelled = [row for row in labelled if state.standings[row].answer.source == "audit"]
+    return {row: state.labels[row] for row in labelled}
+
+
+def _moment(state: State) -> tuple[int, int, bool]:
+    """Equal for as long as the decisions and the audit of them stay the same."""
+    return state.taught, state.audits.begun, state.live_audit is None
+
+
+def _plan(
+    workspace: Workspace, training: TrainingSet, answered: np.ndarray, count: int, rng: np.random.Generator
+) -> Audit | None:
+    """Freeze the model's decisions. A copy that takes a labelled row's label is none of them."""
+    rows = sum(origin.rows for origin in training.origins.values())
+    positions = sample_except(rows, answered, AUDIT_POOL, rng)
+    if not len(positions):
+        return None
+    predictions = workspace.fits.predictions(training, positions)
+    decided = ~predictions.copied
+    if not decided.any():
+        return None
+    return Audit.plan(
+        positions[decided],
+        predictions.probabilities[decided],
+        training.settings.matrix,
+        decisions=predictions.decisions[decided],
+        rows=round((rows - len(answered)) * decided.mean()),
+        count=count,
+        rng=rng,
+        copies=workspace.fits.copy_groups(training, positions[decided]),
+    )
+
+
+def _draw_more(store: Store, state: State, audit: AuditState, count: int, asker: str) -> None:
+    """Go down the queue until there are `count` rows to offer."""
+    wanted = count - len(_offered(state, asker))
+    if wanted > 0:
+        drawn = _places_for(state, audit.queue, audit.drawn, wanted)
+        if drawn > audit.drawn:
+            store.append(Entry("audit", asker, draw=Draw(drawn)))
+
+
+def _places_for(state: State, queue: np.ndarray, start: int, wanted: int) -> int:
+    """How far to draw for `wanted` more rows to ask about. Copies, and rows skipped since, count as drawn."""
+    seen = set(queue[:start].tolist())
+    for place, row in enumerate(queue[start:].tolist(), start):
+        if row not in seen and row not in state.standings:
+            wanted -= 1
+        if not wanted:
+            return place + 1
+        seen.add(row)
+    return len(queue)
 
 
 def _offered(state: State, asker: str) -> list[int]:
     """The open rows that no other asker has on lease, the asker's own first. Any asker may finish an audit."""
-    audited = [question for question in state.waiting.values() if question.source == "audit"]
-    own = {question.row for question in audited if question.asker == asker}
-    leased = {question.row for question in audited if question.expires is not None and question.held()} - own
-    return sorted((row for row in state.open_audit_rows() if row not in leased), key=lambda row: row not in own)
+    own, free = [], []
+    for row in state.open_audit_rows():
+        question = state.waiting.get(row)
+        if question is None or question.source != "audit":
+            free.append(row)
+        elif question.asker == asker:
+            own.append(row)
+        elif question.expires is None or not question.held():
+            free.append(row)
+    return own + free
 
 
-def _numbered_as_before(state: State, question: Question) -> Question:
-    """Offering a row again is no new question, and must not change the questions that come later."""
-    earlier = state.questions.get(question.row)
-    return question._replace(number=earlier.number) if earlier else question
+def _questions(state: State, rows: list[int], ids: Ids, hold: Hold) -> list[Question]:
+    audit = state.live_audit
+    assert audit is not None
+    chances = dict(zip(audit.queue.tolist(), audit.stored_plan.chances(audit.drawn).tolist(), strict=False))
+    expires = hold.expiry()
+    questions = []
+    for number, (row, id) in enumerate(zip(rows, ids.at(rows), strict=True), state.questions_asked + 1):
+        earlier = state.questions.by_row.get(row)
+        if earlier and earlier.source == "audit" and (earlier.step or 0) >= audit.step:
+            questions.append(earlier._replace(asker=hold.asker, expires=expires))
+            continue
+        # A row that was asked about before keeps its number, so that the questions that come later do not change.
+        number = earlier.number if earlier else number
+        questions.append(Question(row, id, number, "audit", None, hold.asker, expires, chance=chances[row]))
+    return questions
+
+
+def _why_none(state: State, draw: bool) -> str:
+    if not draw:
+        return "No row is left to audit: no audit is under way."
+    if len(state.standings) == state.rows:
+        return "Every row is labelled or skipped, so there are no decisions to audit."
+    return "Every row that is left is a copy of a labelled row, so there are no decisions to audit."
 
 
 def _why_short(state: State, offered: int, draw: bool) -> str:
-    held = len(state.open_audit_rows()) - offered
-    reason = "the audit has drawn all the rows that it can" if draw else "no more of the audit's rows are open"
     left = f"Only {counted(offered, 'row')} can be audited" if offered else "No row is left to audit"
-    return f"{left}: {reason}{f', and other askers hold {held:,}' if held else ''}."
+    reason = "the audit has drawn all the rows that it can" if draw else "no more of the audit's rows are open"
+    held = len(state.open_audit_rows()) - offered
+    return f"{left}: {reason}, and other askers hold {held:,}." if held else f"{left}: {reason}."

@@ -1,50 +1,116 @@
-"""Putting questions to a function, and making sense of what it returns."""
+"""Putting questions to a function, and keeping every answer that it gives."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
+from askless.study.loop.ask import Hold, ask, check_count
+from askless.study.loop.tell import tell
 from askless.study.pool.intake import as_list
-from askless.study.store.classes import Classes
-from askless.study.store.records import SKIPPED
+from askless.study.workspace import Workspace
 from askless.tables.cells import cell_text, is_gap
-from askless.wording import counted
+from askless.wording import counted, listing
 
 Oracle = Callable[[pd.DataFrame], Any]
 
 
-def consult(oracle: Oracle, rows: pd.DataFrame, classes: Classes) -> tuple[list[int | None], str | None]:
-    """Each row's class code or SKIPPED. A row with no usable answer has None, and the first such fault is named.
+def run(workspace: Workspace, oracle: Oracle, budget: int, batch: int) -> int:
+    """Put up to `budget` questions to the oracle, and return how many labels it gave."""
+    check_count(budget, "questions", least=0)
+    check_count(batch, "rows in a batch")
+    asked = 0
+    told = 0
+    while asked < budget:
+        rows = ask(workspace, min(batch, budget - asked), Hold()).rows
+        if not rows:
+            break
+        told += _consult(workspace, oracle, workspace.current_pool().typed(np.array(rows)))
+        asked += len(rows)
+        workspace.progress("Asking the oracle", asked, budget)
+    return told
 
-    A fault is not raised, because the batch's other labels have been paid for.
-    """
+
+def _consult(workspace: Workspace, oracle: Oracle, rows: pd.DataFrame) -> int:
+    """Record the oracle's answers to one batch. They have been paid for, so they are kept whatever goes wrong."""
     ids = rows.index.tolist()
-    reply, order = oracle(rows), rows.index.tolist()
-    labels = _by_id(order if set(order) == set(ids) else ids, reply)  # The oracle may have sorted the rows in place.
-    codes = [None if id not in labels else SKIPPED if is_gap(labels[id]) else classes.get(labels[id]) for id in ids]
-    if None not in codes:
-        return codes, None
-    if (id := ids[codes.index(None)]) in labels:
-        return codes, str(classes.unknown(labels[id], f", from the oracle for the row {id!r},"))
-    return codes, f"The oracle gave no label for the row {id!r}. Return one, or None to skip it."
+    answers: dict[Any, Any] = {}
+    try:
+        _collect(oracle(rows), rows, ids, answers)
+        _record(workspace, ids, answers)
+    except BaseException:  # Ctrl-C too, which may also have cut the recording short
+        with suppress(_Unusable):
+            _record(workspace, ids, answers)
+        raise
+    return sum(not is_gap(answers[id]) for id in ids)
+
+
+class _Unusable(AsklessError):
+    """The oracle's answer for a row is missing, or is no class."""
+
+
+def _record(workspace: Workspace, ids: list[Any], answers: dict[Any, Any]) -> None:
+    """Tell the usable answers, and then refuse the first of the others."""
+    classes = workspace.current_settings().classes
+    labels, skipped, faults = {}, [], []
+    for id in ids:
+        if id not in answers:
+            faults.append(f"The oracle gave no label for the row {id!r}. Return one, or None to skip it.")
+        elif is_gap(answers[id]):
+            skipped.append(id)
+        elif classes.get(answers[id]) is None:
+            faults.append(str(classes.unknown(answers[id], f", from the oracle for the row {id!r},")))
+        else:
+            labels[id] = answers[id]
+    tell(workspace, labels, skipped, replace=True, asker="")
+    if faults:
+        raise _Unusable(f"{faults[0]} The other labels of the batch are kept.")
+
+
+def _collect(reply: Any, rows: pd.DataFrame, ids: list[Any], answers: dict[Any, Any]) -> None:
+    """Put a reply into `answers` by id. Of a generator that fails, what it had yielded is put there too."""
+    if isinstance(reply, Iterator):
+        yielded = []
+        try:
+            for label in reply:
+                yielded.append(label)  # list() would drop them all on an exception
+        except BaseException:
+            answers.update(zip(_order(rows, ids), yielded, strict=False))
+            raise
+        reply = yielded
+    answers.update(_by_id(_order(rows, ids), reply))
+
+
+def _order(rows: pd.DataFrame, ids: list[Any]) -> list[Any]:
+    """The ids in the order that the oracle left the rows in, since it may have sorted them in place."""
+    order = rows.index.tolist()
+    return order if set(order) == set(ids) else ids
 
 
 def _by_id(ids: list[Any], reply: Any) -> dict[Any, Any]:
     """A mapping or a Series goes by id. A sequence, or a Series that was given no index, is in the rows' order."""
-    if isinstance(reply, pd.DataFrame) and reply.shape[1] == 1:
+    if isinstance(reply, pd.DataFrame):
+        if reply.shape[1] != 1:
+            raise AsklessError(f"The oracle gave a frame for {len(ids):,} rows. Return one label for each row.")
         reply = reply.iloc[:, 0]
-    if isinstance(reply, Mapping | pd.Series):
+    if isinstance(reply, Mapping) or (isinstance(reply, pd.Series) and not _is_in_order(reply, ids)):
         labels = dict(reply.items())
-        if isinstance(reply, Mapping) or set(ids) <= labels.keys() or list(labels) != list(range(len(ids))):
-            as_text = {id: labels[text] for id in ids if (text := cell_text(id)) in labels and text not in ids}
-            return as_text | labels
+        texts = {id: cell_text(id) for id in ids}
+        return {id: labels[text] for id, text in texts.items() if text in labels and text not in ids} | labels
     ordered = reply.ravel().tolist() if isinstance(reply, np.ndarray) else as_list(reply)
-    if len(ordered) != len(ids) or isinstance(reply, pd.DataFrame):
-        gave = "a frame" if isinstance(reply, pd.DataFrame) else counted(len(ordered), "label")
-        raise AsklessError(f"The oracle gave {gave} for {len(ids):,} rows. Return one label for each row.")
+    if len(ordered) != len(ids):
+        raise AsklessError(
+            f"The oracle gave {counted(len(ordered), 'label')} for {len(ids):,} rows, so it is unclear which row "
+            f"each is for: {listing(ordered, len(ids))}. Return one label for each row."
+        )
     return dict(zip(ids, ordered, strict=True))
+
+
+def _is_in_order(reply: pd.Series, ids: list[Any]) -> bool:
+    index = reply.index.tolist()
+    return index == list(range(len(ids))) and not set(ids) <= set(index)

@@ -4,113 +4,107 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.quality.audit import Audit
-from askless.study.store.records import SKIPPED, Answer, Draw, Entry, Origin, Question
+from askless.study.state.answers import Answers, labelled_at
+from askless.study.state.audits import Audits, AuditState
+from askless.study.state.questions import FROM_ASK, Questions
+from askless.study.store.records import Answer, Entry, Origin, Question, Recipe
 from askless.study.store.settings import Settings
 
 
-class Standing(NamedTuple):
-    """A row's answer, the step that gave it, and what an undo of that step goes back to."""
+class Undoable(NamedTuple):
+    """A step that its asker can take back, and the settings before it."""
 
-    answer: Answer
-    step: int
-    previous: Standing | None
-
-
-@dataclass
-class Auditing:
-    """An audit, and what it takes to tell whether its decisions are still the study's.
-
-    Attributes:
-        rows: Those drawn, in order.
-        basis: The state's, when it was planned.
-        changed: Each other row whose label has changed since, with the step that gave the label it had (0 for none).
-    """
-
-    plan: Audit
-    basis: tuple[Any, ...]
-    rows: dict[int, None] = field(default_factory=dict)
-    changed: dict[int, int] = field(default_factory=dict)
+    entry: Entry
+    before: Settings
 
 
 class State:
     """Rows go by their position in the pool, and classes by their code.
 
     Attributes:
+        recipe: The one that this process runs.
+        origins: The tables of the pool, by the step that brought each.
         labels: Each labelled row's class, oldest first.
-        standings: Each labelled or skipped row's answer.
+        standings: The vote that stands on each labelled or skipped row.
         waiting: The questions whose rows have no answer, whether or not anyone still holds them.
         answered: The questions that have an answer, audits aside.
-        taught: The last step that changed what the model learns from, or how it decides.
-        undoable: Each asker's tells that have not been taken back.
+        live_audit: The latest audit, unless it is stale or withdrawn.
+        taught: The last step that changed the training labels, or anything else that a fit or a decision reads.
+        basis_step: The last step that changed the rows, the classes (not their names), costs, columns or goal.
+        unasked_step: The last step that changed the training labels other than by answering an open question of `ask`.
+        relabelled: By step, the standing labels that a merge, or its undoing, gave to another class.
+        undoable: Each asker's steps that can be taken back, by step and oldest first.
         known: For each id that the history mentions, its row and the id itself, which spares reading the table.
+        last_snapshot: How many questions had been answered when the latest snapshot was kept.
     """
 
     settings: Settings
 
-    def __init__(self) -> None:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
         self.entries: list[Entry] = []
         self.origins: dict[int, Origin] = {}
-        self.rows = self.taught = self.questions_asked = 0
-        self.labels: dict[int, int] = {}
-        self.standings: dict[int, Standing] = {}
-        self.questions: dict[int, Question] = {}
-        self.waiting: dict[int, Question] = {}
-        self.answered: dict[int, Question] = {}
+        self.rows = 0
+        self.answers = Answers()
+        self.labels = self.answers.labels
+        self.standings = self.answers.standings
+        self.questions = Questions(self.standings)
+        self.waiting = self.questions.waiting
+        self.answered = self.questions.answered
+        self.audits = Audits()
+        self.live_audit: AuditState | None = None
         self.notes: dict[Hashable, str] = {}
-        self.audits: list[Auditing] = []
-        self.undoable: dict[str, list[Entry]] = defaultdict(list)
+        self.taught = 0
+        self.basis_step = 0
+        self.unasked_step = 0
+        self.relabelled: dict[int, list[Answer]] = {}
+        self.undoable: dict[str, dict[int, Undoable]] = defaultdict(dict)
         self.known: dict[Hashable, tuple[int, Hashable]] = {}
         self.last_snapshot: int | None = None
+        self._basis: tuple[Any, ...] = ()  # what decisions depend on, other than labels and the recipe
 
     @property
     def revision(self) -> int:
         return len(self.entries)
 
     @property
-    def basis(self) -> tuple[Any, ...]:
-        """What decisions depend on, other than labels."""
-        return self.rows, self.settings.basis
-
-    @property
-    def live_audit(self) -> Auditing | None:
-        """The latest audit, unless it is stale."""
-        audit = self.audits[-1] if self.audits else None
-        return audit if audit and not audit.changed and audit.basis == self.basis else None
+    def questions_asked(self) -> int:
+        return self.questions.last_number
 
     @property
     def audit_rows(self) -> dict[int, None]:
-        """The rows that the latest audit drew."""
-        return self.audits[-1].rows if self.audits else {}
+        """The rows that the live audit has drawn. Any other audit holds none."""
+        return self.live_audit.rows if self.live_audit else {}
 
     def open_audit_rows(self) -> list[int]:
         return [row for row in self.audit_rows if row not in self.standings]
 
     def asked(self) -> list[Question]:
-        """The unanswered questions of `ask`, held or not, without those whose row the audit has drawn since."""
+        """The unanswered questions of `ask` in order, held or not, without those whose row the audit has drawn."""
         drawn = self.audit_rows
-        return [question for row, question in self.waiting.items() if question.source != "audit" and row not in drawn]
+        questions = (question for row, question in self.waiting.items() if row not in drawn)
+        return sorted((question for question in questions if question.source != "audit"), key=attrgetter("number"))
 
     def open_rows(self) -> list[int]:
         """The questions that any asker holds, and then the open audit rows."""
         return [question.row for question in self.asked() if question.held()] + self.open_audit_rows()
 
     def answered_rows(self) -> np.ndarray:
-        """Those labelled or skipped."""
+        """The rows that are labelled or skipped."""
         return np.fromiter(self.standings, np.intp, len(self.standings))
 
     def skipped(self) -> list[Answer]:
-        return [standing.answer for standing in self.standings.values() if standing.answer.code == SKIPPED]
+        return [vote.answer for vote in self.standings.values() if vote.answer.kind == "skip"]
 
     def training(self) -> dict[int, int]:
         """The labels that the model may learn from: all but the answers to an audit of its decisions."""
-        audit = self.live_audit
-        return {row: code for row, code in self.labels.items() if row not in audit.rows} if audit else self.labels
+        audited = self.audit_rows
+        return {row: code for row, code in self.labels.items() if row not in audited} if audited else self.labels
 
     def source(self, row: int) -> str:
         """How a row that is being answered now was chosen."""
@@ -118,73 +112,86 @@ class State:
             return "audit"
         if row in self.standings:
             return self.standings[row].answer.source
-        return self.questions[row].source if row in self.questions else "volunteered"
+        question = self.questions.by_row.get(row)
+        return question.source if question else "volunteered"
+
+    def pose(self, stored: Question) -> None:
+        """Take in a question as it is stored."""
+        self.questions.add(stored, self.settings.classes)
+        self.known[stored.id] = stored.row, stored.id
 
     def apply(self, entry: Entry) -> None:
+        """Take in the next step of the history."""
         self.entries.append(entry)
+        if entry.undoes:
+            del self.undoable[entry.asker][entry.undoes]
+        elif entry.action in ("tell", "add", "classes") and entry.step > 1:
+            self.undoable[entry.asker][entry.step] = Undoable(entry, self.settings)
+
         if entry.settings:
-            if entry.step == 1 or entry.settings.basis != self.settings.basis:
-                self.taught = entry.step
-            self.settings = entry.settings
+            self._set(entry.settings, entry.step)
         if entry.origin:
             self.origins[entry.step] = entry.origin
             self.rows += entry.origin.rows
-            self.taught = entry.step
         for answer in entry.answers:
             self._answer(answer, entry)
-        if entry.action == "tell":
-            self.undoable[entry.asker].append(entry)
-        elif entry.action == "undo":
-            self.undoable[entry.asker].pop()
+        if entry.undoes in self.origins:
+            self._take_out(entry.undoes)
         if entry.note:
             self.notes[entry.note.id] = entry.note.text
             self.known[entry.note.id] = entry.note.row, entry.note.id
-        if entry.draw:
-            self._draw(entry.draw)
 
-    def pose(self, question: Question) -> None:
-        self.questions[question.row] = question
-        self.known[question.id] = question.row, question.id
-        self.questions_asked = max(self.questions_asked, question.number)
-        self._file(question.row)
+        if entry.settings or entry.origin or entry.undoes:
+            self._update_basis(entry.step)
+        if entry.draw:
+            self.audits.draw(entry.draw, entry.step, self.settings.classes, self._basis)
+        if entry.action == "withdraw":
+            self.audits.all[-1].withdrawn = True
+        self._update_live_audit(entry.step)
+
+    def _set(self, settings: Settings, step: int) -> None:
+        if step > 1 and settings.classes.records != self.settings.classes.records:
+            self.taught = step  # A fit knows the names too.
+            if settings.classes.layout != self.settings.classes.layout:
+                self.relabelled[step] = self.answers.recode(self.settings.classes, settings.classes)
+                self.questions.recode(settings.classes)
+        self.settings = settings
 
     def _answer(self, answer: Answer, entry: Entry) -> None:
-        row, before = answer.row, self.standings.get(answer.row)
-        after = before.previous if before and entry.undoes else Standing(answer, entry.step, before)
+        row = answer.row
+        before = labelled_at(self.standings.get(row))
+        after = labelled_at(self.answers.record(answer, entry, self.settings.classes))
         self.known[answer.id] = row, answer.id
-        if after:
-            self.standings[row] = after
-        else:
-            del self.standings[row]
-        self._file(row)
-        if answer.code >= 0:
-            self.labels[row] = answer.code
-        else:
-            self.labels.pop(row, None)
-        if _labelled_at(before) == _labelled_at(after) or (row in self.audit_rows and self.live_audit):
+        self.questions.sort(row)
+        if before == after or (self.live_audit and row in self.live_audit.rows):
             return
         self.taught = entry.step
-        if self.audits and row not in self.audit_rows:
-            # Undoing a stray label brings back the very decisions that were frozen, and with them the audit.
-            changed = self.audits[-1].changed
-            if changed.setdefault(row, _labelled_at(before)) == _labelled_at(after):
-                del changed[row]
+        if before or answer.source not in FROM_ASK:
+            self.unasked_step = entry.step
+        self.audits.label_changed(row, before, after)
 
-    def _file(self, row: int) -> None:
-        """Put a row's question with those that are waiting, or answered, or neither."""
-        if question := self.questions.get(row):
-            self.waiting.pop(row, None)
-            self.answered.pop(row, None)
-            if row not in self.standings:
-                self.waiting[row] = question
-            elif self.standings[row].answer.source in ("asked", "random"):
-                self.answered[row] = question
+    def _take_out(self, step: int) -> None:
+        """Forget the last table of the pool. Its positions are free for the next one."""
+        self.rows -= self.origins.pop(step).rows
+        for id in [id for id, (row, _) in self.known.items() if row >= self.rows]:
+            del self.known[id]
+            self.notes.pop(id, None)
+        self.questions.drop_from(self.rows)
+        self.audits.drop_after(step)
 
-    def _draw(self, draw: Draw) -> None:
-        if draw.plan:
-            self.audits.append(Auditing(draw.plan, self.basis))
-        self.audits[-1].rows = dict.fromkeys(self.audits[-1].plan.positions[: draw.drawn].tolist())
+    def _update_basis(self, step: int) -> None:
+        basis = tuple(self.origins), self.settings.basis
+        if basis != self._basis:
+            self._basis = basis
+            self.basis_step = step
+            self.taught = step
 
-
-def _labelled_at(standing: Standing | None) -> int:
-    return standing.step if standing and standing.answer.code >= 0 else 0
+    def _update_live_audit(self, step: int) -> None:
+        """An audit that ends gives its answers to the model, and one that comes back takes them away again."""
+        live = self.audits.live(self._basis, self.recipe)
+        if live is self.live_audit:
+            return
+        if any(row in self.labels for audit in (live, self.live_audit) if audit for row in audit.rows):
+            self.taught = step
+            self.unasked_step = step
+        self.live_audit = live

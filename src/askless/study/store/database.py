@@ -11,7 +11,7 @@ from askless.errors import AsklessError
 from askless.tables import replacing
 
 APPLICATION_ID = int.from_bytes(b"ASKL")
-FORMAT = 1
+FORMAT = 2
 PATIENCE = 60  # seconds to wait for another writer
 
 # docs/format.md describes these.
@@ -23,13 +23,22 @@ CREATE TABLE origins (step INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE cells (step INTEGER NOT NULL, chunk INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (step, chunk));
 CREATE TABLE answers (
     answer INTEGER PRIMARY KEY, step INTEGER NOT NULL, position INTEGER NOT NULL, id TEXT NOT NULL,
-    class INTEGER NOT NULL, source TEXT NOT NULL);
+    kind TEXT NOT NULL, class INTEGER, source TEXT NOT NULL, person TEXT NOT NULL);
+CREATE TABLE hints (
+    step INTEGER NOT NULL, source TEXT NOT NULL, position INTEGER NOT NULL, class INTEGER NOT NULL, confidence REAL,
+    PRIMARY KEY (step, source, position)) WITHOUT ROWID;
 CREATE TABLE notes (step INTEGER PRIMARY KEY, position INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL);
-CREATE TABLE audits (step INTEGER PRIMARY KEY, drawn INTEGER NOT NULL, plan BLOB);
+CREATE TABLE audits (step INTEGER PRIMARY KEY, drawn INTEGER NOT NULL, plan BLOB, recipe INTEGER);
 CREATE TABLE questions (
-    position INTEGER PRIMARY KEY, id TEXT NOT NULL, number INTEGER NOT NULL, source TEXT NOT NULL,
-    probabilities BLOB, asker TEXT NOT NULL, expires REAL);
-CREATE TABLE snapshots (snapshot INTEGER PRIMARY KEY, asked INTEGER NOT NULL, data BLOB NOT NULL);
+    position INTEGER NOT NULL, person TEXT NOT NULL, id TEXT NOT NULL, number INTEGER NOT NULL, source TEXT NOT NULL,
+    purpose TEXT NOT NULL, probabilities BLOB, chance REAL, step INTEGER NOT NULL, recipe INTEGER NOT NULL,
+    asker TEXT NOT NULL, expires REAL, write INTEGER NOT NULL, PRIMARY KEY (position, person)) WITHOUT ROWID;
+CREATE INDEX questions_by_write ON questions (write);
+CREATE TABLE snapshots (
+    snapshot INTEGER PRIMARY KEY, asked INTEGER NOT NULL, step INTEGER NOT NULL, recipe INTEGER NOT NULL,
+    data BLOB NOT NULL);
+CREATE TABLE recipes (recipe INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE writes (write INTEGER PRIMARY KEY, token INTEGER NOT NULL);
 """
 
 
@@ -85,7 +94,7 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
         connection.execute(f"PRAGMA {name}").fetchone()[0]
         for name in ("application_id", "user_version", "page_count", "page_size")
     )
-    if application != APPLICATION_ID:
+    if application != APPLICATION_ID or version < 1:
         raise _no_study(path)
     if version > FORMAT:
         raise AsklessError(
@@ -99,7 +108,12 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
 
 def explained(error: sqlite3.Error, path: Path | None) -> AsklessError:
     """The cause and the remedy of an error from SQLite."""
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+    if forbids_writing(error):
+        return AsklessError(
+            f"Cannot write to {path} ({error}), and nothing has changed. "
+            "Check that it has not been moved, and that both it and its folder are writable."
+        )
+    match _primary_code(error):
         case 0:
             return AsklessError(f"The study cannot be used: {error} Open it again.")
         case sqlite3.SQLITE_NOTADB:
@@ -110,12 +124,17 @@ def explained(error: sqlite3.Error, path: Path | None) -> AsklessError:
             return AsklessError(
                 f"Cannot write or read {path} ({error}), and nothing has changed. Check that the disk has room."
             )
-        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-            return AsklessError(
-                f"Cannot write to {path} ({error}), and nothing has changed. "
-                "Check that it has not been moved, and that both it and its folder are writable."
-            )
     return damaged(path, error)
+
+
+def forbids_writing(error: sqlite3.Error) -> bool:
+    """Whether the file or its folder is read-only."""
+    return _primary_code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM)
+
+
+def _primary_code(error: sqlite3.Error) -> int:
+    """SQLite's result code without its extension. 0 for an error of Python's own, such as a closed connection."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def damaged(path: Path | None, cause: object) -> AsklessError:

@@ -4,24 +4,33 @@ from __future__ import annotations
 
 import time
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from askless.quality.audit import Audit
 from askless.study.store.settings import Settings
 from askless.tables import Reading
 
-# In place of a class's code.
-SKIPPED = -1
-UNANSWERED = -2
+Action = Literal["add", "set", "classes", "tell", "undo", "note", "audit", "withdraw"]
+Kind = Literal["label", "skip", "undo", "final"]
 
 
 class Answer(NamedTuple):
-    """Where a row stands after a step. `row` is its position in the pool, and `source` is how it was chosen."""
+    """What one person said about one row. It is never changed: a later answer outvotes it, or takes it back.
+
+    Attributes:
+        row: The row's position in the pool.
+        kind: A "final" label settles the row. An "undo" takes back the answer of the step that its own step undoes.
+        class_id: None for a skip. For an undo, the class that the row went back to, if it has one.
+        source: How the row was chosen: "asked", "random", "audit", "imported" or "volunteered".
+        by: The person. Empty where none was named.
+    """
 
     row: int
     id: Hashable
-    code: int
+    kind: Kind
+    class_id: int | None
     source: str
+    by: str = ""
 
 
 class Note(NamedTuple):
@@ -35,9 +44,10 @@ class Origin(NamedTuple):
 
     Attributes:
         first_id: The id of the first of them, if askless numbered them.
-        path: That of their file, if they had one.
-        fingerprint: That of a Parquet pool, which is referred to. None if the study holds the cells.
+        path: The path of their file, if they had one.
+        fingerprint: The fingerprint of a Parquet pool, which is referred to. None if the study holds the cells.
         reading: How such a pool spells its numbers and dates, as far as the user said.
+        names: The columns of a table that was added. Those of the first table are in the settings.
     """
 
     rows: int
@@ -45,19 +55,46 @@ class Origin(NamedTuple):
     path: str | None
     fingerprint: str | None = None
     reading: Reading | None = None
+    names: Sequence[Hashable] = ()
+
+
+class Recipe(NamedTuple):
+    """What turns labels into questions and decisions, exactly enough to tell when that has changed.
+
+    Each part is ready for JSON. It has the `name` that the settings have, the `digest` of the parameters if it is the
+    user's own object, and under `built_in` the recipe of each of askless's models that it is or contains.
+    """
+
+    model: dict[str, Any]
+    strategy: dict[str, Any]
+    encoder: dict[str, Any]
+
+    def decides_like(self, other: Recipe) -> bool:
+        """Whether the same labels lead to the same decisions. The strategy only chooses questions."""
+        return self.model == other.model and self.encoder == other.encoder
 
 
 class Draw(NamedTuple):
-    """How many rows of its queue an audit has drawn by now. Only an audit's first draw has the plan."""
+    """How many places of its queue an audit has drawn by now. Only its first draw has the plan and the recipe.
+
+    The plan's decisions are class ids, and its costs have a row and a column for each id.
+    """
 
     drawn: int
-    plan: Audit | None
+    plan: Audit | None = None
+    recipe: Recipe | None = None
 
 
 class Entry(NamedTuple):
-    """One step of the history. Its `action` is add, set, tell, undo, note or audit."""
+    """One step of the history. The store fills in `step` and `time`.
 
-    action: str
+    Attributes:
+        action: "classes" is a change of the settings that touches the classes, and "set" any other.
+        undoes: For an undo, the step that it takes back.
+        settings: All of them from this step on, if it changes any.
+    """
+
+    action: Action
     asker: str = ""
     answers: Sequence[Answer] = ()
     undoes: int | None = None
@@ -75,7 +112,11 @@ class Question(NamedTuple):
     Attributes:
         number: Counts the questions, in the order of asking.
         probabilities: The model's own when it was asked, as little-endian doubles. None if there was no model.
-        expires: When the hold ends, in seconds since 1970. None for never.
+        expires: When the asker's hold ends, in seconds since 1970. None for never.
+        chance: The chance that the row had of being drawn. None if it was not drawn by chance.
+        purpose: "teach", or "check" if it was asked to test the model.
+        by: The person whom it is for. Empty for anyone.
+        step: The study's revision when it was asked. None until the store has filled in this and the `recipe`.
     """
 
     row: int
@@ -85,6 +126,11 @@ class Question(NamedTuple):
     probabilities: bytes | None
     asker: str
     expires: float | None
+    chance: float | None = None
+    purpose: str = "teach"
+    by: str = ""
+    step: int | None = None
+    recipe: Recipe | None = None
 
     def held(self) -> bool:
         return self.expires is None or self.expires > time.time()

@@ -1,191 +1,245 @@
-"""Writing records to the database, and keeping the state in step with it."""
+"""Transactions on a study's database, and keeping the state in step with it."""
 
 from __future__ import annotations
 
-import json
 import sqlite3
 import threading
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
+from weakref import WeakMethod
 from zipfile import BadZipFile
 
 import pyarrow as pa
 
-from askless.quality.audit import Audit
+from askless.errors import AsklessError
 from askless.quality.stopping import Snapshot
 from askless.study.state.state import State
-from askless.study.store.database import create_database, damaged, explained, new_file, open_database
-from askless.study.store.records import Answer, Draw, Entry, Note, Origin, Question
-from askless.study.store.settings import Settings
-from askless.tables import Reading, Table, from_json, table_from_bytes, table_to_bytes, to_json
+from askless.study.store import codec, log
+from askless.study.store.database import create_database, damaged, explained, new_file
+from askless.study.store.file import StudyFile
+from askless.study.store.recipes import Recipes
+from askless.study.store.records import Entry, Question
+from askless.study.store.replica import Replica
+from askless.tables import Table, table_from_bytes, table_to_bytes
 
-_CHUNK = 2**25  # bytes of a table in one BLOB, which SQLite limits to a gigabyte
-_UNREADABLE = (ValueError, LookupError, TypeError, OSError, BadZipFile, pa.ArrowException)
+Prepared = TypeVar("Prepared")
+Result = TypeVar("Result")
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OSError, BadZipFile, pa.ArrowException)
 
 
 class Store:
     """One connection, shared by threads. Its state may be used only inside `reading` or `writing`.
 
     Without a path, cells and snapshots are not turned into bytes: they are in memory already.
+
+    Attributes:
+        on_reset: Called when the history is no longer the one that was read, because the file was replaced or a
+            write was rolled back. Whatever is cached by step must then be dropped. The reference is weak, so
+            that a study which is let go frees its table at once.
     """
 
-    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
+    def __init__(self, path: Path | None, recipes: Recipes, connection: sqlite3.Connection | None = None) -> None:
         self.path = path
-        self._connection = connection
+        self.on_reset: WeakMethod[Callable[[], None]] | None = None
+        self._recipes = recipes
         self._lock = threading.RLock()
-        self._state = State()
-        self._version: int | None = None  # `_others_commits` when the state was read
-        self._snapshots: list[Snapshot] = []
+        self._replica: Replica | None = None
+        self._in_step = False
+        self._resets = 0
+        self._write: log.Write | None = None  # of the transaction under way, once it has changed something
+        self._snapshots: list[Snapshot] = []  # by class id
+        self._file: StudyFile | None = None
+        if connection is None:
+            assert path is not None
+            with self._explaining(), self._decoding():
+                self._file = StudyFile(path, self._verify)
+            connection = self._file.connection
+        self._connection = connection
 
     @classmethod
-    def create(cls, path: Path | None, first: Entry, table: Table | None) -> Store:
+    def create(cls, path: Path | None, recipes: Recipes, first: Entry, table: Table | None) -> Store:
         """A store with one step. Its file appears whole or not at all."""
+        assert first.settings is not None
         with nullcontext(create_database(None)) if path is None else new_file(path) as connection:
-            store = cls(connection, path)
-            store._version = store._others_commits()  # there is no history to replay yet
+            log.add_recipe(connection, recipes.first(first.settings))
+            store = cls(path, recipes, connection)
+            store._replica = Replica(connection, recipes)
+            store._in_step = True
             with store.writing():
                 store.append(first, table)
-        return store if path is None else cls.open(path)
-
-    @classmethod
-    def open(cls, path: Path) -> Store:
-        return cls(open_database(path), path)
+        return store if path is None else cls(path, recipes)
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
-            self._version = None
+            self._file = None
+            self._in_step = False
 
     def reading(self) -> AbstractContextManager[State]:
-        return self._transaction("BEGIN")
+        return self._transaction(writes=False)
 
     def writing(self) -> AbstractContextManager[State]:
         """What the block writes is on disk when it ends. If it raises, none of it is."""
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction(writes=True)
+
+    def retrying(self, prepare: Callable[[], Prepared], commit: Callable[[State, Prepared], Result | None]) -> Result:
+        """Do slow work with the store unlocked, and write its outcome only if that still fits the state.
+
+        `commit` runs in a write transaction. It returns None to have the work done again.
+        """
+        while True:
+            resets = self._resets
+            prepared = prepare()
+            with self.writing() as state:
+                result = commit(state, prepared) if resets == self._resets else None
+            if result is not None:
+                return result
 
     def append(self, entry: Entry, table: Table | None = None) -> None:
         """Add a step to the history, with the cells that it brings."""
-        step, run = self._state.revision + 1, self._connection.execute
-        entry = entry._replace(step=step, time=datetime.now(UTC).isoformat(timespec="milliseconds"))
-        run("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", (step, entry.time, entry.action, entry.asker, entry.undoes))
-        answers = ((step, row, _dump(id), code, source) for row, id, code, source in entry.answers)
-        self._connection.executemany("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", answers)
-        if entry.settings:
-            run("INSERT INTO settings VALUES (?, ?)", (step, entry.settings.to_json()))
-        if origin := entry.origin:
-            fields = origin._asdict() | {"reading": origin.reading and asdict(origin.reading)}
-            run("INSERT INTO origins VALUES (?, ?)", (step, json.dumps(fields)))
+        replica, _ = self._changing()
+        state = replica.state
+        entry = entry._replace(step=state.revision + 1, time=datetime.now(UTC).isoformat(timespec="milliseconds"))
+        log.add_entry(self._connection, entry, replica.recipe_number)
         if table is not None and self.path:
-            data = memoryview(table_to_bytes(table))
-            for chunk, start in enumerate(range(0, len(data), _CHUNK)):
-                run("INSERT INTO cells VALUES (?, ?, ?)", (step, chunk, data[start : start + _CHUNK]))
-        if note := entry.note:
-            run("INSERT INTO notes VALUES (?, ?, ?, ?)", (step, note.row, _dump(note.id), note.text))
-        if draw := entry.draw:
-            run("INSERT INTO audits VALUES (?, ?, ?)", (step, draw.drawn, draw.plan and draw.plan.to_bytes()))
-        self._state.apply(entry)
+            log.add_cells(self._connection, entry.step, table_to_bytes(table))
+        rows = state.rows
+        state.apply(entry)
+        if state.rows < rows:
+            log.delete_questions(self._connection, state.rows)
 
     def pose(self, questions: Sequence[Question]) -> None:
         """Keep new questions, or a change in who holds old ones."""
-        rows = ((row, _dump(id), *rest) for row, id, *rest in questions)
-        self._connection.executemany("INSERT OR REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-        for question in questions:
-            self._state.pose(question)
+        if not questions:
+            return
+        replica, write = self._changing()
+        state = replica.state
+        new = [_as_stored(question, state) for question in questions if question.step is None]
+        old = [question for question in questions if question.step is not None]
+        log.add_questions(self._connection, new, replica.recipe_number, write)
+        log.update_holds(self._connection, old, write)
+        for question in new:
+            state.pose(question)
+        for question in old:
+            state.questions.hand_over(question)
 
     def keep(self, snapshot: Snapshot) -> None:
+        """Keep a snapshot whose probabilities are in today's codes."""
+        replica, _ = self._changing()
+        state = replica.state
+        by_id = state.settings.classes.by_id(snapshot.probabilities)
+        snapshot = replace(snapshot, probabilities=by_id, step=state.revision, recipe=state.recipe)
         if self.path:
-            self._connection.execute("INSERT INTO snapshots VALUES (NULL, ?, ?)", (snapshot.asked, snapshot.to_bytes()))
+            log.add_snapshot(self._connection, snapshot, replica.recipe_number)
         else:
             self._snapshots.append(snapshot)
-        self._state.last_snapshot = snapshot.asked
+        state.last_snapshot = snapshot.asked
 
     def snapshots(self) -> list[Snapshot]:
-        with self.reading(), self._decoding():
-            query = "SELECT data FROM snapshots WHERE snapshot > ? ORDER BY snapshot"
-            newer = self._connection.execute(query, (len(self._snapshots),)).fetchall()
-            self._snapshots += [Snapshot.from_bytes(data) for (data,) in newer]
-            return list(self._snapshots)
+        """All snapshots, oldest first, with probabilities in today's codes."""
+        with self.reading() as state, self._decoding():
+            assert self._replica is not None
+            self._snapshots += log.read_snapshots(self._connection, len(self._snapshots), self._replica.recipes)
+            return self._replica.recoded(self._snapshots, state.settings.classes)
 
     def table(self, step: int) -> Table:
         """The cells that a step brought."""
         with self.reading():
-            chunks = self._connection.execute("SELECT data FROM cells WHERE step = ? ORDER BY chunk", (step,))
-            data = b"".join(chunk for (chunk,) in chunks)
+            data = log.read_cells(self._connection, step)
         with self._decoding():
             return table_from_bytes(data)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[State]:
-        connection = self._connection
-        with self._lock:
+    def _transaction(self, writes: bool) -> Iterator[State]:
+        with self._lock, self._explaining():
+            # In memory nobody else can write, so a state that is in step stays so.
+            settled = not writes and self.path is None and self._in_step
+            if settled or self._connection.in_transaction:  # the transaction is this thread's own, further out
+                assert self._replica is not None
+                yield self._replica.state
+                return
+            if self._file:
+                with self._decoding():
+                    self._connection = self._file.refresh()
+            snapshots = len(self._snapshots)
             try:
-                # In memory nobody else can write, so a state that is in step stays so.
-                current = begin == "BEGIN" and self.path is None and self._version is not None
-                if current or connection.in_transaction:  # the transaction is this thread's own, further out
-                    yield self._state
-                    return
-                changes = connection.total_changes
-                try:
-                    connection.execute(begin)
-                    if (version := self._others_commits()) != self._version:
-                        with self._decoding():
-                            self._state, self._version = self._replay(), version
-                    yield self._state
-                    connection.execute("COMMIT")
-                except BaseException:
-                    if connection.total_changes != changes:
-                        self._version = None  # the state has run ahead of the file
-                    connection.rollback()
-                    raise
-            except sqlite3.Error as error:
-                raise explained(error, self.path) from None
+                self._connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield self._catch_up()
+                self._connection.execute("COMMIT")
+                if self._write and self._file:
+                    self._file.wrote()
+            except BaseException:
+                if self._write:
+                    self._in_step = False  # the state has run ahead of the database
+                    del self._snapshots[snapshots:]
+                self._connection.rollback()
+                raise
+            finally:
+                self._write = None
 
-    def _others_commits(self) -> int:
-        return int(self._connection.execute("PRAGMA data_version").fetchone()[0])
+    def _catch_up(self) -> State:
+        """Bring the state up to date with the database, by replaying only what is new where that is possible."""
+        replica = self._replica
+        if replica and self._in_step and (self._file is None or replica.write == log.last_write(self._connection)):
+            return replica.state
+        continues = self._in_step
+        self._in_step = False  # until it is done, for an interruption would leave a step half applied
+        with self._decoding():
+            if replica is None or not continues or not replica.is_continued_by(self._connection):
+                replica = self._start_afresh()
+            replica.catch_up(self._connection)
+        if self.path is None and self._snapshots:
+            replica.state.last_snapshot = self._snapshots[-1].asked
+        self._in_step = True
+        return replica.state
+
+    def _start_afresh(self) -> Replica:
+        if self._replica is not None:
+            self._resets += 1
+            listener = self.on_reset and self.on_reset()
+            if listener:
+                listener()
+        if self.path:
+            self._snapshots = []
+        self._replica = Replica(self._connection, self._recipes)
+        return self._replica
+
+    def _changing(self) -> tuple[Replica, log.Write]:
+        """Record, once in a transaction, that it changes the study and with which recipe."""
+        assert self._replica is not None
+        if self._write is None:
+            self._write = log.add_write(self._connection)
+            self._replica.write = self._write
+            self._replica.store_recipe(self._connection)
+        return self._replica, self._write
+
+    def _verify(self, connection: sqlite3.Connection) -> None:
+        Replica(connection, self._recipes).catch_up(connection)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise explained(error, self.path) from None
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
         try:
             yield
+        except AsklessError:
+            raise
         except _UNREADABLE as error:
             raise damaged(self.path, error) from error
 
-    def _replay(self) -> State:
-        state, read = State(), self._connection.execute
-        answers = defaultdict(list)
-        for _, step, row, id, code, source in read("SELECT * FROM answers ORDER BY answer"):
-            answers[step].append(Answer(row, _load(id), code, source))
-        settings = {step: Settings.from_json(text) for step, text in read("SELECT * FROM settings")}
-        origins = {step: _origin(json.loads(text)) for step, text in read("SELECT * FROM origins")}
-        notes = {step: Note(row, _load(id), text) for step, row, id, text in read("SELECT * FROM notes")}
-        draws = {
-            step: Draw(drawn, plan and Audit.from_bytes(plan)) for step, drawn, plan in read("SELECT * FROM audits")
-        }
-        for step, time, action, asker, undoes in read("SELECT * FROM steps ORDER BY step"):
-            brought = settings.get(step), origins.get(step), notes.get(step), draws.get(step)
-            state.apply(Entry(action, asker, answers[step], undoes, *brought, step, time))
-        if 1 not in settings or 1 not in state.origins:
-            raise ValueError("its first step is missing")
-        for row, id, *rest in read("SELECT * FROM questions ORDER BY number"):
-            state.pose(Question(row, _load(id), *rest))
-        for (asked,) in read("SELECT asked FROM snapshots ORDER BY snapshot DESC LIMIT 1"):
-            state.last_snapshot = asked
-        return state
 
-
-def _origin(fields: dict[str, Any]) -> Origin:
-    reading = fields.pop("reading")
-    return Origin(**fields, reading=reading and Reading(**reading))
-
-
-def _dump(id: Hashable) -> str:
-    return str(id) if type(id) is int else json.dumps(to_json(id))
-
-
-def _load(text: str) -> Hashable:
-    return int(text) if text.isdecimal() else from_json(json.loads(text))
+def _as_stored(question: Question, state: State) -> Question:
+    probabilities = question.probabilities
+    if probabilities is not None:
+        by_id = state.settings.classes.by_id(codec.decode_probabilities(probabilities))
+        probabilities = codec.encode_probabilities(by_id)
+    return question._replace(probabilities=probabilities, step=state.revision, recipe=state.recipe)

@@ -1,0 +1,83 @@
+"""Adding a table's rows to a study."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from askless.errors import AsklessError
+from askless.study.exports import is_export
+from askless.study.loop.imported import imported
+from askless.study.pool import intake
+from askless.study.pool.pool import Part, Pool, Source, header_of
+from askless.study.state.state import State
+from askless.study.store.records import Entry, Origin
+from askless.study.store.settings import Settings
+from askless.study.workspace import Workspace
+from askless.tables import Reading, Table
+
+
+class Addition(NamedTuple):
+    """A table that has been checked against the `settings` and the `origins` of a study, and the pool with it."""
+
+    settings: Settings
+    origins: dict[int, Origin]
+    entry: Entry
+    pool: Pool
+    remarks: list[str]
+
+
+def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -> tuple[pd.Index, list[str]]:
+    """The ids of the new rows, and remarks for the user."""
+    source = intake.read_later(table, reading, workspace.current_settings(), workspace.progress)
+    intake.check_filled(source)
+    header = header_of(source)
+    if is_export(header):
+        raise AsklessError(
+            f"askless wrote {header.title} itself, and its decisions must not become labels. "
+            "Add the table that it was made from, and then tell the labels that a person has checked."
+        )
+
+    def commit(state: State, addition: Addition) -> Addition | None:
+        if state.origins != addition.origins or state.settings is not addition.settings:
+            return None  # Another writer came first, perhaps with the same ids.
+        workspace.store.append(addition.entry._replace(asker=asker), source if isinstance(source, Table) else None)
+        workspace.pools.remember(list(state.origins), addition.pool)
+        return addition
+
+    added = workspace.store.retrying(lambda: _checked(workspace, table, source), commit)
+    return added.pool.ids.index[-len(source) :], added.remarks
+
+
+def _checked(workspace: Workspace, table: Any, source: Source) -> Addition:
+    with workspace.store.reading() as state:
+        settings = state.settings
+        origins = dict(state.origins)
+    before = workspace.pools.pool(origins, settings)
+    part = Part(source, _next_id(table, source, before, settings))
+    pool = Pool([*before.parts, part], settings)
+    intake.check_ids(pool)
+    intake.check_new(pool)
+    remarks = list(part.header.notes)
+    answers = []
+    if settings.label is not None and part.header.get(settings.label) is not None:
+        answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
+    after = intake.with_columns(settings, pool, settings.ignored, {}, remarks.append)
+    changed = after if after.columns != settings.columns else None
+    origin = intake.origin_of(table, part)._replace(names=tuple(part.header.names))
+    return Addition(settings, origins, Entry("add", answers=answers, settings=changed, origin=origin), pool, remarks)
+
+
+def _next_id(table: Any, source: Source, pool: Pool, settings: Settings) -> int | None:
+    """Where the numbers of added rows begin. None if they bring their own ids."""
+    if settings.id is not None:
+        return None
+    if intake.is_indexed(table):
+        assert isinstance(source, Table)
+        # In a study that numbers its rows, a frame's default index is no id.
+        if pool.parts[0].first_id is None or not source.cells.index.equals(pd.RangeIndex(len(source))):
+            return None
+    if pool.ids.index.dtype.kind not in "iu":
+        raise AsklessError("This study's ids are a frame's index, and the new rows have none. Add them as a frame.")
+    return int(pool.ids.index.max()) + 1

@@ -1,0 +1,99 @@
+"""Changing a study's settings: its classes, costs, price, goal and columns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from askless.costs import Costs
+from askless.errors import AsklessError
+from askless.goals import Goal
+from askless.study.learning.plugins import check_class_count
+from askless.study.pool import intake
+from askless.study.state.state import State
+from askless.study.store.class_changes import ClassChanges, cost_remarks, with_classes
+from askless.study.store.classes import Classes
+from askless.study.store.codec import encode_settings
+from askless.study.store.records import Entry
+from askless.study.store.settings import Settings, own_name
+from askless.study.workspace import Workspace
+from askless.tables import name_key
+from askless.tables.files.atomic import AnyPath
+from askless.wording import counted
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The arguments of `Study.set`. None leaves a setting as it is."""
+
+    classes: ClassChanges
+    costs: Costs | None
+    price: float | None
+    clear_price: bool
+    goal: Goal | None
+    ignore: list[Any] | None
+    kinds: Mapping[Any, str] | None
+    text_model: AnyPath | None
+
+
+def change(workspace: Workspace, changes: Changes, asker: str) -> list[str]:
+    """Make all the changes or none, and return remarks for the user."""
+
+    def prepare() -> tuple[int, Settings, Settings]:
+        with workspace.store.reading() as state:
+            basis_step = state.basis_step
+            before = state.settings
+        return basis_step, before, _changed(workspace, before, changes)
+
+    def commit(state: State, prepared: tuple[int, Settings, Settings]) -> list[str] | None:
+        basis_step, before, after = prepared
+        if state.basis_step != basis_step or state.settings is not before:
+            return None
+        check_no_label_is_lost(state, after.classes)
+        if after.classes.records != before.classes.records:
+            workspace.store.append(Entry("classes", asker, settings=after))
+        elif encode_settings(after) != encode_settings(before):
+            workspace.store.append(Entry("set", asker, settings=after))
+        return cost_remarks(before, after) if changes.costs is None else []
+
+    return workspace.store.retrying(prepare, commit)
+
+
+def check_no_label_is_lost(state: State, classes: Classes) -> None:
+    """Refuse classes that lack one which has labels."""
+    if None not in classes.codes:
+        return
+    class_ids = (vote.answer.class_id for vote in state.standings.values())
+    lost = Counter(classes.name_of(id) for id in class_ids if id is not None and classes.codes[id] is None)
+    if lost:
+        name, count = lost.most_common(1)[0]
+        raise AsklessError(
+            f"The class {name!r} cannot be removed, because it has {counted(count, 'label')}. "
+            "Merge it into another class, or give those rows other labels first."
+        )
+
+
+def name_beside_columns(state: State, name: str) -> str:
+    """What a column of ours is called beside the columns of all the study's tables."""
+    settings = state.settings
+    hidden = {name_key(column) for column in (settings.id, settings.label) if column is not None}
+    columns: list[Hashable] = [*settings.names, *(name for origin in state.origins.values() for name in origin.names)]
+    return own_name(name, [settings.id_name, *(column for column in columns if name_key(column) not in hidden)])
+
+
+def _changed(workspace: Workspace, settings: Settings, changes: Changes) -> Settings:
+    """This may read the table or load a sentence model, so it runs with the store unlocked."""
+    classes = changes.classes.applied(settings.classes)
+    settings = with_classes(settings, classes, changes.costs)
+    if changes.price is not None or changes.clear_price:
+        settings = replace(settings, price=changes.price)
+    if changes.goal is not None:
+        settings = replace(settings, goal=changes.goal)
+    if changes.ignore is not None or changes.kinds:
+        ignored = settings.ignored if changes.ignore is None else changes.ignore
+        settings = intake.with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})
+    settings = intake.with_text_model(settings, changes.text_model)
+    check_class_count(settings)
+    return settings
