@@ -129,7 +129,7 @@ class FitCache:
         """For these rows of the pool, a number that copies share. Rows that are equal by chance each have their own."""
         features = self.features(training, positions)
         groups = np.arange(len(positions))
-        if self.twins(training).is_trusted:
+        if self.twins(training).are_followed:
             _, sets, sizes = np.unique(features.hashes(positions), return_inverse=True, return_counts=True)
             alike = np.flatnonzero(sizes[sets] > 1)
             keys = features.value_keys(positions[alike])

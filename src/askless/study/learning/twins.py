@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from askless.study.pool.copies import BLANK, EqualRows, feature_hashes, value_ke
 from askless.study.pool.features import Features
 from askless.tables import Table
 
-_LEAST_TRUST = 0.5  # Below this an equal row is more likely a coincidence than a copy, and the model decides it.
+_LEAST_TRUST = 0.5  # Below this an equal row is more likely a coincidence than a copy.
+_RARE = 0.05  # The share of rows that are equal to another by chance. Set by hand.
 # The weight of what the table's cells suggest, in disagreements among labelled copies. Set by hand, so that one or two
 # slips of the labeller do not end the trust in copies, and a handful do.
 _PRIOR_WEIGHT = 4
@@ -56,6 +58,8 @@ class Twins:
         hashes: Of the labelled rows' features, each once.
         keys: Their value keys, each once.
         shares: For each of `keys`, the share of each class among the labelled rows that have it.
+        trust: The probability that an equal row is a copy.
+        are_followed: Whether equal rows take their twins' label. If not, the model decides them like any other.
     """
 
     columns: Sequence[Column]
@@ -63,6 +67,7 @@ class Twins:
     keys: pd.Index
     shares: np.ndarray
     trust: float
+    are_followed: bool
 
     @classmethod
     def of(cls, rows: np.ndarray, codes: np.ndarray, features: Features, fitted: Fitted) -> Twins:
@@ -73,17 +78,19 @@ class Twins:
         equal = EqualRows.among(keys)
         counts = np.zeros((len(equal.firsts), fitted.n_classes))
         np.add.at(counts, (equal.sets, codes), 1)
+        disagreements = Disagreements.among(rows, codes, equal, features, fitted)
+        likeness = features.likeness
+        trust = disagreements.trust(likeness.copy_share)
+        # Where coincidences are rare, following a twin costs next to nothing, so only the labels can speak against it.
+        is_harmless = likeness.coincidence_rate < _RARE and disagreements.trust(1) >= _LEAST_TRUST
         return cls(
             columns=features.compared,
             hashes=pd.Index(features.hashes(rows)).unique(),
             keys=pd.Index(keys[equal.firsts]),
             shares=counts / counts.sum(axis=1, keepdims=True),
-            trust=_trust(rows, codes, equal, features, fitted),
+            trust=trust,
+            are_followed=trust >= _LEAST_TRUST or is_harmless,
         )
-
-    @property
-    def is_trusted(self) -> bool:
-        return self.trust >= _LEAST_TRUST
 
     def in_table(self, table: Table, features: np.ndarray) -> Matches:
         return self._match(features, lambda rows: value_keys(table.take(rows), self.columns))
@@ -94,7 +101,7 @@ class Twins:
     def _match(self, features: np.ndarray, read_keys: Callable[[np.ndarray], np.ndarray]) -> Matches:
         """Values are slow to read, so only the few rows whose features match have theirs read."""
         alike = places = np.empty(0, np.intp)
-        if self.is_trusted:
+        if self.are_followed:
             alike = np.flatnonzero(self.hashes.get_indexer(feature_hashes(features)) >= 0)
         if len(alike):
             places = self.keys.get_indexer(read_keys(alike))
@@ -102,19 +109,30 @@ class Twins:
         return Matches(alike[confirmed], self.shares[places[confirmed]], self.trust)
 
 
-def _trust(rows: np.ndarray, codes: np.ndarray, equal: EqualRows, features: Features, fitted: Fitted) -> float:
-    """The probability that an equal row is a copy: what the table suggests, corrected by the labelled copies.
+class Disagreements(NamedTuple):
+    """How many labelled rows differ from their first twin, and how many would if all were equal by chance."""
 
-    A copy never disagrees with its twin, and a coincidence does as often as the model expects. So the disagreements are
-    about Poisson, at 1 - trust times the model's count, and this is their posterior mean under a gamma prior.
-    """
-    earliest = equal.firsts[equal.sets]
-    repeats = np.flatnonzero(earliest != np.arange(len(rows)))[-_REPEATS:]
-    if not len(repeats):
-        return features.share_of_copies
-    first_labels = codes[earliest[repeats]]
-    disagreements = np.sum(codes[repeats] != first_labels)
-    probabilities = fitted.probabilities(features.at(rows[repeats]))
-    expected = np.sum(1 - probabilities[np.arange(len(repeats)), first_labels])
-    coincidences = (_PRIOR_WEIGHT * (1 - features.share_of_copies) + disagreements) / (_PRIOR_WEIGHT + expected)
-    return float(max(1 - coincidences, 0))
+    found: int
+    by_chance: float
+
+    @classmethod
+    def among(
+        cls, rows: np.ndarray, codes: np.ndarray, equal: EqualRows, features: Features, fitted: Fitted
+    ) -> Disagreements:
+        earliest = equal.firsts[equal.sets]
+        repeats = np.flatnonzero(earliest != np.arange(len(rows)))[-_REPEATS:]
+        if not len(repeats):
+            return cls(0, 0.0)
+        first_labels = codes[earliest[repeats]]
+        probabilities = fitted.probabilities(features.at(rows[repeats]))
+        agreeing = probabilities[np.arange(len(repeats)), first_labels]
+        return cls(int(np.sum(codes[repeats] != first_labels)), float(np.sum(1 - agreeing)))
+
+    def trust(self, prior: float) -> float:
+        """The probability that an equal row is a copy, if it was `prior` before these labels.
+
+        Only coincidences disagree, so `found` is about Poisson with the mean (1 - trust) `by_chance`. This is the
+        posterior mean under a gamma prior.
+        """
+        coincidences = (_PRIOR_WEIGHT * (1 - prior) + self.found) / (_PRIOR_WEIGHT + self.by_chance)
+        return max(1 - coincidences, 0.0)

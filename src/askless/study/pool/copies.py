@@ -16,6 +16,9 @@ from askless.features import Column, read_values
 from askless.tables import Table, cell_key
 
 BLANK = np.uint64(0)  # The key of a gap, and of a row of gaps. Such a row is a copy of nothing.
+# Even rows that chance could not make equal differ in label at times: in the benchmark tables that have a few,
+# from none to half of them. Set by hand.
+_LEAST_COINCIDENCE = 0.1
 
 
 class EqualRows(NamedTuple):
@@ -45,36 +48,55 @@ def value_keys(table: Table, columns: Sequence[Column]) -> np.ndarray:
     return _cell_keys(read_values(table, columns)).sum(axis=0)
 
 
-def share_of_copies(values: pd.DataFrame, is_free_form: Sequence[bool]) -> float:
-    """Of the pairs of equal rows in a uniform sample, the share that are copies rather than equal by chance.
+class Likeness(NamedTuple):
+    """What a table's cells say about its equal rows, before any label.
+
+    Attributes:
+        copy_share: Of the pairs of equal rows, the share that are copies rather than equal by chance.
+        coincidence_rate: The share of the rows that are equal to another by chance.
+    """
+
+    copy_share: float
+    coincidence_rate: float
+
+    @classmethod
+    def of(cls, values: pd.DataFrame, is_free_form: Sequence[bool]) -> Likeness:
+        """From a uniform sample of the used columns. A free-form column, such as text, is never equal by chance."""
+        cell_keys = _cell_keys(values)
+        row_keys = cell_keys.sum(axis=0)
+        equal = _count_others(row_keys)
+        estimates = _equal_by_chance(values, is_free_form, cell_keys, equal)
+        # Each row counts about once, so that one large set of equal rows does not speak for the whole table.
+        weights = (row_keys != BLANK) / (1 + equal + estimates.max(axis=0))
+        found = weights @ equal
+        # Columns that depend on each other make every one of the estimates too low, so the highest is taken.
+        expected = np.max(estimates @ weights)
+        # The prior is one copy, and up to one coincidence. It matters only where few rows are equal.
+        copy_share = (max(found - expected, 0) + 1) / (found + 1 + np.clip(expected, _LEAST_COINCIDENCE, 1))
+        return cls(float(copy_share), float((1 - copy_share) * np.mean((equal > 0) & (row_keys != BLANK))))
+
+
+def _equal_by_chance(
+    values: pd.DataFrame, is_free_form: Sequence[bool], cell_keys: np.ndarray, equal: np.ndarray
+) -> np.ndarray:
+    """Estimates by rows: how many others would be equal to each row by chance. `equal` is how many are.
 
     Where rows are equal by chance, as in a table of a few coarse columns, many more are equal but for one column.
-    Copies have no such near misses. So each row's near misses say how many equal rows chance would give it.
-
-    Args:
-        values: The used columns of the sample.
-        is_free_form: For each column, whether its cells are too rich to be equal by chance, as texts are.
+    Copies have no such near misses. So each column gives an estimate, and the last takes the columns as independent.
     """
-    cell_keys = _cell_keys(values)
     row_keys = cell_keys.sum(axis=0)
-    equal = _count_others(row_keys)
-    by_near_misses = np.zeros(len(values))
-    if_independent = np.full(len(values), len(values) - 1.0)
+    others = len(values) - 1
+    estimates = []
+    if_independent = np.full(len(values), float(others))
     for keys, (_, cells), free_form in zip(cell_keys, values.items(), is_free_form, strict=True):
         same_cell = _count_others(keys)
         near_misses = _count_others(row_keys - keys) - equal
-        # The odds that a row has the same cell are taken among the unequal rows, which copies do not inflate.
-        odds = (same_cell - equal) / np.maximum(len(values) - 1 - same_cell, 1)
-        by_near_misses = np.maximum(by_near_misses, near_misses * odds)
+        # The odds of having the same cell are taken among the unequal rows, which copies do not inflate.
+        odds = (same_cell - equal) / np.maximum(others - same_cell, 1)
+        estimates.append(near_misses * odds)
         coarseness = np.where(keys == BLANK, 1, 0 if free_form else _coarseness(cells))
-        if_independent *= coarseness * same_cell / max(len(values) - 1, 1)
-    by_chance = np.maximum(by_near_misses, if_independent)
-    # Each row counts about once, so that one large set of equal rows does not speak for the whole table.
-    weights = (row_keys != BLANK) / (1 + equal + by_chance)
-    found = weights @ equal
-    expected = weights @ by_chance
-    # With no equal rows to go by, a match is a copy for sure if chance could give none, and at even odds if it could.
-    return float((max(found - expected, 0) + 1) / (found + 1 + min(expected, 1)))
+        if_independent *= coarseness * same_cell / max(others, 1)
+    return np.array([*estimates, if_independent])
 
 
 def _cell_keys(values: pd.DataFrame) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from askless.features import Column, TableEncoder, read_values
-from askless.study.pool.copies import BLANK, EqualRows, feature_hashes, share_of_copies, value_keys
+from askless.study.pool.copies import BLANK, EqualRows, Likeness, feature_hashes, value_keys
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
 from askless.study.seeds import Purpose, generator
@@ -125,11 +125,11 @@ class Features:
         return self.at(self.sample[:UNLABELLED_ROWS])
 
     @cached_property
-    def share_of_copies(self) -> float:
+    def likeness(self) -> Likeness:
         """How likely two equal rows of this pool are to be copies, going by the cells alone."""
         rows = np.sort(self.sample[:UNLABELLED_ROWS])
         values = self.pool.gather(rows, lambda number, some: read_values(self._cells(number, some), self.compared))
-        return share_of_copies(values, [column.kind in ("text", "vector") for column in self.columns])
+        return Likeness.of(values, [column.kind in ("text", "vector") for column in self.columns])
 
     def _fit_encoder(self, seed: int) -> TableEncoder:
         source = self.parts[0].source
