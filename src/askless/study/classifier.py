@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.loop.predict import current_labels, readable
 from askless.study.pool.intake import read_later
+from askless.study.pool.mismatch import PoolProfile
 from askless.study.pool.pool import Part
 from askless.study.store.settings import Settings
 from askless.study.workspace import Workspace
@@ -28,6 +29,7 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
 
     _predictor: Predictor
     _settings: Settings
+    _usual: PoolProfile | None
 
     @classmethod
     def of(cls, workspace: Workspace, force: bool = False) -> StudyClassifier:
@@ -36,6 +38,7 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         self = cls()
         self._predictor = workspace.fits.predictor(training, labels)
         self._settings = training.settings
+        self._usual = None if force else workspace.fits.profile(training)
         names = training.settings.classes.names
         comparable = len(set(map(type, names))) == 1
         self._order = sorted(range(len(names)), key=lambda code: names[code] if comparable else str(names[code]))
@@ -59,5 +62,5 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _predictions(self, X: Any) -> Predictions:
-        part = readable(Part(read_later(X, None, self._settings, None), 0), self._settings)
+        part = readable(Part(read_later(X, None, self._settings, None), 0), self._settings, self._usual)
         return Predictions.joined(map(self._predictor.predict_cells, part.blocks()), len(self.classes_))

@@ -18,6 +18,7 @@ from askless.study.learning.twins import Twins
 from askless.study.pool.copies import BLANK
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.loader import PoolLoader
+from askless.study.pool.mismatch import PoolProfile
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
 from askless.wording import counted
@@ -60,9 +61,12 @@ class FitCache:
         with self._encoding:
             features = self._features
             if features is None or features.pool is not pool or features.columns != settings.used:
-                features = Features(pool, settings, self._plugins.new_encoder(settings))
+                features = Features(pool, settings, self._plugins.new_encoder(settings), self._pools.progress)
                 self._features = features
             return features
+
+    def profile(self, training: TrainingSet) -> PoolProfile:
+        return self.features(training).profile
 
     def can_decide(self, training: TrainingSet) -> bool:
         """Whether the labels say anything about the other rows.

@@ -13,6 +13,7 @@ from askless.study.learning.dask import run_blocks
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool import intake
+from askless.study.pool.mismatch import PoolProfile, check_columns
 from askless.study.pool.pool import BLOCK_ROWS, Part, Pool, header_of
 from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.study.workspace import Workspace
@@ -64,11 +65,15 @@ def current_labels(workspace: Workspace) -> tuple[TrainingSet, dict[int, int]]:
         return workspace.fits.training_set(state), dict(state.labels)
 
 
-def readable(part: Part, settings: Settings, note: Callable[[str], None] | None = None) -> Part:
-    """A table that is not the study's, ready to be encoded in blocks."""
-    if settings.encoder.startswith(CUSTOM):
-        return part.as_typed()
-    return part.settled(settings.used, note)
+def readable(
+    part: Part, settings: Settings, usual: PoolProfile | None, note: Callable[[str], None] | None = None
+) -> Part:
+    """A table that is not the study's, ready to be encoded in blocks. It is refused if it is unlike `usual`."""
+    has_own_encoder = settings.encoder.startswith(CUSTOM)
+    ready = part.as_typed() if has_own_encoder else part.settled(settings.used, note)
+    if usual is not None:
+        check_columns(usual, part if has_own_encoder else ready)
+    return ready
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +164,8 @@ def _decide_other(workspace: Workspace, other: OtherTable) -> tuple[Decisions, I
     # Its label column, if it has one, is among the cells to hand back.
     its_settings = replace(settings, names=header.names, id=id, id_name=id_name, label=None)
     other.remarks[:] = header.notes
-    blocks = _predict_parts(workspace, predictor, [readable(part, settings, other.remarks.append)])
+    usual = None if other.force else workspace.fits.profile(training)
+    blocks = _predict_parts(workspace, predictor, [readable(part, settings, usual, other.remarks.append)])
     return Decisions.of(settings, Pool([part], its_settings), {}), blocks
 
 

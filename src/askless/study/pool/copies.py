@@ -101,18 +101,23 @@ def _equal_by_chance(
 
 def _cell_keys(values: pd.DataFrame) -> np.ndarray:
     """Columns by rows. A row's key is the sum of its cells' keys."""
-    hashes = np.array([_cell_hashes(cells) for _, cells in values.items()], np.uint64)
+    hashes = np.array([cell_hashes(cells) for _, cells in values.items()], np.uint64)
     return hashes * _multipliers(len(hashes))[:, None]
 
 
-def _cell_hashes(cells: pd.Series) -> np.ndarray:
+def cell_hashes(cells: pd.Series) -> np.ndarray:
+    """64 bits for each value of one column, and BLANK for a gap."""
     if cells.dtype.kind == "f":
         return np.where(cells.isna(), BLANK, pd.util.hash_array(cells.to_numpy() + 0.0) | np.uint64(1))
-    if cells.dtype == object:  # vectors
+    if holds_vectors(cells):
         cells = cells.map(lambda vector: None if np.isnan(vector).all() else "v" + (vector + 0.0).tobytes().hex())
     places, distinct = pd.factorize(cells)
     spellings = np.array([*map(cell_key, distinct.tolist()), ""], object)  # a gap's place is -1
     return np.where(spellings == "", BLANK, pd.util.hash_array(spellings, categorize=False))[places]
+
+
+def holds_vectors(cells: pd.Series) -> bool:
+    return cells.dtype == object and len(cells) > 0 and isinstance(cells.iloc[0], np.ndarray)
 
 
 def _coarseness(cells: pd.Series) -> float:

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from askless.features import Column, TableEncoder, read_values
+from askless.progress import Progress, silent
 from askless.study.pool.copies import BLANK, EqualRows, Likeness, feature_hashes, value_keys
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
+from askless.study.pool.mismatch import PoolProfile
 from askless.study.pool.pool import Pool
 from askless.study.seeds import Purpose, generator
 from askless.study.store.settings import Settings
@@ -41,7 +43,7 @@ class Features:
         kept: Whether the pool is small enough for its features to be kept.
     """
 
-    def __init__(self, pool: Pool, settings: Settings, own_encoder: Any) -> None:
+    def __init__(self, pool: Pool, settings: Settings, own_encoder: Any, progress: Progress = silent) -> None:
         self.pool = pool
         self.columns = settings.used
         self.sample = fixed_sample(len(pool), settings.seed)
@@ -49,7 +51,8 @@ class Features:
         if own_encoder is None:
             self.parts = pool.settled(self.columns)
             self.compared = self.columns
-            self.encoder = AsTheyAre(self.columns) if settings.encoder == "none" else self._fit_encoder(settings.seed)
+            is_plain = settings.encoder == "none"
+            self.encoder = AsTheyAre(self.columns) if is_plain else self._fit_encoder(settings.seed, progress)
             self.width = len(self.encoder.origins_)
         else:
             self.parts = [part.as_typed() for part in pool.parts]
@@ -129,13 +132,18 @@ class Features:
         """How likely two equal rows of this pool are to be copies, going by the cells alone."""
         rows = np.sort(self.sample[:UNLABELLED_ROWS])
         values = self.pool.gather(rows, lambda number, some: read_values(self._cells(number, some), self.compared))
-        return Likeness.of(values, [column.kind in ("text", "vector") for column in self.columns])
+        return Likeness.of(values, [column.is_multidimensional for column in self.columns])
 
-    def _fit_encoder(self, seed: int) -> TableEncoder:
+    @cached_property
+    def profile(self) -> PoolProfile:
+        """What is usual for each used column, by which another table is checked."""
+        return PoolProfile.of(self.columns, self.pool.values(np.sort(self.sample), self.columns))
+
+    def _fit_encoder(self, seed: int, progress: Progress) -> TableEncoder:
         source = self.parts[0].source
         is_one_small_table = len(self.parts) == 1 and isinstance(source, Table) and len(source) <= SAMPLE_ROWS
         rows = source if is_one_small_table else self.pool.values(np.sort(self.sample), self.columns)
-        return TableEncoder(self.columns, seed).fit(rows)
+        return TableEncoder(self.columns, seed).fit(rows, progress=progress)
 
     def _fill(self, positions: np.ndarray) -> None:
         with self._lock:

@@ -13,10 +13,11 @@ import pandas as pd
 import pyarrow as pa
 
 from askless.errors import AsklessError
-from askless.features import Column, TableEncoder, describe_columns
+from askless.features import Column, TableEncoder, describe_columns, never_varies
 from askless.features.values import column_values
 from askless.limits import check_quadratic
 from askless.progress import Progress
+from askless.study.exports import is_export
 from askless.study.pool.encoders import AsTheyAre
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.ids import first_gap, first_repeat
@@ -35,7 +36,12 @@ _COMPARED = 1_000  # rows, evenly spread, by which a table is known again
 def read_source(table: Any, reading: Reading | None, wanted: Iterable[Any], progress: Progress | None) -> Source:
     """A table in memory, unless it is Parquet and too large for that."""
     large = large_parquet(Path(table), reading, progress) if isinstance(table, str | os.PathLike) else None
-    return read_table(table, reading, wanted=wanted) if large is None else large
+    return read_table(table, reading, wanted=wanted, escaped=_is_ours) if large is None else large
+
+
+def _is_ours(table: Table) -> bool:
+    """Whether askless wrote the file, and so put an apostrophe before each formula."""
+    return is_export(table) or table.get("askless_check") is not None
 
 
 def read_later(table: Any, reading: Reading | None, settings: Settings, progress: Progress | None) -> Source:
@@ -194,7 +200,7 @@ def with_text_model(settings: Settings, name: AnyPath | None) -> Settings:
 
         if settings.encoder != "auto":
             raise AsklessError("A text model is part of the default encoder. Leave out either it or your encoder.")
-        if not any(column.kind == "text" for column in settings.columns):
+        if not any(column.is_prose for column in settings.columns):
             raise AsklessError("No column was taken as text, so a text model has no work. Give --kind COL=text too.")
         model = checked_name(name)
     return replace(settings, text_model=model, columns=_embedded(settings.columns, model))
@@ -206,7 +212,7 @@ def as_list(names: Any) -> list[Any]:
 
 
 def _embedded(columns: Sequence[Column], model: str | None) -> list[Column]:
-    return [replace(column, text_model=model) if column.kind == "text" else column for column in columns]
+    return [column.with_text_model(model) for column in columns]
 
 
 def _glimpse(part: Part, seed: int) -> Table:
@@ -220,7 +226,7 @@ def _reconsidered(column: Column, tables: Sequence[Table], encoder: str) -> Colu
     if encoder != "auto":
         return Column(column.name, "category", "as it is")
     names: list[Hashable] = [table.get(column.name) for table in tables]
-    if len(tables) == 1 or column.kind not in ("constant", "empty") or None in names:
+    if len(tables) == 1 or not never_varies(column) or None in names:
         return column
     cells = pa.concat_arrays([texts(table.cells[name]) for table, name in zip(tables, names, strict=True)])
     joined = pd.DataFrame({column.name: pd.array(cells, dtype=TEXT)})

@@ -19,7 +19,7 @@ class PoolLoader:
 
     def __init__(self, store: Store, progress: Progress, moved: Path | None = None) -> None:
         self._store = store
-        self._progress = progress
+        self.progress = progress
         self._moved = moved
         self._parts: dict[int, Part] = {}
         self._latest: tuple[list[int], Pool] | None = None
@@ -56,7 +56,7 @@ class PoolLoader:
     def _parquet_pool(self, origin: Origin) -> ParquetPool:
         present = [place for place in self.places(origin) if place.exists()]
         for place in present:
-            pool = ParquetPool(place, origin.reading, self._progress)
+            pool = ParquetPool(place, origin.reading, self.progress)
             if pool.fingerprint == origin.fingerprint:
                 return pool
         if present:

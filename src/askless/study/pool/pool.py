@@ -75,7 +75,7 @@ class Part:
         """With its spelled numbers and dates read at once: a few rows may not show whether 01/02 is in January."""
         if isinstance(table := self.source, Table):
             kinds = dict(zip(table.names, (dtype.kind for dtype in table.cells.dtypes), strict=True))
-            measured = (column.name for column in columns if column.kind in ("number", "date"))
+            measured = (column.name for column in columns if column.needs_all_rows)
             if any(kinds.get(table.get(name), "O") == "O" for name in measured):
                 return Part(Table(read_values(table, columns, note), table.source, table.lines), self.first_id)
         return self
