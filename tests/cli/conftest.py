@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from askless.cli import main
+from askless.tables import read_table, write_table
 
 
 class Shell:
@@ -88,3 +89,39 @@ def tell(askless, study):
         return askless("tell", study, "answers.csv", *options)
 
     return tell
+
+
+class Sheet:
+    """A file that askless wrote, as a person edits it. Cells are given by the row's id and the column's name."""
+
+    def __init__(self, name):
+        self.name = name
+        self.cells = read_table(name, escaped=True).cells.astype(object)
+
+    def __getitem__(self, place):
+        row, column = place
+        return self.cells.loc[self.cells.iloc[:, 0] == row, column].iloc[-1]
+
+    def type(self, column, texts):
+        if column not in self.cells:
+            self.cells[column] = None
+        for row, text in texts.items():
+            self.cells.loc[self.cells.iloc[:, 0] == row, column] = text
+        return self
+
+    def save(self):
+        write_table(self.cells, self.name)
+        return self.name
+
+
+@pytest.fixture
+def sheet():
+    return Sheet
+
+
+@pytest.fixture
+def taught(askless, study, tell, truth):
+    """Tells the first 20 labels, and gives them."""
+    labels = dict(list(truth.items())[:20])
+    tell(labels)
+    return labels

@@ -63,7 +63,7 @@ def test_formulas_stay_text_in_a_workbook(askless):
     askless("predict", "formulas.study", "-o", "decisions.xlsx")
     sheet = openpyxl.load_workbook("decisions.xlsx").active
     assert not [cell for row in sheet for cell in row if cell.data_type == "f"]
-    assert [row[-1] for row in sheet.values] == ["note", *askless.read(CASES / "formulas.csv")["note"]]
+    assert [row[-3] for row in sheet.values] == ["note", *askless.read(CASES / "formulas.csv")["note"]]
 
 
 def test_a_file_with_no_header(askless):

@@ -190,13 +190,6 @@ def test_labels_in_the_wrong_column_are_pointed_out_and_kept(askless, study, fil
     assert "told" in askless.refuses("ask", study, "-o", "questions.csv")
 
 
-@pytest.mark.parametrize("command", ["predict", "history"])
-def test_decisions_and_history_are_not_answers(askless, study, tell, command):
-    tell({"001": "good", "002": "bad"})
-    askless(command, study, "-o", "out.csv")
-    assert "vouch" in askless.refuses("tell", study, "out.csv")
-
-
 def test_the_users_column_names_stay_and_ours_take_a_prefix(askless):
     table = pd.DataFrame({"row": [9, 3, 5, 1], "label": list("xyxy"), "source": list("ppqq")})
     table.to_csv("loans.csv", index=False)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from askless.exchange.cell_check import row_checks, same_cells
+from askless.exchange.cell_check import same_cells
+from askless.exchange.marks import row_checks
 
 RESPELLED = [
     ("007", "7"),

@@ -7,48 +7,46 @@ from typing import TYPE_CHECKING
 
 import click
 
+from askless.cli.audit_guard import end_audit_option, minding_audit
 from askless.cli.command import command
 from askless.cli.options import PATH, reading_options, study_argument
-from askless.cli.output import quoted, say
+from askless.cli.output import say
 from askless.cli.studies import opened
 from askless.errors import AsklessError
-from askless.wording import counted
+from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
+    from askless.exchange.answers import Answers
+    from askless.study import Study
     from askless.study.results import Status, Step
     from askless.tables import Reading
 
 
-@command("askless tell loans.study questions.xlsx", "askless tell loans.study corrections.csv --replace")
+@command(
+    "askless tell loans.study questions.xlsx",
+    "askless tell loans.study decisions.xlsx",
+    "askless tell loans.study corrections.csv --replace",
+)
 @study_argument
 @click.argument("file", type=PATH)
 @click.option("--replace", is_flag=True, help="Let the file correct labels that are already stored.")
+@end_audit_option
 @reading_options
-def tell(path: Path, file: Path, replace: bool, reading: Reading) -> None:
-    """Record the labels that are filled in a file.
+def tell(path: Path, file: Path, replace: bool, end_audit: bool, reading: Reading) -> None:
+    """Record the labels that are typed in a file.
 
-    FILE comes from ask, audit or doubts, or is any table of ids and labels. A blank label leaves its question open,
-    and ? sets the row aside. If any line is refused, nothing is recorded.
+    FILE comes from ask, audit or doubts, or is any table of ids and labels. Of a file from predict or history, only
+    the labels that were changed are recorded. A blank label records nothing, and ? sets the row aside. Remarks typed
+    beside a row become its note. If any line is refused, nothing is recorded.
     """
-    from askless.exchange.questions_file import read_answers
-    from askless.study.results import ConflictError
+    from askless.exchange.answers import read_answers
 
     with opened(path) as study:
         answers = read_answers(study, file, reading)
-        say(*answers.notes)
+        step = minding_audit(study, lambda: _record(study, answers, replace), end_audit)
+        say(*answers.remarks, *_receipt(file, answers, step))
         if not answers.places:
-            say(f"{file} has no label filled in, so nothing has changed. If you typed some, save the file first.")
             return
-        try:
-            step = study.tell(answers.labels, skip=answers.skipped, replace=replace)
-        except ConflictError as error:
-            row, stored = next(iter(error.conflicts.items()))
-            more = f" The file contradicts {len(error.conflicts):,} labels in all." if len(error.conflicts) > 1 else ""
-            raise AsklessError(
-                f"Row {row} is labelled {stored!r}, but {answers.places[row]} says {answers.labels[row]!r}.{more} "
-                "Give --replace if the file is right."
-            ) from None
-        say(_outcome(step) + (f" {counted(answers.blank, 'line')} had no label." if answers.blank else ""))
         now = study.status()
         measured = now.quality if now.quality and not now.quality.stale else None
         say(f"The study has {counted(now.labelled, 'label')}. {measured or now.advice}")
@@ -69,13 +67,66 @@ def skip(path: Path, ids: tuple[str, ...]) -> None:
 
 @command("askless undo loans.study")
 @study_argument
-def undo(path: Path) -> None:
-    """Reverse the latest tell or skip.
+@end_audit_option
+def undo(path: Path, end_audit: bool) -> None:
+    """Reverse the latest tell, skip, add or class change.
 
     Run it again to go further back. What was done on the labelling page is undone there.
     """
     with opened(path) as study:
-        say(f"Took back: {study.undo()}")
+        say(f"Took back: {minding_audit(study, study.undo, end_audit)}")
+
+
+def _record(study: Study, answers: Answers, replace: bool) -> Step:
+    """Tell the labels and the notes in one transaction."""
+    from askless.study.results import ConflictError
+
+    with study.transaction():
+        if answers.is_export and answers.skipped:
+            _check_unlabelled(study, answers)
+        try:
+            step = study.tell(answers.labels, skip=answers.skipped, replace=replace)
+        except ConflictError as error:
+            row, stored = next(iter(error.conflicts.items()))
+            more = f" The file contradicts {len(error.conflicts):,} labels in all." if len(error.conflicts) > 1 else ""
+            raise AsklessError(
+                f"Row {row} is labelled {stored!r}, but {answers.places[row]} says {answers.labels[row]!r}.{more} "
+                "Give --replace if the file is right."
+            ) from None
+        for row, note in answers.notes.items():
+            study.note(row, note, seen=answers.notes_seen.get(row, ""))
+    return step
+
+
+def _check_unlabelled(study: Study, answers: Answers) -> None:
+    """Whoever types ? over a stored label expects it to go, and a skip would leave it."""
+    labels = study.labels().to_dict()
+    for row in answers.skipped:
+        if row in labels:
+            raise AsklessError(
+                f"Row {row} is labelled {labels[row]!r}, and the ? in {answers.places[row]} cannot take a label away. "
+                "Type the right class there, or put the label back and write your doubt in the note column."
+            )
+
+
+def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
+    """What was recorded, and what was not."""
+    if not answers.places:
+        lack = "changed" if answers.is_export else "filled in"
+        result = "" if answers.notes else ", so nothing has changed"
+        summary = f"{file} has no label {lack}{result}. If you typed some, save the file first."
+    else:
+        summary = _outcome(step)
+    if answers.blank and answers.is_export:
+        summary += f" Deleting a label, as on {counted(answers.blank, 'line')}, records nothing: type a class or ?."
+    elif answers.blank and answers.places:
+        summary += f" {counted(answers.blank, 'line')} had no label."
+    lines = [summary]
+    if answers.notes:
+        lines.append(f"Kept {counted(len(answers.notes), 'note')}.")
+    if answers.unrecorded:
+        lines.append(f"The study has no place for {' and '.join(answers.unrecorded)}, so keep the file.")
+    return lines
 
 
 def _next_command(now: Status, study: str) -> str:

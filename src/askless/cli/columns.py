@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from askless import report
 from askless.cli.command import command
 from askless.cli.findings import deliver, read_examples, result_options, table_options
 from askless.cli.options import reading_options, seed_option
@@ -54,5 +55,6 @@ def columns(
             seed=seed,
             progress=progress,
         )
-    deliver(found.details, found.to_dict() if as_json else None, output, ("columns_report", found, table.name))
+    figures = found.to_dict() if as_json else None
+    deliver(found.details, figures, output, lambda: report.columns_report(found, table.name))
     say(found.summary)

@@ -72,6 +72,7 @@ def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., 
 
 
 def _explain(error: OSError) -> str:
+    """The cause and the remedy of a failure to read or write."""
     cause = error.strerror or str(error)
     where = f"{error.filename}: " if error.filename else ""
     if isinstance(error, PermissionError):

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from askless import report
 from askless.cli.command import command
-from askless.cli.findings import deliver, needed, read_examples, result_options, table_options
+from askless.cli.findings import deliver, read_examples, required_label, result_options, table_options
 from askless.cli.options import PATH, names, reading_options, seed_option
 from askless.cli.output import progress_bars, say
 from askless.models.registry import MODELS
@@ -53,14 +54,18 @@ def compare(
     from askless.simulation.labelled_table import Examples
 
     known = read_examples(table, label, [id_column, *ignore], reading, output, group)
-    others = test and Examples.read(test, needed(label, test), reading=reading, spelled_as=known)
-    say(*known.remarks, *(others.remarks if others else []))
+    say(*known.remarks)
+    test_rows = None
+    if test:
+        others = Examples.read(test, required_label(label, test), reading=reading, spelled_as=known)
+        say(*others.remarks)
+        test_rows = others.table, others.labels
     with progress_bars() as progress:
         ranking = compare_models(
             known.table,
             known.labels,
             models or list(MODELS),
-            test=(others.table, others.labels) if others else None,
+            test=test_rows,
             groups=known.groups,
             kinds={**known.kinds, **kinds},
             actively_chosen=known.actively_chosen,
@@ -68,5 +73,5 @@ def compare(
             progress=progress,
         )
     figures = {**ranking.attrs, "models": ranking.reset_index()} if as_json else None
-    deliver(ranking, figures, output, ("comparison_report", ranking, table.name))
+    deliver(ranking, figures, output, lambda: report.comparison_report(ranking, table.name))
     say(ranking.attrs["summary"])

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STUDY = Path("askless-demo.study")
+# Not tuned: enough to show the job, and few enough to finish while a visitor watches.
 LABELS = 60
 REPEATS = 8
 
@@ -36,7 +37,8 @@ def demo(by_hand: bool, port: int | None, browser: bool, output: Path | None, se
     from sklearn.datasets import load_breast_cancer
 
     bundled = load_breast_cancer(as_frame=True)
-    table, diagnoses = bundled.data, bundled.target.map(dict(enumerate(bundled.target_names.tolist())))
+    table = bundled.data
+    diagnoses = bundled.target.map(dict(enumerate(bundled.target_names.tolist())))
     if by_hand:
         _open_page(table, diagnoses, seed, port, browser)
     else:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from askless import report
 from askless.cli.options import PATH, id_option, ignore_option, json_option, kind_option, output_option, together
 from askless.cli.output import aligned, print_json, say, show
 from askless.cli.studies import opened
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from askless.simulation.labelled_table import Examples
+    from askless.study import Study
     from askless.tables import Reading
 
 table_options = together(
@@ -33,7 +35,8 @@ result_options = together(
 )
 
 
-def needed(label: str | None, table: Path) -> str:
+def required_label(label: str | None, table: Path) -> str:
+    """The value of --label, which only a study can do without."""
     if label is None:
         raise AsklessError(f"Say which column of {table} holds the labels, with --label.")
     return label
@@ -55,15 +58,13 @@ def read_examples(
             check_output(output, study)
             return Examples.of_study(study, ignore=ignore, group=group)
     check_output(output)
-    return Examples.read(table, needed(label, table), ignore=ignore, group=group, reading=reading)
+    return Examples.read(table, required_label(label, table), ignore=ignore, group=group, reading=reading)
 
 
-def check_output(output: Path | None, study: Any = None) -> None:
+def check_output(output: Path | None, study: Study | None = None) -> None:
     """Before the work, refuse an output that cannot or should not be written."""
     if output and _is_page(output):
-        from askless.report import check_report
-
-        check_report(output, inputs())
+        report.check_report(output, inputs())
     else:
         check_target(output, study)
 
@@ -72,10 +73,10 @@ def deliver(
     table: pd.DataFrame,
     figures: dict[str, Any] | None,
     output: Path | None,
-    page: tuple[str, Any, str],
+    page: Callable[[], str],
     readable: pd.DataFrame | None = None,
 ) -> None:
-    """Print the `figures` as JSON, if given, and write the `table`, or the `page`: a report's name, result and title.
+    """Print the `figures` as JSON, if given, and write the `table`, or the HTML that `page` makes.
 
     A terminal is shown the table, or its `readable` form, in aligned columns. A pipe gets CSV.
     """
@@ -84,10 +85,7 @@ def deliver(
     if figures is not None:
         print_json(figures)
     if output and _is_page(output):
-        from askless import report
-
-        name, result, title = page
-        report.write_report(getattr(report, name)(result, title), output)
+        report.write_report(page(), output)
     elif output or (figures is None and not sys.stdout.isatty()):
         write_table(table.round(4).reset_index(), output)
     elif figures is None and len(table):
@@ -107,6 +105,7 @@ def _is_page(output: Path) -> bool:
 
 
 def lines_of(table: pd.DataFrame) -> list[str]:
+    """A table of results in aligned columns, with its rates as percentages."""
     from askless.notebook import figure
 
     def cells(name: str, column: pd.Series) -> pd.Series:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,7 +38,12 @@ class AtLeast(click.ParamType):
 
 
 def names(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    """For `multiple=True`: `--ignore a,b --ignore c` as one list. A name with a comma in it is quoted as in CSV."""
+    """For `multiple=True`: `--ignore a,b --ignore c` as one list."""
+    return split_names(texts)
+
+
+def split_names(texts: Iterable[str]) -> list[str]:
+    """The names between the commas. A name with a comma in it is quoted as in CSV."""
     lines = csv.reader([line for text in texts for line in text.splitlines()], skipinitialspace=True)
     return [name.strip() for line in lines for name in line if name.strip()]
 
@@ -57,7 +62,13 @@ def pairs(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) ->
 
 def together(*options: Function) -> Function:
     """Several options as one decorator, in the order of the help."""
-    return lambda function: functools.reduce(lambda inner, option: option(inner), reversed(options), function)
+
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
 
 
 study_argument = click.argument("path", metavar="STUDY", type=PATH)

@@ -5,19 +5,19 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
-import os
 import re
-import shlex
 import shutil
-import subprocess
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import click
+
+FEW_CLASSES = 10  # up to this many are all named on one line
+_LARGEST_SHOWN = 2  # of more classes; names such as card_payment_fee_charged fill the line
 
 
 def say(*messages: str) -> None:
@@ -37,22 +37,23 @@ def printable(text: str) -> str:
     return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)
 
 
-def quoted(path: Path) -> str:
-    """A path as it must be typed in a command."""
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
-
-
 def tally(counts: Mapping[Any, int]) -> str:
-    """`8 'good', 2 'bad'`. The quotes tell a class that is a number from its count."""
-    return ", ".join(f"{number:,} {str(name)!r}" for name, number in counts.items())
+    """`8 'good', 2 'bad'`, or the largest of many. The quotes tell a class that is a number from its count."""
+    if len(counts) <= FEW_CLASSES:
+        return ", ".join(f"{number:,} {str(name)!r}" for name, number in counts.items())
+    largest = dict(Counter(counts).most_common(_LARGEST_SHOWN))
+    rest = sum(counts.values()) - sum(largest.values())
+    return f"{tally(largest)}, and {rest:,} in the other {len(counts) - len(largest):,} classes"
 
 
 def aligned(rows: Sequence[Sequence[object]], wrap: bool = False) -> list[str]:
     """Rows of cells as lines whose columns line up. With `wrap`, the last column is folded to fit the terminal."""
     widths = [max(len(str(cell)) for cell in column) + 2 for column in zip(*rows, strict=True)]
     lines = ["".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]
-    folder = textwrap.TextWrapper(shutil.get_terminal_size().columns, subsequent_indent=" " * sum(widths[:-1]))
-    return list(map(folder.fill, lines)) if wrap else lines
+    if not wrap:
+        return lines
+    width = shutil.get_terminal_size().columns
+    return [textwrap.fill(line, width, subsequent_indent=" " * sum(widths[:-1])) for line in lines]
 
 
 def print_json(figures: Any) -> None:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,8 +16,6 @@ from askless.errors import AsklessError
 from askless.wording import counted
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from askless.tables import Reading
 
 
@@ -31,30 +27,27 @@ if TYPE_CHECKING:
 @study_argument
 @click.argument("table", metavar="[OTHER_TABLE]", type=PATH, required=False)
 @output_option()
+@click.option("--force", is_flag=True, help="Decide OTHER_TABLE though its columns are unlike the study's.")
 @scheduler_option
 @reading_options
-def predict(path: Path, table: Path | None, output: Path | None, scheduler: str | None, reading: Reading) -> None:
+def predict(
+    path: Path, table: Path | None, output: Path | None, force: bool, scheduler: str | None, reading: Reading
+) -> None:
     """Decide every row at the lowest expected cost.
 
     Writes the id, the label, each class's probability, the expected cost, whether the label was told or predicted,
-    and the row's own cells. With OTHER_TABLE, it decides that table's rows and leaves the study as it is.
+    and the row's own cells. Labels that you correct in the file can be given to `askless tell`. With OTHER_TABLE, it
+    decides that table's rows and leaves the study as it is.
     """
-    from askless.exchange.questions_file import number_columns
-    from askless.tables import write_table
+    from askless.exchange.decisions_file import write_decisions
 
     if table and not output and not table.exists():
         raise AsklessError(f"There is no table {table} to decide. To write the decisions there, give -o before it.")
-    decided: Counter[Any] = Counter()
-
-    def tallied(blocks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-        for block in blocks:
-            decided.update(block.iloc[:, 1].value_counts().to_dict())
-            yield block
-
     with dask_client(scheduler) as client, opened(path, client) as study:
         check_target(output, study)
-        blocks = study.export(table, reading=reading, count_from=1)
-        write_table(tallied(blocks), output, numbers=number_columns(study))
-        by_class = tally({name: decided[name] for name in study.classes})
+        counts = write_decisions(study, output, table, reading=reading, force=force)
+        by_class = tally({name: counts[name] for name in study.classes})
         say(*study.remarks)
-    say(f"Decided {counted(decided.total(), 'row')}: {by_class}." + (f" Wrote them to {output}." if output else ""))
+    written = f", and wrote them to {output}" if output else ""
+    say(f"Decided {counted(counts.total(), 'row')}{written}.")
+    say(f"Count of decisions: {by_class}.", "These are not the classes' true shares, which an audit estimates.")

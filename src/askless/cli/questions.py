@@ -9,10 +9,11 @@ import click
 
 from askless.cli.command import command
 from askless.cli.options import AtLeast, Function, output_option, study_argument
-from askless.cli.output import quoted, say
+from askless.cli.output import say
 from askless.cli.studies import opened
 from askless.cli.target import check_target
-from askless.wording import counted
+from askless.errors import AsklessError
+from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,25 +38,38 @@ def ask(path: Path, rows: int, output: Path | None) -> None:
     """
     with opened(path) as study:
         check_target(output, study)
-        questions, audited = study.ask(rows), study.status().audit
+        questions = study.ask(rows)
+        audited = study.audit_progress()
         if audited and not audited.stale and len(questions):
-            say("Telling these labels will change the decisions, and so make the audit stale.")
+            unfinished = f" Finish it first: it waits for {counted(audited.open, 'answer')}." if audited.open else ""
+            say(f"Telling these labels will change the decisions, and so make the audit stale.{unfinished}")
         _hand_out(study, questions, path, output)
 
 
-@command("askless audit loans.study -o audit.xlsx", "askless tell loans.study audit.xlsx", "askless status loans.study")
+@command(
+    "askless audit loans.study -o audit.xlsx",
+    "askless tell loans.study audit.xlsx",
+    "askless status loans.study",
+    "askless audit loans.study --withdraw",
+)
 @study_argument
 @_rows_option(60)
 @output_option()
-def audit(path: Path, rows: int, output: Path | None) -> None:
+@click.option("--withdraw", is_flag=True, help="Give up the audit. Its answers are learned from, and its rows go back.")
+def audit(path: Path, rows: int, output: Path | None, withdraw: bool) -> None:
     """List rows whose labels will measure quality.
 
     Label every one and give the file to `askless tell`; then `askless status` shows the error of the decisions, with
     a 95% interval. A second audit narrows the interval. Any other new label makes the figure stale, so audit last.
     """
+    if withdraw and output:
+        raise AsklessError("--withdraw gives up the audit, and -o lists rows for it. Give one of them.")
     with opened(path) as study:
-        check_target(output, study)
-        _hand_out(study, study.audit(rows), path, output)
+        if withdraw:
+            _withdraw(study)
+        else:
+            check_target(output, study)
+            _hand_out(study, study.audit(rows), path, output)
 
 
 @command("askless doubts loans.study -o doubts.xlsx", "askless tell loans.study doubts.xlsx --replace")
@@ -72,23 +86,35 @@ def doubts(path: Path, rows: int | None, output: Path | None) -> None:
 
     with opened(path) as study:
         check_target(output, study)
-        doubtful, labels = study.doubts().iloc[:rows], len(study.labels())
+        doubtful = study.doubts().iloc[:rows]
+        label_count = len(study.labels())
         write_questions(study, doubtful.round({"p_label": 3, "p_suggested": 3}), output)
     if doubtful.empty:
-        say(f"The study has {counted(labels, 'label')}, and none is contradicted by the others.")
+        say(f"The study has {counted(label_count, 'label')}, and none is contradicted by the others.")
     elif output:
         say(f"Wrote {counted(len(doubtful), 'doubtful label')} to {output}. Correct any that are wrong, then:")
         say(f"  askless tell {quoted(path)} {quoted(output)} --replace")
+
+
+def _withdraw(study: Study) -> None:
+    with study.transaction():
+        audited = study.audit_progress()
+        if audited is None or audited.stale:
+            raise AsklessError("There is no audit to withdraw: none was drawn, or the last one has ended already.")
+        study.withdraw_audit()
+    say(
+        f"Withdrew the audit. The model now learns from its {counted(audited.answered, 'answer')}, "
+        f"and its {counted(audited.open, 'open row')} can be asked about again."
+    )
 
 
 def _hand_out(study: Study, rows: pd.DataFrame, path: Path, output: Path | None) -> None:
     from askless.exchange.questions_file import write_questions
 
     write_questions(study, rows[[]], output)
-    if note := rows.attrs.get("note"):
-        say(note)
+    if rows.attrs.get("note"):
+        say(rows.attrs["note"])
     if output and len(rows):
-        say(
-            f"Wrote {counted(len(rows), 'question')} to {output}. Fill in the column {study.own_name('label')!r}, then:"
-        )
+        label_column = study.own_name("label")
+        say(f"Wrote {counted(len(rows), 'question')} to {output}. Fill in the column {label_column!r}, then:")
         say(f"  askless tell {quoted(path)} {quoted(output)}")

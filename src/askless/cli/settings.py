@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from askless.cli.audit_guard import end_audit_option, minding_audit
+from askless.cli.class_options import ClassChanges, class_change_options, classes_file_option
 from askless.cli.command import command
 from askless.cli.options import (
     PATH,
@@ -23,18 +25,20 @@ from askless.cli.options import (
     study_argument,
     together,
 )
-from askless.cli.output import aligned, progress_bars, quoted, say
-from askless.cli.status import settings_lines
+from askless.cli.output import aligned, progress_bars, say
+from askless.cli.settings_text import class_lines, column_lines, settings_lines
 from askless.cli.studies import opened
 from askless.errors import AsklessError
-from askless.wording import counted
+from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
-    from askless.study import Study
+    from askless.goals import Goal
     from askless.tables import Reading
 
 setting_options = together(
     click.option("--add-class", "added", multiple=True, callback=names, metavar="CLASS", help="One more class."),
+    classes_file_option,
+    click.option("--lowest-cost", is_flag=True, help="The goal: decide every row at the lowest cost (the default)."),
     cost_options,
     click.option(
         "--price", type=str.lower, metavar="P", help="What a label costs, in the units of the costs, or none."
@@ -52,6 +56,7 @@ setting_options = together(
 @command(
     "askless start loans.csv --classes good,bad --id loan_id --miss bad=5",
     "askless start loans.xlsx --label risk --ignore name,email -o review.study",
+    "askless start tickets.csv --classes-file classes.csv",
 )
 @click.argument("table", type=PATH)
 @click.option("--classes", multiple=True, callback=names, metavar="A,B,...", help="What a row can be.")
@@ -70,6 +75,8 @@ def start(
     label: str | None,
     output: Path | None,
     added: list[str],
+    classes_file: Path | None,
+    lowest_cost: bool,
     miss: dict[str, str],
     costs_file: Path | None,
     price: str | None,
@@ -86,6 +93,7 @@ def start(
     TABLE is a CSV or other text file, a workbook, or a Parquet file or folder. A column is given by its name, or by
     its number from 1. Without --id, the rows are numbered from 1. An existing study is never overwritten.
     """
+    from askless.exchange.classes_file import read_classes
     from askless.study import Study
     from askless.tables import Reading
     from askless.tables.files.write import FORMATS
@@ -93,6 +101,9 @@ def start(
     path = output or Path(f"{table.absolute().stem}.study")
     if path.suffix.lower() in FORMATS:
         raise AsklessError(f"-o names the study to make, and {path} would pass for a table. End the name in .study.")
+    if classes and classes_file:
+        raise AsklessError("--classes and --classes-file both name the classes. Give one, and more with --add-class.")
+    described = read_classes(classes_file, say) if classes_file else {}
     # The table's sheet and header line say nothing about the costs file.
     costs = given_costs(miss, costs_file, Reading(decimal=reading.decimal))
     with (
@@ -100,14 +111,16 @@ def start(
         Study.create(
             path,
             table,
-            classes=classes or None,
+            classes=classes or list(described) or None,
+            descriptions={name: text for name, text in described.items() if text},
+            goal=_goal(lowest_cost),
             add_classes=added,
             id=id_column,
             label=label,
             ignore=ignore,
             kinds=kinds,
             costs=costs,
-            price=_amount(price),
+            price=_price(price),
             text_model=text_model,
             model=model,
             strategy=strategy,
@@ -118,7 +131,7 @@ def start(
         ) as study,
     ):
         say(f"Started {path} with {counted(len(study), 'row')}, {len(study.labels()):,} of them labelled.")
-        say(*study.remarks, "", *_column_lines(study), "", *aligned(settings_lines(study)), "")
+        say(*study.remarks, "", *column_lines(study), "", *aligned(settings_lines(study)), "")
     say("If a column was misread, `askless set` takes --kind and --ignore. Next:")
     say(
         f"  askless ask {quoted(path)} -o questions.xlsx",
@@ -130,74 +143,101 @@ def start(
 @command(
     "askless set loans.study --miss bad=8 --price 0.5",
     "askless set loans.study --add-class fraud --kind postcode=category --ignore notes",
+    'askless set loans.study --rename-class bad=default --describe "default=Not repaid, or 90 days late"',
     name="set",
 )
 @study_argument
 @setting_options
+@class_change_options
+@end_audit_option
 @reading_options
 def change(
     path: Path,
     added: list[str],
+    classes_file: Path | None,
+    lowest_cost: bool,
     miss: dict[str, str],
     costs_file: Path | None,
     price: str | None,
     ignore: list[str],
     kinds: dict[str, str],
     text_model: str | None,
+    renames: tuple[str, ...],
+    merges: tuple[str, ...],
+    removals: tuple[str, ...],
+    descriptions: tuple[str, ...],
+    end_audit: bool,
     reading: Reading,
 ) -> None:
     """Change the classes, the costs or the columns.
 
     Labels are kept. New costs replace the old. --ignore adds to the ignored columns, and --kind brings one back.
-    With no option, it shows the settings.
+    With no option, it shows the settings and lists every class.
     """
+    from askless.exchange.classes_file import read_classes
     from askless.tables import name_key
 
     costs = given_costs(miss, costs_file, reading)
+    listed = read_classes(classes_file, say) if classes_file else {}
     with opened(path) as study:
+        changes = ClassChanges.parse(study, added, listed, renames, merges, removals, descriptions)
         # Forgetting to repeat a column must not let the model use it.
         still_ignored = [name for name in study.ignored if name_key(name) not in map(name_key, kinds)]
-        study.set(
-            add_classes=added,
-            costs=costs,
-            ignore=[*still_ignored, *ignore] if ignore or kinds else None,
-            kinds=kinds,
-            price=_amount(price),
-            clear_price=price == "none",
-            text_model=text_model,
-        )
-        say(*_column_lines(study), "", *aligned(settings_lines(study)))
+
+        def apply() -> None:
+            study.set(
+                add_classes=changes.added,
+                rename_classes=changes.renamed,
+                merge_classes=changes.merged,
+                remove_classes=changes.removed,
+                descriptions=changes.described,
+                goal=_goal(lowest_cost),
+                costs=costs,
+                ignore=[*still_ignored, *ignore] if ignore or kinds else None,
+                kinds=kinds,
+                price=_price(price),
+                clear_price=price == "none",
+                text_model=text_model,
+            )
+
+        revision = study.revision
+        minding_audit(study, apply, end_audit)
+        say(*study.remarks)
+        if study.revision == revision:
+            say(*class_lines(study, study.classes), "")
+        elif changes.touched:
+            say(*class_lines(study, changes.touched), "")
+        say(*column_lines(study), "", *aligned(settings_lines(study)))
 
 
 @command("askless add loans.study april.csv")
 @study_argument
 @click.argument("table", type=PATH)
+@end_audit_option
 @reading_options
-def add(path: Path, table: Path, reading: Reading) -> None:
+def add(path: Path, table: Path, end_audit: bool, reading: Reading) -> None:
     """Add more rows, and keep the labels.
 
-    TABLE has the study's columns, in any order. Labels in the study's label column are imported.
+    TABLE has the study's columns, in any order. Labels in the study's label column are imported. `askless undo` takes
+    the rows out again.
     """
     with opened(path) as study:
-        ids = study.add(table, reading=reading)
+        ids = minding_audit(study, lambda: study.add(table, reading=reading), end_audit)
         labelled = int(study.labels().index.isin(ids).sum())
         say(*study.remarks)
         say(f"Added {counted(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
 
 
-def _amount(price: str | None) -> float | None:
+def _goal(lowest_cost: bool) -> Goal | None:
+    from askless.goals import LowestCost
+
+    return LowestCost() if lowest_cost else None
+
+
+def _price(text: str | None) -> float | None:
+    if text is None or text == "none":
+        return None
     try:
-        return None if price is None or price == "none" else float(price)
+        return float(text)
     except ValueError:
-        raise AsklessError(f"The price is {price!r}. Give a number such as 0.5, or none.") from None
-
-
-def _column_lines(study: Study) -> list[str]:
-    """What each column was taken to be."""
-    lines = [("Column", "Taken as", ""), (study.id_name, "id", "")]
-    lines += [(study.label_name, "label", "")] if study.label_name is not None else []
-    for column in study.columns:
-        notes = filter(None, [column.note, column.text_model and f"embedded by {column.text_model}"])
-        lines.append((column.name, column.kind if column.used else f"left out: {column.kind}", ", ".join(notes)))
-    lines += [(name, "ignored", "") for name in study.ignored]
-    return aligned(lines)
+        raise AsklessError(f"The price is {text!r}. Give a number such as 0.5, or none.") from None

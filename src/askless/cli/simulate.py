@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from askless import report
 from askless.cli.command import command
-from askless.cli.findings import check_output, deliver, needed, result_options, table_options
+from askless.cli.findings import check_output, deliver, required_label, result_options, table_options
 from askless.cli.options import (
     AtLeast,
     cost_options,
@@ -85,7 +87,7 @@ def simulate(
     with dask_client(scheduler) as client, progress_bars() as progress:
         found = replay.simulate(
             table,
-            needed(label, table),
+            required_label(label, table),
             strategies=strategies,
             repeats=repeats,
             budget=budget,
@@ -100,15 +102,17 @@ def simulate(
             kinds=kinds,
         )
     say(*found.remarks)
-    page = "simulation_report", found, table.name
-    deliver(found.curves(), found.to_dict() if as_json else None, output, page, side_by_side(found))
+    figures = found.to_dict() if as_json else None
+    deliver(found.curves(), figures, output, lambda: report.simulation_report(found, table.name), side_by_side(found))
     say(*found.verdicts())
 
 
 def side_by_side(found: Simulation) -> pd.DataFrame:
     """Some points of each curve, as `mean ± standard deviation`."""
-    measure, curves = found.measure, found.curves()
+    measure = found.measure
+    curves = found.curves()
     points = curves[measure].map(found.shown) + " ± " + curves[f"{measure}_spread"].map(found.shown)
     cells = points.unstack("strategy")[list(found.error)]  # With sort=False, pandas 2 mixes up the cells.
-    step = -(-len(cells) // _LINES_SHOWN)
-    return cells.iloc[(len(cells) - 1) % step :: step].add_prefix(f"{measure} with ")
+    step = math.ceil(len(cells) / _LINES_SHOWN)
+    first = (len(cells) - 1) % step  # so that the last point is among those shown
+    return cells.iloc[first::step].add_prefix(f"{measure} with ")

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from askless.cli.output import progress_bars, quoted
+from askless.cli.output import progress_bars
 from askless.errors import AsklessError
-from askless.wording import install_command
+from askless.wording import install_command, quoted
 
 if TYPE_CHECKING:
     from askless.study import Study
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 10  # Dask's own 30 would make a mistyped address look like a hang
 
 
 @contextmanager

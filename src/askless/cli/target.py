@@ -12,9 +12,6 @@ from askless.errors import AsklessError
 if TYPE_CHECKING:
     from askless.study import Study
 
-# Nobody fills in a larger file, and reading yesterday's decisions for millions of rows would take too long.
-_LARGEST_QUESTIONS_FILE = 16 * 2**20
-
 
 def inputs() -> list[Path]:
     """Every file that the running command was given, apart from its output."""
@@ -23,27 +20,29 @@ def inputs() -> list[Path]:
 
 
 def check_target(output: Path | None, study: Study | None = None) -> None:
-    """Before the work, refuse to write a table over an input, the study's own table, or labels not yet told."""
-    from askless.exchange.questions_file import holds_untold_labels
+    """Before the work, refuse to write a table over an input, the study's own table, or anything typed and not told."""
+    from askless.exchange.untold import untold_work
     from askless.tables import check_output
 
     if output is None:
         return
-    sources = list(study.sources) if study is not None else []
-    # A study that was moved or mailed may have brought its table along.
-    beside = [Path(study.path).with_name(source.name) for source in sources if study and study.path]
-    check_output(output, protect=[*inputs(), *sources, *beside])
-    if not output.exists() or not 0 < output.stat().st_size <= _LARGEST_QUESTIONS_FILE:
+    check_output(output, protect=[*inputs(), *_tables_of(study)])
+    if not output.exists() or not output.stat().st_size:
         return
     try:
-        untold = holds_untold_labels(output, study)
+        untold = untold_work(output, study)
     except AsklessError as error:
         raise AsklessError(
-            f"{output} is in the way, and may hold labels that were never told. Delete it, or write to another name. "
-            f"Reading it gave: {error}"
+            f"{output} is in the way, and may hold labels or other typing that was never told. Delete it, or write "
+            f"to another name. Reading it gave: {error}"
         ) from None
     if untold:
-        raise AsklessError(
-            f"{output} holds labels that have not been told, and writing to it would lose them. "
-            "Record them with askless tell, or write to another name."
-        )
+        raise AsklessError(f"{output} was not replaced, because it holds {untold}")
+
+
+def _tables_of(study: Study | None) -> list[Path]:
+    if study is None:
+        return []
+    # A study that was moved or mailed may have brought its table along.
+    beside = [study.path.with_name(source.name) for source in study.sources] if study.path else []
+    return [*study.sources, *beside]

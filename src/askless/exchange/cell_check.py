@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from askless.tables.cells import GAPS, cell_key, cell_text, texts
 from askless.tables.parsing.dates import DAY, as_datetimes, date_readings
 from askless.tables.parsing.numbers import number_readings, spelled_numbers
 
-# With no digit and no vowel, a spreadsheet cannot take a check for a number, a date or a word, and respell it.
-_LETTERS = str.maketrans("0123456789abcdef", "bcdfghjkmnpqrstx")
 _LAST_DIGIT = re.compile(r"\d(?=[^\de]*(e[+-]?\d+)?\D*$)", re.IGNORECASE)
-
-
-def row_checks(rows: pd.DataFrame) -> list[str]:
-    """Eight letters for each row, from its id and its cells. Gaps are left out, as a later table may add columns."""
-    keys = ("\0".join(filter(None, map(cell_key, row))) for row in rows.astype(object).itertuples(name=None))
-    return [hashlib.blake2s(key.encode(), digest_size=4).hexdigest().translate(_LETTERS) for key in keys]
 
 
 def same_cells(shown: pd.Series, stored: pd.Series) -> np.ndarray:
     """Which shown cells are the stored ones, as they are or as a spreadsheet may have saved them."""
-    same = texts(shown).fill_null("").to_numpy(False) == texts(stored).fill_null("").to_numpy(False)
-    for alike in (_same_text, _same_number, _same_date, _taken_for_a_date):
-        if len(rest := np.flatnonzero(~same)):
+    same = pc.equal(texts(shown).fill_null(""), texts(stored).fill_null("")).to_numpy(False).copy()
+    for alike in (_equal_number, _same_text, _same_number, _same_date, _taken_for_a_date):
+        rest = np.flatnonzero(~same)
+        if len(rest):
             same[rest] = alike(shown.iloc[rest], stored.iloc[rest])
     return same
+
+
+def _equal_number(shown: pd.Series, stored: pd.Series) -> np.ndarray:
+    """Text such as 980.0 that a workbook holds as a number. It is the usual difference, so it has a quick test."""
+    if shown.dtype.kind not in "iuf" or not isinstance(stored.dtype, pd.StringDtype):
+        return np.zeros(len(shown), bool)
+    numbers = pd.to_numeric(stored, errors="coerce")
+    return shown.to_numpy(float, na_value=np.nan) == numbers.to_numpy(float, na_value=np.nan)
 
 
 def _same_text(shown: pd.Series, stored: pd.Series) -> list[bool]:
@@ -52,12 +53,14 @@ def _same_number(shown: pd.Series, stored: pd.Series) -> np.ndarray:
     words = [cell_text(cell) for cell in shown]
     # Changing the last digit by one gives its unit, whatever the spelling: 1.2E+05, 12,5% or $1,200.
     nudged = [_LAST_DIGIT.sub(lambda digit: str(int(digit[0]) ^ 1), word, count=1) for word in words]
-    values, neighbours = spelled_numbers(pa.array(words)), spelled_numbers(pa.array(nudged))
+    values = spelled_numbers(pa.array(words))
+    neighbours = spelled_numbers(pa.array(nudged))
     same = np.zeros(len(shown), bool)
     with np.errstate(invalid="ignore"):
         for mark, value in values.items():
+            half_unit = np.abs(value - neighbours[mark]) * 0.500001  # a hair over a half, for the error of floats
             for kept in number_readings(stored).values():
-                same |= np.abs(value - kept) <= np.abs(value - neighbours[mark]) * 0.500001 + 1e-14 * np.abs(kept)
+                same |= np.abs(value - kept) <= half_unit + 1e-14 * np.abs(kept)
     return same
 
 
@@ -66,7 +69,8 @@ def _same_date(shown: pd.Series, stored: pd.Series) -> np.ndarray:
     same = np.zeros(len(shown), bool)
     for kept in date_readings(stored, serials=False).values():
         for seen in date_readings(shown).values():
-            same |= (np.abs(seen - kept) < 60) | (seen == kept // DAY * DAY)
+            same |= np.abs(seen - kept) < 60
+            same |= seen == kept // DAY * DAY
     return same
 
 

@@ -25,7 +25,8 @@ def read_costs(path: Path, reading: Reading | None = None) -> Costs:
     lines = zip(table.cells[true], table.cells[predicted], read_numbers(table, cost).tolist(), strict=True)
     pairs: dict[tuple[str, str], float] = {}
     for position, (true_cell, predicted_cell, amount) in enumerate(lines):
-        pair, place = (name_key(cell_text(true_cell)), name_key(cell_text(predicted_cell))), table.place(position)
+        pair = name_key(cell_text(true_cell)), name_key(cell_text(predicted_cell))
+        place = table.place(position)
         if not all(pair):
             raise AsklessError(f"A class is missing on {place}. Fill in both true and predicted.")
         if not amount >= 0:

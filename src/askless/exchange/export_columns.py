@@ -1,0 +1,107 @@
+"""The columns of the files that askless writes, and how such a file is recognised when it comes back."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from askless.study.exports import MARK, is_export
+from askless.tables import Table, name_key
+
+if TYPE_CHECKING:
+    from askless.study import Study
+
+LABEL = "label"
+NOTE = "note"
+CHECK = "askless_check"  # ends each line of questions, as MARK does each line of decisions or history
+SKIP = "?"
+CLASSES_SHEET = "Classes"
+
+_PREFIX = "askless_"
+_DECISION_COLUMNS = {"expected_cost", "source"}
+_HISTORY_COLUMNS = {"step", "time", "action", "source", "asker"}
+_DOUBT_COLUMNS = {"suggested"}
+
+
+class FileKind(enum.Enum):
+    QUESTIONS = "from ask, audit or doubts"
+    MARKED_EXPORT = "from predict or history, with the marks that say what it held"
+    UNMARKED_EXPORT = "from predict or history, without marks: piped, or written by version 0.1"
+    OTHER = "any other table, such as one of ids and labels"
+
+
+def kind_of(header: Table) -> FileKind:
+    if header.get(CHECK) is not None and not _ends_in_mark(header):
+        return FileKind.QUESTIONS
+    if header.get(MARK) is not None:
+        return FileKind.MARKED_EXPORT
+    if is_export(header) or _has_probabilities(header):
+        return FileKind.UNMARKED_EXPORT
+    return FileKind.OTHER
+
+
+def is_history(header: Table) -> bool:
+    names = set(map(_bare_name, header.names))
+    return {"step", "action"} <= names and "expected_cost" not in names
+
+
+def namesakes(header: Table, name: str) -> list[Hashable]:
+    """The columns that could be our `name`. Ours gets a prefix while the name is taken, so the likeliest is last."""
+    alike = [column for column in header.names if _bare_name(column) == _bare_name(name)]
+    prefixed_enough = [column for column in alike if len(name_key(column)) >= len(name)]
+    return sorted(prefixed_enough, key=lambda column: len(name_key(column)))
+
+
+def our_column(header: Table, name: str) -> Hashable | None:
+    """The column that askless wrote as `name`, if the file still has it."""
+    found = namesakes(header, name)
+    return found[-1] if found else None
+
+
+def added_columns(header: Table, known: list[Hashable]) -> list[Hashable]:
+    """The columns that a person added: those that are neither `known` nor written by askless in this kind of file."""
+    ours = {LABEL, NOTE}
+    if kind_of(header) is FileKind.QUESTIONS:
+        ours |= _DOUBT_COLUMNS
+    else:
+        ours |= _HISTORY_COLUMNS if is_history(header) else _DECISION_COLUMNS
+    known_keys = set(map(name_key, [*known, *namesakes(header, CHECK), *namesakes(header, MARK)]))
+    unknown = [name for name in header.names if name_key(name) not in known_keys]
+    return [name for name in unknown if _bare_name(name) not in ours and not _is_probability(name)]
+
+
+def table_columns(study: Study) -> list[Hashable]:
+    """The study's id and the user's columns, as they stand in questions and decisions."""
+    return [study.id_name, *study.rows([]).columns]
+
+
+def number_columns(study: Study) -> list[Hashable]:
+    """The columns that a workbook should hold as numbers, though a text file spelled them."""
+    return [column.name for column in study.columns if column.is_quantity]
+
+
+def _bare_name(name: Hashable) -> str:
+    key = name_key(name)
+    while key.startswith(_PREFIX):
+        key = key.removeprefix(_PREFIX)
+    return key
+
+
+def _is_probability(name: Hashable) -> bool:
+    return _bare_name(name).startswith("p_")
+
+
+def _has_probabilities(header: Table) -> bool:
+    """Whether a label's own probability stands beside it, as in decisions that lost their other columns."""
+    label_column = our_column(header, LABEL)
+    if label_column is None or not len(header):
+        return False
+    labels = header.cells[label_column].dropna().unique()[:1]
+    return any(header.get(f"p_{label}") is not None for label in labels)
+
+
+def _ends_in_mark(header: Table) -> bool:
+    """A table that was once a questions file keeps its check among the cells of its decisions."""
+    mark = our_column(header, MARK)
+    return mark is not None and header.names.index(mark) > header.names.index(our_column(header, CHECK))
