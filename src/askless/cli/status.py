@@ -17,7 +17,6 @@ from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
     from askless.quality.audit import Quality
-    from askless.study import Study
     from askless.study.results import Status
 
 _LIST_WIDTH = 80

@@ -28,7 +28,7 @@ class ClassNames:
         self._former = {name_key(name): today for name, today in former.items()}
         self._reused = {key: today for key, today in self._former.items() if key in current and name_key(today) != key}
         self._by_letters = {label_letters(name): name for name in [*former, *study.classes]}
-        self.naming = naming_letters(dict(self._reused))
+        self.naming = naming_letters(self._reused)
 
     def written_as(self, letters: str) -> Hashable | None:
         """The name whose `label_letters` these are."""

@@ -33,8 +33,9 @@ def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dic
     text = _as_utf8(path.read_bytes(), path.name).decode().removeprefix("\ufeff")
     lines = _text_lines(text, path.name, remarks)
     described = _described(_without_header(lines, path.name, remarks), path.name)
-    for text in remarks if remark else ():
-        remark(text)
+    if remark is not None:
+        for sentence in remarks:
+            remark(sentence)
     return described
 
 

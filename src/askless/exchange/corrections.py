@@ -71,7 +71,7 @@ class _SortingSigns:
             self._shown[letters] += count
             self._written[written] += count
         codes = np.unique(shown, return_inverse=True)[1][pair_of_line]
-        self._runs += np.count_nonzero(np.diff(codes))
+        self._runs += int(np.count_nonzero(np.diff(codes)))
         if shown[pair_of_line[0]] != self._last:
             self._runs += 1
         self._last = shown[pair_of_line[-1]]
@@ -129,7 +129,7 @@ class MarkedExport:
             is_changed = np.array([is_change(*pair) for pair in pairs], bool)[pair_of_line]
             is_blank = np.array([not label for label, _ in pairs], bool)[pair_of_line]
             changes.lines += block.index[is_changed & ~is_blank].tolist()
-            changes.blanked += np.count_nonzero(is_changed & is_blank)
+            changes.blanked += int(np.count_nonzero(is_changed & is_blank))
             sorting.add(pairs, pair_of_line)
         changes.sorted_alone = len(changes.lines) >= _FEWEST_SORTED and sorting.all_present
         return changes

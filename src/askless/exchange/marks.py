@@ -112,7 +112,7 @@ def table_letters(study: Study) -> str:
     return row_checks(study.rows(study.ids[:1]))[0][:4]
 
 
-def naming_letters(reused_names: dict[Hashable, Hashable]) -> str:
+def naming_letters(reused_names: dict[str, Hashable]) -> str:
     """Empty unless a class bears a name that once meant another. `reused_names` says what each meant then."""
     meanings = sorted(f"{name}\0{meaning}" for name, meaning in reused_names.items())
     return _letters("\0".join(meanings), 4) if meanings else ""

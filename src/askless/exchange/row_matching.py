@@ -81,7 +81,7 @@ def compare_cells(study: Study, table: Table, ids: Sequence[Hashable]) -> None:
     lines = np.flatnonzero(table.cells.notna().any(axis=1))
     if not len(lines):
         return
-    rows = pd.Index([ids[line] for line in lines], dtype=object, tupleize_cols=False)
+    rows = pd.Index([ids[line] for line in lines.tolist()], dtype=object, tupleize_cols=False)
     distinct = rows.unique()
     for name, stored in study.rows(distinct).iloc[distinct.get_indexer(rows)].items():
         column = table.get(name)
