@@ -12,7 +12,7 @@ from race.protocol import split
 
 from askless.features import describe_columns, read_values
 from askless.study.pool.mismatch import PoolProfile, find_mismatches
-from askless.study.pool.pool import Part
+from askless.study.pool.parts import Part
 from askless.tables import Table
 
 SEEDS = range(3)

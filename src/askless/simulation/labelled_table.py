@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
+from askless.study.arguments import as_list
 from askless.study.pool.features import fixed_sample
-from askless.study.pool.intake import as_list, read_source
+from askless.study.pool.intake import read_source
 from askless.study.store.classes import Classes, check_class_like, classes_in
 from askless.tables import Reading, Table
 

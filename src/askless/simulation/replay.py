@@ -16,10 +16,9 @@ from askless.notebook import summary
 from askless.progress import Progress
 from askless.simulation.labelled_table import Examples
 from askless.simulation.savings import Saving
+from askless.study.arguments import as_list, check_count
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.plugins import stored_name
-from askless.study.loop.ask import check_count
-from askless.study.pool.intake import as_list
 from askless.study.study import Study
 from askless.tables import Reading, read_table
 from askless.wording import rounded

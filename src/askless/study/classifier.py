@@ -11,7 +11,7 @@ from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.loop.predict import current_labels, readable
 from askless.study.pool.intake import read_later
 from askless.study.pool.mismatch import PoolProfile
-from askless.study.pool.pool import Part
+from askless.study.pool.parts import Part
 from askless.study.store.settings import Settings
 from askless.study.workspace import Workspace
 

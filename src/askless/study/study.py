@@ -18,6 +18,7 @@ from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
 from askless.quality.stopping import Advice
 from askless.study import exports
+from askless.study.arguments import as_list, check_count
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.training_set import TrainingSet
 from askless.study.loop import (
@@ -35,7 +36,7 @@ from askless.study.loop import (
     tell,
     undo,
 )
-from askless.study.loop.ask import Batch, Hold, check_count
+from askless.study.loop.ask import Batch, Hold
 from askless.study.loop.oracle import Oracle, run
 from askless.study.loop.predict import OtherTable
 from askless.study.pool import intake
@@ -130,11 +131,11 @@ class Study:
         plugins = Plugins(model, strategy, "none" if encoder is None else encoder)
         options = create.Options(
             classes=classes,
-            add_classes=intake.as_list(add_classes),
+            add_classes=as_list(add_classes),
             descriptions=descriptions or {},
             id=id,
             label=label,
-            ignore=[] if ignore is None else intake.as_list(ignore),
+            ignore=[] if ignore is None else as_list(ignore),
             kinds=kinds or {},
             costs=costs,
             price=price,
@@ -212,7 +213,7 @@ class Study:
 
         A new label for a labelled row corrects it or, with `replace=False`, raises ConflictError.
         """
-        return tell.tell(self._workspace, labels, intake.as_list(skip), replace, str(asker))
+        return tell.tell(self._workspace, labels, as_list(skip), replace, str(asker))
 
     def skip(self, ids: Iterable[Any], *, asker: str = "") -> Step:
         """Set rows aside. They can still be labelled, and a row that has a label keeps it."""
@@ -281,12 +282,12 @@ class Study:
         """
         classes = ClassChanges(
             rename=rename_classes or {},
-            add=intake.as_list(add_classes),
+            add=as_list(add_classes),
             merge=merge_classes or {},
-            remove=intake.as_list(remove_classes),
+            remove=as_list(remove_classes),
             descriptions=descriptions or {},
         )
-        ignored = None if ignore is None else intake.as_list(ignore)
+        ignored = None if ignore is None else as_list(ignore)
         changes = settings.Changes(classes, costs, price, clear_price, goal, ignored, kinds, text_model)
         self.remarks[:] = settings.change(self._workspace, changes, str(asker))
 
@@ -432,7 +433,7 @@ class Study:
 
     def find(self, ids: Iterable[Any]) -> list[Any]:
         """Each id as the study has it, or None if no row has it."""
-        return [None if found is None else found[1] for found in lookup.find(self._workspace, intake.as_list(ids))]
+        return [None if found is None else found[1] for found in lookup.find(self._workspace, as_list(ids))]
 
     @property
     def ids(self) -> pd.Index:
@@ -549,7 +550,7 @@ class Study:
             return self._workspace.fits.training_set(state)
 
     def _positions(self, ids: Iterable[Any]) -> np.ndarray:
-        return np.array([row for row, _ in lookup.locate(self._workspace, intake.as_list(ids))], np.intp)
+        return np.array([row for row, _ in lookup.locate(self._workspace, as_list(ids))], np.intp)
 
     def _other(self, table: Any, reading: Reading | None, count_from: int, force: bool) -> OtherTable | None:
         return None if table is None else OtherTable(table, reading, count_from, force, self.remarks)

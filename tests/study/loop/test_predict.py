@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 
 from askless import AsklessError, Costs, Study
 from askless.study.loop import predict
-from askless.study.pool import pool
+from askless.study.pool import parts
 from askless.tables import write_table
 
 
@@ -52,7 +52,7 @@ def test_the_classifier_gives_the_studys_decisions_without_the_study(start, loan
 
 
 def test_an_export_has_every_row_in_order_with_its_cells(start, loans, truth, monkeypatch, tmp_path):
-    monkeypatch.setattr(pool, "BLOCK_ROWS", 70)
+    monkeypatch.setattr(parts, "BLOCK_ROWS", 70)
     monkeypatch.setattr(predict, "BLOCK_ROWS", 45)
     table = loans.rename(columns={"region": "source"})
     study = start(table[:200])

@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from askless import AsklessError, Study
 from askless.study.learning.dask import run_blocks
 from askless.study.loop import view
-from askless.study.pool import features, pool
+from askless.study.pool import features, parts
 from askless.tables import write_table
 from askless.tables.cells import TEXT
 from askless.tables.files import parquet
@@ -29,7 +29,7 @@ def small_limits(monkeypatch):
     monkeypatch.setattr(features, "SAMPLE_ROWS", 500)
     monkeypatch.setattr(features, "UNLABELLED_ROWS", 200)
     monkeypatch.setattr(view, "VIEW_ROWS", 300)
-    monkeypatch.setattr(pool, "BLOCK_ROWS", 1000)
+    monkeypatch.setattr(parts, "BLOCK_ROWS", 1000)
 
 
 @pytest.fixture(scope="module")

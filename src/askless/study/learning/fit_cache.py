@@ -19,6 +19,7 @@ from askless.study.pool.copies import BLANK
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.loader import PoolLoader
 from askless.study.pool.mismatch import PoolProfile
+from askless.study.pool.pool import Pool
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
 from askless.wording import counted
@@ -43,9 +44,10 @@ class FitCache:
         self._unfitted: ModelAdapter | None = None
         self._training: TrainingSet | None = None
         self._features: Features | None = None
+        self._profile: tuple[Pool, PoolProfile] | None = None
         self._fitted: tuple[int, Fitted] | None = None
         self._twins: tuple[Fitted, Twins] | None = None
-        self._tracker: tuple[Features, int, Any] | None = None
+        self._tracker: tuple[Features, object, Any] | None = None
 
     def training_set(self, state: State) -> TrainingSet:
         if self._training is None or self._training.step != state.taught:
@@ -66,7 +68,15 @@ class FitCache:
             return features
 
     def profile(self, training: TrainingSet) -> PoolProfile:
-        return self.features(training).profile
+        """What is usual for each used column, by which another table is checked. It needs no label and no fit."""
+        settings = training.settings
+        pool = self._pools.pool(training.origins, settings)
+        latest = self._profile
+        if latest is None or latest[0] is not pool or latest[1].columns != settings.used:
+            values = pool.values(np.sort(fixed_sample(len(pool), settings.seed)), settings.used)
+            latest = pool, PoolProfile.of(settings.used, values)
+            self._profile = latest
+        return latest[1]
 
     def can_decide(self, training: TrainingSet) -> bool:
         """Whether the labels say anything about the other rows.
@@ -151,9 +161,9 @@ class FitCache:
         features = self.features(training)
         if not features.kept:
             return None
-        n_classes = len(training.settings.classes)
-        if self._tracker is None or self._tracker[:2] != (features, n_classes):
-            self._tracker = features, n_classes, self._unfitted.track(features.whole[0], n_classes)
+        classes = training.settings.classes
+        if self._tracker is None or self._tracker[:2] != (features, classes.layout):
+            self._tracker = features, classes.layout, self._unfitted.track(features.whole[0], len(classes))
         return self._tracker[2]
 
     def _fit(self, training: TrainingSet) -> Fitted:

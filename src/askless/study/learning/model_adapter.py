@@ -73,7 +73,7 @@ class ModelAdapter:
 
     Args:
         estimator: An unfitted one, which the adapter may change.
-        groups: For each feature, a number for the column that it came from. None where that is not known.
+        feature_groups: For each feature, a number for the column that it came from. None where that is not known.
         class_names: To fit on in place of the codes, since the user's own model may have a `class_weight` by name.
 
     Attributes:
@@ -82,7 +82,9 @@ class ModelAdapter:
 
     codes: np.ndarray
 
-    def __init__(self, estimator: Any, groups: np.ndarray | None = None, class_names: np.ndarray | None = None) -> None:
+    def __init__(
+        self, estimator: Any, feature_groups: np.ndarray | None = None, class_names: np.ndarray | None = None
+    ) -> None:
         from askless.models import pipelines  # loads scikit-learn
 
         self.estimator = estimator
@@ -91,7 +93,7 @@ class ModelAdapter:
         # The default model has no use for names, and gives the same probabilities however it was passed.
         self._class_names = None if _is_default_model(self._classifier) else class_names
         if self.abilities.takes_groups:
-            pipelines.give_groups(estimator, groups)
+            pipelines.give_groups(estimator, feature_groups)
         _score_each_class(estimator)
 
     def fit(self, features: np.ndarray, codes: np.ndarray, unlabelled: np.ndarray | None = None) -> None:

@@ -67,14 +67,14 @@ class Plugins:
                     "or start another study with these labels in a label column."
                 )
 
-    def new_model(self, settings: Settings, groups: np.ndarray | None) -> ModelAdapter:
-        """An unfitted model. `groups` has, for each feature, a number for the column that it came from."""
+    def new_model(self, settings: Settings, feature_groups: np.ndarray | None) -> ModelAdapter:
+        """An unfitted model. `feature_groups` has, for each feature, a number for the column that it came from."""
         own = self._own("model", settings)
         if own is None:
-            return ModelAdapter(make_model(settings.model, settings.seed), groups)
+            return ModelAdapter(make_model(settings.model, settings.seed), feature_groups)
         classes = settings.classes
         sklearn_takes_names = set(map(type, classes.names)) in ({str}, {int}, {bool})
-        return ModelAdapter(_fresh(own, settings.seed), groups, classes.array if sklearn_takes_names else None)
+        return ModelAdapter(_fresh(own, settings.seed), feature_groups, classes.array if sklearn_takes_names else None)
 
     def new_encoder(self, settings: Settings) -> Any:
         """None unless the encoder is the user's."""

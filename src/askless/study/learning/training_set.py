@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,10 +33,19 @@ class TrainingSet:
     @classmethod
     def of(cls, state: State) -> TrainingSet:
         labels = state.training()
-        rows, codes = (np.fromiter(items, np.intp, len(labels)) for items in (labels, labels.values()))
         return cls(
-            state.taught, state.settings, dict(state.origins), rows, codes, list(map(state.answered.get, labels))
+            step=state.taught,
+            settings=state.settings,
+            origins=dict(state.origins),
+            rows=np.fromiter(labels, np.intp, len(labels)),
+            codes=np.fromiter(labels.values(), np.intp, len(labels)),
+            questions=list(map(state.answered.get, labels)),
         )
+
+    def subset(self, places: np.ndarray) -> TrainingSet:
+        """Some of the labels, by their places among `rows`. Whatever is kept for each label is cut here."""
+        questions = [self.questions[place] for place in places]
+        return replace(self, rows=self.rows[places], codes=self.codes[places], questions=questions)
 
     @cached_property
     def seen(self) -> np.ndarray:
@@ -45,12 +54,13 @@ class TrainingSet:
 
     @property
     def asked(self) -> int:
+        """How many of the labels answered a question."""
         return len(self.questions) - self.questions.count(None)
 
     def record(self) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities that questions had when they were asked, m by K, and the classes then told."""
         blobs = [question and question.probabilities for question in self.questions]
-        width = len(self.settings.classes)
-        # A class added since a question was asked had no probability.
-        joined = b"".join([blob.ljust(8 * width, b"\0") for blob in blobs if blob])
-        return np.frombuffer(joined, "<f8").reshape(-1, width), self.codes[np.array(list(map(bool, blobs)), bool)]
+        has_probabilities = np.array(list(map(bool, blobs)), bool)
+        joined = b"".join([blob for blob in blobs if blob])
+        probabilities = np.frombuffer(joined, "<f8").reshape(-1, len(self.settings.classes))
+        return probabilities, self.codes[has_probabilities]

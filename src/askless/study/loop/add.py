@@ -9,8 +9,10 @@ import pandas as pd
 from askless.errors import AsklessError
 from askless.study.exports import is_export
 from askless.study.loop.imported import imported
-from askless.study.pool import intake
-from askless.study.pool.pool import Part, Pool, Source, header_of
+from askless.study.pool import checks, intake
+from askless.study.pool.columns import with_columns
+from askless.study.pool.parts import AnyTable, Part, header_of
+from askless.study.pool.pool import Pool
 from askless.study.state.state import State
 from askless.study.store.records import Entry, Origin
 from askless.study.store.settings import Settings
@@ -31,7 +33,7 @@ class Addition(NamedTuple):
 def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -> tuple[pd.Index, list[str]]:
     """The ids of the new rows, and remarks for the user."""
     source = intake.read_later(table, reading, workspace.current_settings(), workspace.progress)
-    intake.check_filled(source)
+    checks.check_filled(source)
     header = header_of(source)
     if is_export(header):
         raise AsklessError(
@@ -50,26 +52,26 @@ def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -
     return added.pool.ids.index[-len(source) :], added.remarks
 
 
-def _checked(workspace: Workspace, table: Any, source: Source) -> Addition:
+def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     with workspace.store.reading() as state:
         settings = state.settings
         origins = dict(state.origins)
     before = workspace.pools.pool(origins, settings)
     part = Part(source, _next_id(table, source, before, settings))
     pool = Pool([*before.parts, part], settings)
-    intake.check_ids(pool)
-    intake.check_new(pool)
+    checks.check_ids(pool)
+    checks.check_new(pool)
     remarks = list(part.header.notes)
     answers = []
     if settings.label is not None and part.header.get(settings.label) is not None:
         answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
-    after = intake.with_columns(settings, pool, settings.ignored, {}, remarks.append)
+    after = with_columns(settings, pool, settings.ignored, {}, remarks.append)
     changed = after if after.columns != settings.columns else None
     origin = intake.origin_of(table, part)._replace(names=tuple(part.header.names))
     return Addition(settings, origins, Entry("add", answers=answers, settings=changed, origin=origin), pool, remarks)
 
 
-def _next_id(table: Any, source: Source, pool: Pool, settings: Settings) -> int | None:
+def _next_id(table: Any, source: AnyTable, pool: Pool, settings: Settings) -> int | None:
     """Where the numbers of added rows begin. None if they bring their own ids."""
     if settings.id is not None:
         return None

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import time
-from numbers import Integral, Real
+from numbers import Real
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from askless.errors import AsklessError
 from askless.quality.stopping import Snapshot, snapshot_due
+from askless.study.arguments import check_count
 from askless.study.loop.candidates import choose
 from askless.study.seeds import Purpose, generator
 from askless.study.state.state import State
 from askless.study.store.records import Question
+from askless.study.store.store import Store
 from askless.study.workspace import Workspace
 from askless.wording import counted
 
@@ -58,53 +60,71 @@ class Claims(NamedTuple):
         return cls(own, pending, state.rows - len(state.standings) - len(pending))
 
 
+class Proposal(NamedTuple):
+    """Questions chosen at one revision of the study. They get their numbers once they are stored."""
+
+    revision: int
+    questions: list[Question]
+    snapshot: Snapshot | None
+
+
 def ask(workspace: Workspace, count: int, hold: Hold) -> Batch:
     """The asker's open questions, and then new ones.
 
     New ones are chosen with the store unlocked. Any that someone else takes meanwhile are chosen anew.
     """
     check_count(count, "rows to ask about")
-    store = workspace.store
     with workspace.asking:
-        while True:
-            chosen, snapshot = _choose(workspace, count, hold.asker)
-            with store.writing() as state:
-                (own, pending, free), expires = Claims.of(state, hold.asker), hold.expiry()
-                new = [
-                    question._replace(number=number, expires=expires)
-                    for number, question in enumerate(chosen, state.questions_asked + 1)
-                    if question.row not in state.standings and question.row not in pending
-                ]
-                store.pose([old._replace(expires=expires) for old in own if old.expires != expires] + new)
-                if snapshot and snapshot_due(state.last_snapshot, snapshot.asked):
-                    store.keep(snapshot)
-                rows = [question.row for question in own + new][:count]
-                if len(rows) == count:
-                    return Batch(rows, None)
-                if len(new) == free:
-                    return Batch(rows, _why_short(state, len(rows)))
+        return workspace.store.retrying(
+            lambda: _propose(workspace, count, hold.asker),
+            lambda state, proposal: _hand_out(workspace.store, state, proposal, count, hold),
+        )
 
 
-def check_count(count: Any, what: str, least: int = 1) -> None:
-    if not isinstance(count, Integral) or count < least:
-        raise AsklessError(f"The number of {what} is {count!r}. Give a whole number, {least} or more.")
-
-
-def _choose(workspace: Workspace, count: int, asker: str) -> tuple[list[Question], Snapshot | None]:
-    """The questions that the asker lacks, which get their numbers once they are stored."""
+def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
+    """Choose the questions that the asker lacks."""
     with workspace.store.reading() as state:
-        own, pending, free = Claims.of(state, asker)
-        if (wanted := min(count - len(own), free)) < 1:
-            return [], None
-        training, answered = workspace.fits.training_set(state), state.answered_rows()
+        revision = state.revision
+        claims = Claims.of(state, asker)
+        wanted = min(count - len(claims.own), claims.free)
+        if wanted < 1:
+            return Proposal(revision, [], None)
+        training = workspace.fits.training_set(state)
+        answered = state.answered_rows()
         rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
         watch = snapshot_due(state.last_snapshot, training.asked)
-    waiting = np.array(sorted(pending), np.intp)
-    choice = choose(workspace, training, answered=answered, pending=waiting, count=wanted, rng=rng, watch=watch)
+    pending = np.array(sorted(claims.pending), np.intp)
+    choice = choose(workspace, training, answered=answered, pending=pending, count=wanted, rng=rng, watch=watch)
     ids = workspace.pools.pool(training.origins, training.settings).ids.at(choice.rows)
-    beliefs = [None] * wanted if choice.probabilities is None else map(bytes, choice.probabilities.astype("<f8"))
-    asked = zip(choice.rows, ids, beliefs, strict=True)
-    return [Question(row, id, 0, choice.source, belief, asker, None) for row, id, belief in asked], choice.snapshot
+    blobs = [None] * wanted if choice.probabilities is None else map(bytes, choice.probabilities.astype("<f8"))
+    questions = [
+        Question(row, id, 0, choice.source, blob, asker, None, chance=choice.chance)
+        for row, id, blob in zip(choice.rows, ids, blobs, strict=True)
+    ]
+    return Proposal(revision, questions, choice.snapshot)
+
+
+def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: Hold) -> Batch | None:
+    """Store the proposed questions whose rows are still free. None if more have to be chosen."""
+    if state.basis_step > proposal.revision:  # positions and class codes may now mean something else
+        return None
+    claims = Claims.of(state, hold.asker)
+    expires = hold.expiry()
+    renewed = [question._replace(expires=expires) for question in claims.own if question.expires != expires]
+    new = [
+        question._replace(number=number, expires=expires)
+        for number, question in enumerate(proposal.questions, state.questions_asked + 1)
+        if question.row not in state.standings and question.row not in claims.pending
+    ]
+    store.pose(renewed + new)
+    if proposal.snapshot and snapshot_due(state.last_snapshot, proposal.snapshot.asked):
+        store.keep(proposal.snapshot)
+    rows = [question.row for question in claims.own + new][:count]
+    if len(rows) == count:
+        return Batch(rows, None)
+    if len(new) == claims.free:
+        return Batch(rows, _why_short(state, len(rows)))
+    return None
 
 
 def _why_short(state: State, offered: int) -> str:
@@ -117,4 +137,5 @@ def _why_short(state: State, offered: int) -> str:
     }
     others = ", ".join(f"{number:,} {reason}" for reason, number in reasons.items() if number)
     left = f"Only {counted(offered, 'row')} can be asked about" if offered else "No row is left to ask about"
-    return f"{left}: the study has {state.rows:,}{f' ({others})' if others else ''}."
+    breakdown = f" ({others})" if others else ""
+    return f"{left}: the study has {state.rows:,}{breakdown}."

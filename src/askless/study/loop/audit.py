@@ -9,8 +9,9 @@ import numpy as np
 from askless.errors import AsklessError
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
 from askless.quality.estimates import UNANSWERED
+from askless.study.arguments import check_count
 from askless.study.learning.training_set import TrainingSet
-from askless.study.loop.ask import Batch, Hold, check_count
+from askless.study.loop.ask import Batch, Hold
 from askless.study.pool.ids import Ids
 from askless.study.results import AuditProgress
 from askless.study.seeds import Purpose, generator, sample_except

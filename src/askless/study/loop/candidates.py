@@ -26,13 +26,13 @@ class Choice(NamedTuple):
     Attributes:
         probabilities: The model's own for each, before calibration. None if there was no model.
         source: "random" if they were drawn at random, and otherwise "asked".
-        chances: For each, the probability that it would be in this batch. None where that is not known.
+        chance: The probability that each had of being in this batch. None where that is not known.
     """
 
     rows: list[int]
     probabilities: np.ndarray | None
     source: str
-    chances: list[float | None]
+    chance: float | None
     snapshot: Snapshot | None
 
 
@@ -92,7 +92,7 @@ def choose(
         rows=view.in_pool(picks).tolist(),
         probabilities=None if scores.raw is None else scores.raw[picks],
         source="random" if is_random else "asked",
-        chances=[view.chance_at_random(count) if is_random else None] * count,
+        chance=view.chance_at_random(count) if is_random else None,
         snapshot=snapshot,
     )
 

@@ -16,8 +16,10 @@ from askless.goals import Goal, LowestCost
 from askless.study.exports import TOLD, is_export, own_column
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.loop.imported import imported
-from askless.study.pool import intake
-from askless.study.pool.pool import Part, Pool, Source, header_of
+from askless.study.pool import checks, intake, label_column
+from askless.study.pool.columns import with_columns, with_text_model
+from askless.study.pool.parts import AnyTable, Part, header_of
+from askless.study.pool.pool import Pool
 from askless.study.store.class_changes import ClassChanges
 from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
@@ -58,9 +60,9 @@ class Options:
                 raise AsklessError(f"{role}= holds several values. Give the name of one column of the table.")
 
 
-def first_entry(table: Any, source: Source, plugins: Plugins, options: Options) -> tuple[Entry, Pool, list[str]]:
+def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options) -> tuple[Entry, Pool, list[str]]:
     """The first step of a study of `table`, which has been read as `source`; its pool; and remarks for the user."""
-    intake.check_filled(source)
+    checks.check_filled(source)
     source = intake.with_id_column(source, options.id)
     header = header_of(source)
     id = _id_column(header, options.id)
@@ -90,11 +92,11 @@ def first_entry(table: Any, source: Source, plugins: Plugins, options: Options) 
     )
     check_class_count(settings)
     pool = Pool([part], settings)
-    intake.check_ids(pool)
+    checks.check_ids(pool)
     remarks = list(header.notes)
     answers = [] if labels is None else imported(pool, labels, classes, remarks.append)
-    settings = intake.with_columns(settings, pool, options.ignore, options.kinds)
-    settings = intake.with_text_model(settings, options.text_model)
+    settings = with_columns(settings, pool, options.ignore, options.kinds)
+    settings = with_text_model(settings, options.text_model)
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks
 
 
@@ -123,7 +125,7 @@ def _label_column(part: Part, label: Hashable) -> pd.Series:
 def _classes(options: Options, part: Part, labels: pd.Series | None) -> Classes:
     names = options.classes
     if names is None:
-        names = [] if labels is None else intake.own_classes(part, labels)
+        names = [] if labels is None else label_column.own_classes(part, labels)
     elif isinstance(names, set | frozenset):
         names = sorted(names, key=str)  # A set's order differs from one run to the next.
     return ClassChanges(descriptions=options.descriptions).applied(Classes([*names, *options.add_classes]))

@@ -7,7 +7,6 @@ probabilities. A model's own account of its columns is earned on its training ro
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -69,14 +68,14 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
     folds = _folds(features.hashes(training.rows[chosen]), training.codes[chosen], rng)
     rises = [np.empty((0, n_bundles))]
     for fold in np.unique(folds):
-        rest = _subset(training, chosen[folds != fold])
+        rest = training.subset(chosen[folds != fold])
         if len(rest.seen) < 2:
             continue
         try:
             fitted = workspace.fits.fit_anew(rest)
         except TooFewLabels:  # a model that cannot spare these labels earns its columns nothing on them
             continue
-        held_out = _subset(training, rng.permutation(chosen[folds == fold])[: trials // _FOLDS])
+        held_out = training.subset(rng.permutation(chosen[folds == fold])[: trials // _FOLDS])
         rises.append(_rises(fitted, features, held_out, bundles, repeats, rng))
     by_row = np.concatenate(rises)
     if len(by_row) < 2:
@@ -99,11 +98,6 @@ def _folds(hashes: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> n
     equal = EqualRows.among(hashes)
     order = np.lexsort((rng.random(len(equal.firsts)), codes[equal.firsts]))
     return (np.argsort(order) % _FOLDS)[equal.sets]
-
-
-def _subset(training: TrainingSet, places: np.ndarray) -> TrainingSet:
-    questions = [training.questions[place] for place in places]
-    return replace(training, rows=training.rows[places], codes=training.codes[places], questions=questions)
 
 
 def _rises(

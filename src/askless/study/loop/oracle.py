@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.study.loop.ask import Hold, ask, check_count
+from askless.study.arguments import as_list, check_count
+from askless.study.loop.ask import Hold, ask
 from askless.study.loop.tell import tell
-from askless.study.pool.intake import as_list
 from askless.study.workspace import Workspace
 from askless.tables.cells import cell_text, is_gap
 from askless.wording import counted, listing

@@ -14,7 +14,8 @@ from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool import intake
 from askless.study.pool.mismatch import PoolProfile, check_columns
-from askless.study.pool.pool import BLOCK_ROWS, Part, Pool, header_of
+from askless.study.pool.parts import BLOCK_ROWS, Part, header_of
+from askless.study.pool.pool import Pool
 from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.study.workspace import Workspace
 from askless.tables import Reading, cell_text

@@ -11,7 +11,7 @@ from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.goals import Goal
 from askless.study.learning.plugins import check_class_count
-from askless.study.pool import intake
+from askless.study.pool.columns import with_columns, with_text_model
 from askless.study.state.state import State
 from askless.study.store.class_changes import ClassChanges, cost_remarks, with_classes
 from askless.study.store.classes import Classes
@@ -93,7 +93,7 @@ def _changed(workspace: Workspace, settings: Settings, changes: Changes) -> Sett
         settings = replace(settings, goal=changes.goal)
     if changes.ignore is not None or changes.kinds:
         ignored = settings.ignored if changes.ignore is None else changes.ignore
-        settings = intake.with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})
-    settings = intake.with_text_model(settings, changes.text_model)
+        settings = with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})
+    settings = with_text_model(settings, changes.text_model)
     check_class_count(settings)
     return settings

@@ -12,7 +12,7 @@ from askless.errors import AsklessError
 from askless.study.learning.plugins import check_class_count
 from askless.study.loop.settings import check_no_label_is_lost
 from askless.study.loop.tell import step_of
-from askless.study.pool import intake
+from askless.study.pool.columns import with_columns
 from askless.study.results import Step
 from askless.study.state.answers import Vote, resolve
 from askless.study.state.state import State, Undoable
@@ -134,7 +134,7 @@ def _without_rows(workspace: Workspace, state: State, undoable: Undoable) -> Set
         return None
     # The added rows may have made a constant column vary.
     origins = {step: origin for step, origin in state.origins.items() if step != entry.step}
-    return intake.with_columns(settings, workspace.pools.pool(origins, settings), settings.ignored, {})
+    return with_columns(settings, workspace.pools.pool(origins, settings), settings.ignored, {})
 
 
 def _added(origin: Origin) -> str:

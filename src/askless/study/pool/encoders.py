@@ -46,7 +46,8 @@ class UsersOwn:
 
     transformer: Any
     columns_: Sequence[Column]
-    origins_ = groups_ = None
+    origins_ = None  # which column a feature comes from is not known
+    groups_ = None
 
     @classmethod
     def fit(cls, transformer: Any, rows: pd.DataFrame, columns: Sequence[Column]) -> UsersOwn:

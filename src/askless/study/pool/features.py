@@ -13,7 +13,6 @@ from askless.features import Column, TableEncoder, read_values
 from askless.progress import Progress, silent
 from askless.study.pool.copies import BLANK, EqualRows, Likeness, feature_hashes, value_keys
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
-from askless.study.pool.mismatch import PoolProfile
 from askless.study.pool.pool import Pool
 from askless.study.seeds import Purpose, generator
 from askless.study.store.settings import Settings
@@ -134,15 +133,10 @@ class Features:
         values = self.pool.gather(rows, lambda number, some: read_values(self._cells(number, some), self.compared))
         return Likeness.of(values, [column.is_multidimensional for column in self.columns])
 
-    @cached_property
-    def profile(self) -> PoolProfile:
-        """What is usual for each used column, by which another table is checked."""
-        return PoolProfile.of(self.columns, self.pool.values(np.sort(self.sample), self.columns))
-
     def _fit_encoder(self, seed: int, progress: Progress) -> TableEncoder:
-        source = self.parts[0].source
-        is_one_small_table = len(self.parts) == 1 and isinstance(source, Table) and len(source) <= SAMPLE_ROWS
-        rows = source if is_one_small_table else self.pool.values(np.sort(self.sample), self.columns)
+        table = self.parts[0].table
+        is_one_small_table = len(self.parts) == 1 and isinstance(table, Table) and len(table) <= SAMPLE_ROWS
+        rows = table if is_one_small_table else self.pool.values(np.sort(self.sample), self.columns)
         return TableEncoder(self.columns, seed).fit(rows, progress=progress)
 
     def _fill(self, positions: np.ndarray) -> None:
@@ -165,7 +159,7 @@ class Features:
         return self.pool.gather(positions, lambda number, rows: value_keys(self._cells(number, rows), self.compared))
 
     def _cells(self, part_number: int, rows: np.ndarray) -> Table:
-        return self.parts[part_number].source.take(rows)
+        return self.parts[part_number].table.take(rows)
 
 
 def encoded_blocks(encoder: Any, table: Table, width: int) -> Iterator[tuple[Table, np.ndarray]]:

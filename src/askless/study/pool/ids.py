@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from askless.tables import cell_key, cell_text
 from askless.tables.cells import matches, texts
 
-# Up to this many ids are kept in a dictionary. More would take too much memory, and are searched instead.
+# Up to this many ids are kept in a dictionary. More would take too much memory, and are searched instead. Not tuned.
 _LISTED = 200_000
 
 
@@ -42,12 +42,12 @@ class Ids:
             numbers = [id if type(id) is int else _whole_number(id) for id in wanted]
             found = self.index.get_indexer([-(2**63) if number is None else number for number in numbers])
             return [None if position < 0 else position for position in found.tolist()]
-        search = self._everything if len(self.index) <= _LISTED else _Search(self.index, self._resembling(wanted))
+        search = self._everything if len(self.index) <= _LISTED else _IdLookup(self.index, self._resembling(wanted))
         return [search.find(id) for id in wanted]
 
     @cached_property
-    def _everything(self) -> _Search:
-        return _Search(self.index, np.arange(len(self.index)))
+    def _everything(self) -> _IdLookup:
+        return _IdLookup(self.index, np.arange(len(self.index)))
 
     def _resembling(self, wanted: Sequence[Any]) -> np.ndarray:
         spelled = pa.array([cell_text(id) for id in wanted], pa.large_string())
@@ -60,7 +60,9 @@ class Ids:
         return np.flatnonzero(np.concatenate([test(ids).to_numpy(False) for ids in _text_blocks(self.index)]))
 
 
-class _Search:
+class _IdLookup:
+    """Finds ids among some `positions` of an index: exactly, or else by a spelling that only one of them has."""
+
     def __init__(self, index: pd.Index, positions: np.ndarray) -> None:
         self._exact = dict(zip(index[positions].tolist(), positions.tolist(), strict=True))
 
@@ -68,7 +70,9 @@ class _Search:
         if isinstance(id, Hashable) and id in self._exact:
             return self._exact[id]
         alike = self._alike.get(cell_key(id), {})
-        return next(iter(alike.values())) if len(alike) == 1 and not _grouped(id) else alike.get(cell_text(id))
+        if len(alike) == 1 and not _has_thousands_mark(id):
+            return next(iter(alike.values()))
+        return alike.get(cell_text(id))
 
     @cached_property
     def _alike(self) -> dict[str, dict[str, int]]:
@@ -104,9 +108,12 @@ def first_repeat(ids: pd.Index) -> tuple[int, int] | None:
     else:
         blocks = (block.to_numpy(zero_copy_only=False) for block in _text_blocks(ids))
         hashes = np.concatenate([pd.util.hash_array(block, categorize=False) for block in blocks])
-    ordered, seen = np.sort(hashes), dict[str, int]()
-    for position in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist():
-        if (earlier := seen.setdefault(cell_text(ids[position]), position)) != position:
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    seen: dict[str, int] = {}
+    for position in np.flatnonzero(np.isin(hashes, repeated)).tolist():
+        earlier = seen.setdefault(cell_text(ids[position]), position)
+        if earlier != position:
             return earlier, position
     return None
 
@@ -122,9 +129,9 @@ def _skeleton(ids: pa.Array) -> pa.Array:
 
 def _whole_number(id: Any) -> int | None:
     key = cell_key(id)
-    return int(key) if key.removeprefix("-").isdecimal() and len(key) <= 20 and not _grouped(id) else None
+    return int(key) if key.removeprefix("-").isdecimal() and len(key) <= 20 and not _has_thousands_mark(id) else None
 
 
-def _grouped(id: Any) -> bool:
+def _has_thousands_mark(id: Any) -> bool:
     """Whether an id is text such as 1,000, which may mean one or a thousand."""
     return isinstance(id, str) and bool(re.fullmatch(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*", id))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from askless.errors import AsklessError
 from askless.progress import Progress
-from askless.study.pool.pool import Part, Pool
+from askless.study.pool.parts import Part
+from askless.study.pool.pool import Pool
 from askless.study.store.records import Origin
 from askless.study.store.settings import Settings
 from askless.study.store.store import Store
@@ -29,7 +30,8 @@ class PoolLoader:
         latest = self._latest
         if latest is None or latest[0] != list(origins):
             parts = [self._part(step, origin) for step, origin in origins.items()]
-            self._latest = latest = list(origins), Pool(parts, settings)
+            latest = list(origins), Pool(parts, settings)
+            self._latest = latest
         return latest[1]
 
     def remember(self, steps: list[int], pool: Pool) -> None:
@@ -49,8 +51,8 @@ class PoolLoader:
 
     def _part(self, step: int, origin: Origin) -> Part:
         if step not in self._parts:
-            source = self._store.table(step) if origin.fingerprint is None else self._parquet_pool(origin)
-            self._parts[step] = Part(source, origin.first_id)
+            table = self._store.table(step) if origin.fingerprint is None else self._parquet_pool(origin)
+            self._parts[step] = Part(table, origin.first_id)
         return self._parts[step]
 
     def _parquet_pool(self, origin: Origin) -> ParquetPool:

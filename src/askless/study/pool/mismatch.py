@@ -10,7 +10,7 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.features import Column, read_values
-from askless.study.pool.pool import Part
+from askless.study.pool.parts import Part
 from askless.study.pool.profiles import FEWEST_ROWS, Profile, profiles_of
 from askless.tables import Table
 
@@ -64,10 +64,10 @@ def find_mismatches(usual: PoolProfile, part: Part) -> list[str]:
 
 def _spread_rows(part: Part) -> list[Table]:
     """Rows from all over a table, which may be sorted. Of a pool in its file, only a few blocks are read."""
-    if isinstance(part.source, Table):
-        blocks = [part.source]
+    if isinstance(part.table, Table):
+        blocks = [part.table]
     else:
-        spans = part.source.spans()
+        spans = part.table.spans()
         blocks = [next(iter(spans[place])) for place in _spread(len(spans), _CHECKED_SPANS)]
     most = _CHECKED_ROWS // len(blocks)
     return [block if len(block) <= most else block.take(_spread(len(block), most)) for block in blocks]

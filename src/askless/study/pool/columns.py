@@ -1,0 +1,97 @@
+"""Settling which of the pool's columns are used, and as what kind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from askless.errors import AsklessError
+from askless.features import Column, TableEncoder, describe_columns, never_varies
+from askless.features.values import column_values
+from askless.limits import check_quadratic
+from askless.study.pool.encoders import AsTheyAre
+from askless.study.pool.features import Features, fixed_sample
+from askless.study.pool.parts import Part
+from askless.study.pool.pool import Pool
+from askless.study.store.settings import CUSTOM, Settings
+from askless.tables import Table
+from askless.tables.cells import TEXT, texts
+from askless.tables.files.atomic import AnyPath
+
+
+def with_columns(
+    settings: Settings,
+    pool: Pool,
+    ignore: Iterable[Any],
+    kinds: Mapping[Any, str],
+    note: Callable[[str], None] | None = None,
+) -> Settings:
+    """The settings with these columns ignored, these kinds overridden, and what each column is then taken to be."""
+    tables = [_glimpse(part, settings.seed) for part in pool.parts]
+    first = tables[0]
+    ignored = list(dict.fromkeys(map(first.find, ignore)))
+    given = {first.find(name): kind for name, kind in kinds.items()}
+    skip = [name for name in (settings.id, settings.label, *ignored) if name is not None]
+    clash = [name for name in given if name in skip]
+    if clash:
+        raise AsklessError(f"The column {clash[0]!r} is the id, the label or ignored, so it cannot be given a kind.")
+    kinds = settings.kinds | given
+    if settings.encoder == "none":
+        columns = [Column(name, "number") for name in first.names if name not in skip]
+    else:
+        columns = describe_columns(first, skip=skip, kinds=kinds)
+        columns = [column if column.used else _reconsidered(column, tables, settings.encoder) for column in columns]
+    if not any(column.used for column in columns):
+        TableEncoder(columns).fit(first)  # refuses, and says why each column is of no use
+    if settings.encoder == "none":
+        for table in tables:
+            AsTheyAre(columns).transform(table)
+    for table in tables[1:]:
+        column_values(table, columns, note if table is tables[-1] else None)
+    settings = replace(settings, ignored=ignored, kinds=kinds, columns=_embedded(columns, settings.text_model))
+    if settings.model == "quadratic" and not settings.encoder.startswith(CUSTOM):
+        check_quadratic(Features(pool, settings, None).width)  # now, rather than once labelling has begun
+    return settings
+
+
+def with_text_model(settings: Settings, name: AnyPath | None) -> Settings:
+    """The settings with this sentence model, or with "none". None changes nothing."""
+    if name is None:
+        return settings
+    model = None
+    if name != "none":
+        from askless.features.pretrained.sentences import checked_name  # most studies have no use for it
+
+        if settings.encoder != "auto":
+            raise AsklessError("A text model is part of the default encoder. Leave out either it or your encoder.")
+        if not any(column.is_prose for column in settings.columns):
+            raise AsklessError("No column was taken as text, so a text model has no work. Give --kind COL=text too.")
+        model = checked_name(name)
+    return replace(settings, text_model=model, columns=_embedded(settings.columns, model))
+
+
+def _embedded(columns: Sequence[Column], model: str | None) -> list[Column]:
+    return [column.with_text_model(model) for column in columns]
+
+
+def _glimpse(part: Part, seed: int) -> Table:
+    """All of a table in memory, and a sample of one that is not."""
+    table = part.table
+    return table if isinstance(table, Table) else table.take(np.sort(fixed_sample(len(table), seed)))
+
+
+def _reconsidered(column: Column, tables: Sequence[Table], encoder: str) -> Column:
+    """A column that was left out. The user's own encoder is shown it anyway, and added rows may have made it vary."""
+    if encoder != "auto":
+        return Column(column.name, "category", "as it is")
+    names: list[Hashable] = [table.get(column.name) for table in tables]
+    if len(tables) == 1 or not never_varies(column) or None in names:
+        return column
+    cells = pa.concat_arrays([texts(table.cells[name]) for table, name in zip(tables, names, strict=True)])
+    joined = pd.DataFrame({column.name: pd.array(cells, dtype=TEXT)})
+    return describe_columns(Table(joined, reading=tables[-1].reading))[0]
