@@ -295,3 +295,22 @@ def test_history_needs_no_table(askless, truth, monkeypatch):
     for _ in range(2):
         askless("history", "loans.study", "-o", "history.csv")
     assert "120" in askless("status", "loans.study").stdout
+
+
+def test_untouched_decisions_can_go_after_rows_were_taken_out(askless, study, taught):
+    Path("more.csv").write_text("id,income,region,years,opened\n900,5,Bern,0-4,2024-05-06\n")
+    askless("add", study, "more.csv")
+    askless("predict", study, "-o", "decisions.csv")
+    askless("undo", study)
+    askless("predict", study, "-o", "decisions.csv")
+
+
+def test_an_untouched_doubt_does_not_undo_a_later_correction(askless, study, tell, truth):
+    richest = pd.read_csv("loans.csv", dtype={"id": str}).head(60).sort_values("income")["id"].iloc[-1]
+    tell(dict(list(truth.items())[:60]) | {richest: "bad"})
+    askless("doubts", study, "-n", 1, "-o", "doubts.csv")
+    assert askless.read("doubts.csv")["id"].tolist() == [richest]
+    tell({richest: "good"}, "--replace")
+    askless("tell", study, "doubts.csv", "--replace")
+    assert askless.labels()[richest] == "good"
+    askless("doubts", study, "-o", "doubts.csv")

@@ -12,6 +12,7 @@ DESCRIBED = {"good": "", "bad": "Not repaid, or late; see notes", "Zürich": "a=
     [
         ("good\nlate, then paid\nZürich", NAMES),
         ('\ngood \n\n"late, then paid"\nZürich\n\n', NAMES),
+        ("```csv\n# Exported: today\ngood\nlate,\xa0then paid\nZürich\n```\n", NAMES),
         ("Class\ngood\nlate, then paid\nZürich\n", NAMES),
         ("good;;\nlate, then paid;;\nZürich;;\n;;\n", NAMES),
         ("class\nSmith, J\nSmith, K\n", {"Smith, J": "", "Smith, K": ""}),
@@ -37,7 +38,12 @@ def test_a_list_as_people_type_it(tmp_path, text, expected, encoding, newline):
 
 
 @pytest.mark.parametrize(
-    ("text", "remark"), [("name\nemail\nphone\n", "line 1"), ("good\nlate, then paid\nbad\n", "one name")]
+    ("text", "remark"),
+    [
+        ("name\nemail\nphone\n", "line 1"),
+        ("good\nlate, then paid\nbad\n", "one name"),
+        ("Our list\na,one\nb,two\n", "title"),
+    ],
 )
 def test_a_reading_that_could_be_wrong_is_remarked_on(tmp_path, text, remark):
     (tmp_path / "classes.txt").write_text(text)
@@ -55,6 +61,7 @@ def test_a_reading_that_could_be_wrong_is_remarked_on(tmp_path, text, remark):
         ("good\nbad\nGood\n", "lines 1 and 3"),
         ("good,fine\n,not fine\n", "Line 2"),
         ('good\n"bad\nugly\n', "quote opens in line 2"),
+        ("good\n\x1b[32mbad\n", "control character"),
         ("class,description\n", "no class"),
         ("code,title,description\n1,good,fine\n", "Call it `class`"),
     ],

@@ -112,7 +112,7 @@ def _check_unlabelled(study: Study, answers: Answers) -> None:
 def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
     """What was recorded, and what was not."""
     if not answers.places:
-        lack = "changed" if answers.is_export else "filled in"
+        lack = "changed" if answers.is_export else "filled in or changed"
         result = "" if answers.notes else ", so nothing has changed"
         summary = f"{file} has no label {lack}{result}. If you typed some, save the file first."
     else:

@@ -14,9 +14,11 @@ from pathlib import Path
 from askless.errors import AsklessError
 from askless.tables import name_key
 from askless.tables.files.csv import _as_utf8
+from askless.wording import counted
 
 _NAME_HEADERS = ("class", "classes", "label", "labels", "category", "categories", "intent", "name")
 _DESCRIPTION_HEADERS = ("description", "descriptions", "definition", "meaning", "explanation")
+_COMMENT = re.compile(r"^(?:# |```).*", re.MULTILINE)  # or the fence of a list pasted from a chat
 _TITLE_LINES = 10  # a header is looked for this far down
 _REMEDY = "Put a first line `class,description` above two columns, or `class` above names alone."
 
@@ -33,6 +35,9 @@ def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dic
     text = _as_utf8(path.read_bytes(), path.name).decode().removeprefix("\ufeff")
     lines = _text_lines(text, path.name, remarks)
     described = _described(_without_header(lines, path.name, remarks), path.name)
+    first, *others = described
+    if len(others) > 1 and not described[first] and all(described[name] for name in others):
+        remarks.append(f"Took {first!r}, which starts {path.name}, as a class. If it is a title, delete that line.")
     if remark is not None:
         for sentence in remarks:
             remark(sentence)
@@ -40,6 +45,12 @@ def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dic
 
 
 def _text_lines(text: str, source: str, remarks: list[str]) -> Lines:
+    text = re.sub(r"\r\n?", "\n", text)
+    text = re.sub("[\xa0\u202f]", " ", text)  # no-break spaces, as in a list pasted from a document
+    comments = _COMMENT.findall(text)
+    if comments:
+        remarks.append(f"Left out {counted(len(comments), 'line')} of {source}, such as {comments[0].strip()!r}.")
+        text = _COMMENT.sub("", text)
     delimiter = max("\t;,", key=lambda candidate: _fitness(text, candidate))
     lines = _split(text, delimiter, source)
     header = _header_line(lines)
@@ -66,7 +77,7 @@ def _fitness(text: str, delimiter: str) -> tuple[int, int]:
 
 
 def _split(text: str, delimiter: str, source: str) -> Lines:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
     lines = {}
     number = 1
     try:
@@ -170,6 +181,8 @@ def _described(lines: Lines, source: str) -> dict[str, str]:
             )
         if not name:
             raise AsklessError(f"Line {number} of {source} has no class. Fill it in, or delete the line.")
+        if re.search(r"[\0-\x1f]", name):
+            raise AsklessError(f"The class {name!r} in line {number} of {source} has a control character. Delete it.")
         first = first_lines.setdefault(name_key(name), number)
         if first != number:
             raise AsklessError(

@@ -46,11 +46,13 @@ class LabelChanges:
         lines: The positions of the lines whose label was changed to something else.
         blanked: How many labels were deleted.
         sorted_alone: Whether the changes are just what sorting the label column by itself would make.
+        has_notes: Whether the note column holds anything. If not, a large file is spared a second pass.
     """
 
     lines: list[int] = field(default_factory=list)
     blanked: int = 0
     sorted_alone: bool = False
+    has_notes: bool = False
 
 
 class _SortingSigns:
@@ -115,16 +117,26 @@ class MarkedExport:
 
     def check_cells(self) -> None:
         """Refuse a loaded file of the study's own decisions in which any of the rows' cells was edited."""
-        if len(self._header) and self._study and self._is_own(self._first_mark):
-            self._match_rows(self._header, self._marks(self._header))
+        study = self._study
+        if study is None or not len(self._header) or not self._is_own(self._first_mark):
+            return
+        line_marks = self._marks(self._header)
+        # An undo of `add` takes rows out of the study, and their untouched lines are no loss.
+        found = study.find(column_texts(self._header, self._header.get(study.id_name)))
+        lines = [line for line, row in enumerate(found) if row is not None]
+        if lines:
+            self._match_rows(self._header.take(lines), [line_marks[line] for line in lines])
 
     @cached_property
     def label_changes(self) -> LabelChanges:
-        """One pass over two columns. Only each distinct pair of a label and a mark's letters is judged in Python."""
+        """One pass over the file. Only each distinct pair of a label and a mark's letters is judged in Python."""
         changes = LabelChanges()
         is_change = cache(self._is_change)
         sorting = _SortingSigns()
-        for block in self._file.blocks([self._label_column, self._mark_column]):
+        note_column, _ = self._remark_columns
+        note_columns = [] if note_column is None else [note_column]
+        for block in self._file.blocks([self._label_column, self._mark_column, *note_columns]):
+            changes.has_notes |= bool(block[note_columns].notna().any(axis=None))
             pairs, pair_of_line = _distinct_pairs(block[self._label_column], block[self._mark_column])
             is_changed = np.array([is_change(*pair) for pair in pairs], bool)[pair_of_line]
             is_blank = np.array([not label for label, _ in pairs], bool)[pair_of_line]
@@ -136,12 +148,19 @@ class MarkedExport:
 
     @cached_property
     def notes(self) -> TypedNotes:
+        note_column, added = self._remark_columns
+        return find_notes(self._file, self._mark_column, note_column if self.label_changes.has_notes else None, added)
+
+    @cached_property
+    def _remark_columns(self) -> tuple[Hashable | None, list[Hashable]]:
+        """Our column of notes, and the columns that a person added."""
         if self._first_mark.head[marks.COLUMNS_PART] == marks.columns_letters(self._header.names):
-            return find_notes(self._file, self._mark_column, our_column(self._header, NOTE), added=[])
+            return our_column(self._header, NOTE), []
         known = self._known_columns()
         unknown_notes = [name for name in namesakes(self._header, NOTE) if name_key(name) not in map(name_key, known)]
         note_column = unknown_notes[-1] if unknown_notes else None
-        return find_notes(self._file, self._mark_column, note_column, added_columns(self._header, known))
+        classes = [] if self._study is None else [*self._study.classes, *self._study.former_names]
+        return note_column, added_columns(self._header, known, classes)
 
     def _known_columns(self) -> list[Hashable]:
         """The user's columns that askless may have written."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from askless.study.exports import MARK, is_export
@@ -21,7 +21,7 @@ CLASSES_SHEET = "Classes"
 _PREFIX = "askless_"
 _DECISION_COLUMNS = {"expected_cost", "source"}
 _HISTORY_COLUMNS = {"step", "time", "action", "source", "asker"}
-_DOUBT_COLUMNS = {"suggested"}
+_DOUBT_COLUMNS = {"suggested", "p_label", "p_suggested"}
 
 
 class FileKind(enum.Enum):
@@ -59,16 +59,16 @@ def our_column(header: Table, name: str) -> Hashable | None:
     return found[-1] if found else None
 
 
-def added_columns(header: Table, known: list[Hashable]) -> list[Hashable]:
+def added_columns(header: Table, known: Iterable[Hashable], classes: Iterable[Hashable]) -> list[Hashable]:
     """The columns that a person added: those that are neither `known` nor written by askless in this kind of file."""
-    ours = {LABEL, NOTE}
     if kind_of(header) is FileKind.QUESTIONS:
-        ours |= _DOUBT_COLUMNS
+        ours = {LABEL, NOTE, *_DOUBT_COLUMNS}
+    elif is_history(header):
+        ours = {LABEL, NOTE, *_HISTORY_COLUMNS}
     else:
-        ours |= _HISTORY_COLUMNS if is_history(header) else _DECISION_COLUMNS
+        ours = {LABEL, NOTE, *_DECISION_COLUMNS, *(name_key(f"p_{name}") for name in classes)}
     known_keys = set(map(name_key, [*known, *namesakes(header, CHECK), *namesakes(header, MARK)]))
-    unknown = [name for name in header.names if name_key(name) not in known_keys]
-    return [name for name in unknown if _bare_name(name) not in ours and not _is_probability(name)]
+    return [name for name in header.names if name_key(name) not in known_keys and _bare_name(name) not in ours]
 
 
 def table_columns(study: Study) -> list[Hashable]:
@@ -86,10 +86,6 @@ def _bare_name(name: Hashable) -> str:
     while key.startswith(_PREFIX):
         key = key.removeprefix(_PREFIX)
     return key
-
-
-def _is_probability(name: Hashable) -> bool:
-    return _bare_name(name).startswith("p_")
 
 
 def _has_probabilities(header: Table) -> bool:

@@ -3,6 +3,7 @@
 A line of questions ends in a check: 8 letters from the row's id and cells. A line of decisions or history ends in a
 mark: 8 letters from the id, 6 from the label, 4 from the file's column names and 4 that name the table. Either may be
 followed by `-n` and 6 letters from the note, and by `-x` and 4 from the class names that have changed their meaning.
+The check of a doubtful label is followed by `-l` and 6 letters from that label.
 
 The letters depend on nothing that a study learns later, so a file can be judged by itself, line by line.
 """
@@ -45,12 +46,13 @@ class Mark(NamedTuple):
     head: str
     note: str
     naming: str
+    label: str
 
     @classmethod
     def parse(cls, cell: object) -> Mark:
         head, *tails = cell_text(cell).strip().casefold().split("-")
         tagged = {tail[:1]: tail[1:] for tail in tails}
-        return cls(head, tagged.get("n", ""), tagged.get("x", ""))
+        return cls(head, tagged.get("n", ""), tagged.get("x", ""), tagged.get("l", ""))
 
 
 def row_checks(rows: pd.DataFrame) -> list[str]:
@@ -60,6 +62,11 @@ def row_checks(rows: pd.DataFrame) -> list[str]:
         filled = filter(None, map(cell_key, row))
         checks.append(_letters("\0".join(filled), 8))
     return checks
+
+
+def with_label(check: str, label: object) -> str:
+    """The check of a line that goes out with its label filled in."""
+    return f"{check}-l{label_letters(label)}"
 
 
 def export_marks(ids: pd.Series, labels: pd.Series, columns: Iterable[Hashable], table: str) -> pa.Array:

@@ -21,7 +21,7 @@ from askless.exchange.export_columns import (
     number_columns,
     table_columns,
 )
-from askless.exchange.marks import Mark, row_checks, with_tails
+from askless.exchange.marks import Mark, label_letters, row_checks, with_label, with_tails
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.row_matching import compare_cells, rows_by_check
 from askless.exchange.typed_lines import TypedLine, TypedLines
@@ -42,8 +42,11 @@ def write_questions(study: Study, questions: pd.DataFrame, path: Path | None) ->
     notes = pd.Series(list(map(study.notes().to_dict().get, cells.index)), dtype=object)
     if notes.notna().any():
         sheet[study.own_name(NOTE)] = notes
-    checks = pa.array(row_checks(cells), pa.large_string())
-    sheet[study.own_name(CHECK)] = with_tails(checks, notes, ClassNames(study).naming).to_pylist()
+    checks = row_checks(cells)
+    if LABEL in questions:
+        checks = list(map(with_label, checks, questions[LABEL]))
+    naming = ClassNames(study).naming
+    sheet[study.own_name(CHECK)] = with_tails(pa.array(checks, pa.large_string()), notes, naming).to_pylist()
     choices = {study.own_name(LABEL): [*study.classes, SKIP]}
     write_table(sheet, path, choices=choices, numbers=number_columns(study), sheets=_class_sheet(study))
 
@@ -57,7 +60,7 @@ def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:
     checks = [Mark.parse(cell) for cell in column_texts(table, check_column)]
     notes = TypedNotes()
     if check_column is not None:
-        added = added_columns(table, [*table_columns(study), label_column])
+        added = added_columns(table, [*table_columns(study), label_column], study.classes)
         notes = find_notes(file, check_column, table.get(study.own_name(NOTE)), added)
 
     # Lines with no label are checked too: they can be the only sign that some columns were sorted without the rest.
@@ -70,9 +73,11 @@ def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:
 
     typed = TypedLines(label_column, notes=notes, blank=labels.count(""))
     for id, line in zip(ids, positions, strict=True):
-        if labels[line] or line in notes.by_line:
+        # A doubtful label that was left as it stood must not undo a correction made elsewhere since.
+        label = "" if label_letters(labels[line]) == checks[line].label else labels[line]
+        if label or line in notes.by_line:
             naming = checks[line].naming if checks[line].head else None
-            typed.lines.append(TypedLine(id, table.place(line), labels[line], naming, notes.by_line.get(line, [])))
+            typed.lines.append(TypedLine(id, table.place(line), label, naming, notes.by_line.get(line, [])))
     return typed
 
 

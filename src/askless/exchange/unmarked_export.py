@@ -26,7 +26,7 @@ _TOLERANCE = 1e-6  # a spreadsheet saves about nine digits of a probability to C
 
 def is_untouched(study: Study, file: ReturnedFile) -> bool:
     known = [study.id_name] if is_history(file.header) else [*table_columns(study), study.label_name]
-    if added_columns(file.header, known) or workbook_extras(file.path) != WorkbookExtras():
+    if added_columns(file.header, known, study.classes) or workbook_extras(file.path) != WorkbookExtras():
         return False
     note_column = our_column(file.header, NOTE)
     if note_column is not None and note_column not in known:
