@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from askless.costs import cheapest
+from askless import Study
+from askless.costs import Costs, cheapest
 from askless.errors import AsklessError
 from askless.quality.audit import TOO_FEW, Audit, audit_size, not_measured
 from askless.quality.estimates import best_single_decision, mean_loss
@@ -158,8 +159,8 @@ def test_an_unanswered_row_is_wrong_for_the_upper_bound_and_right_for_the_lower(
     assert audit.quality(np.full(60, -1), "ab", stale=False) is None
 
 
-def test_a_class_added_later_is_a_mistake_and_too_rare_to_judge():
-    audit = plan(np.tile([1.0, 0], (100, 1)), np.random.default_rng(0), count=10)
+def test_a_class_never_decided_is_a_mistake_and_too_rare_to_judge():
+    audit = plan(np.tile([1.0, 0, 0], (100, 1)), np.random.default_rng(0), 1 - np.eye(3), count=10)
     found = audit.quality(np.array([2] + [0] * 9), ["a", "b", "c"], stale=True)
     assert (found.error, found.cost) == pytest.approx((0.1, 0.1))
     assert list(found.precision) == list(found.recall) == ["a"]
@@ -266,9 +267,16 @@ def test_the_baseline_is_covered_though_it_is_the_best_of_many_classes():
 
 
 def test_a_class_added_later_costs_what_the_study_says():
-    audit = plan(np.tile([1.0, 0], (100, 1)), np.random.default_rng(0), 200 * MISTAKES, count=10)
-    found = audit.quality(np.array([2, 1] + [0] * 8), "abc", stale=True, costs=1000 * (1 - np.eye(3)))
-    assert found.cost == pytest.approx((1000 + 200) / 10)
+    table = np.random.default_rng(0).normal(size=(30, 1))
+    costs = Costs.miss({"a": 200, "b": 200})
+    study = Study.create(None, table, classes=["a", "b"], costs=costs, model="logistic")
+    study.tell({row: "ab"[int(table[row, 0] > 0)] for row in range(20)})
+    decided = study.predict()["label"]
+    rows = study.audit(10).index
+    study.tell(decided[rows])
+    study.set(add_classes=["c"], costs=Costs.miss({"a": 200, "b": 200, "c": 1000}))
+    study.tell({rows[0]: "c"})
+    assert (study.quality().error, study.quality().cost) == pytest.approx((0.1, 100))
 
 
 @pytest.mark.parametrize("copies_agree", [True, False])

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from askless.costs import cheapest
 from askless.errors import AsklessError
 from askless.notebook import summary
 from askless.quality import estimates, sampling
@@ -175,7 +174,7 @@ class Audit:
         probabilities: np.ndarray,
         costs: np.ndarray,
         *,
-        decisions: np.ndarray | None = None,
+        decisions: np.ndarray,
         rows: int,
         count: int,
         rng: np.random.Generator,
@@ -195,8 +194,6 @@ class Audit:
         """
         if not len(positions):
             raise AsklessError("Every row is labelled or skipped, so there are no decisions to audit.")
-        if decisions is None:
-            decisions = cheapest(probabilities, costs)[0]
         strata = sampling.stratify(probabilities, decisions, costs, min(STRATA, count))
         drawn = sampling.draw_queue(strata, rng)
         asked = drawn if copies is None else sampling.replace_copies(drawn, copies)
@@ -218,22 +215,15 @@ class Audit:
         return Sample.of(self.positions[:drawn], self._weights(drawn), self.rows)
 
     def quality(
-        self,
-        answers: np.ndarray,
-        classes: Sequence[Hashable],
-        *,
-        stale: bool,
-        open: int = 0,
-        costs: np.ndarray | None = None,
+        self, answers: np.ndarray, classes: Sequence[Hashable], *, stale: bool, open: int = 0
     ) -> Quality | None:
         """The figures from the head of the queue, or None before its first answer.
 
         Args:
             answers: For each drawn place, the class of its row, or -1 where there is none.
-            classes: The study's classes now.
+            classes: The name of each class in `costs`.
             stale: Whether the study's decisions have changed since.
             open: How many of the drawn rows still wait for an answer.
-            costs: The study's costs now, which price the classes added since. Not needed if there are none.
         """
         sample = self.sample(len(answers))
         decisions = self.decisions[sample.places]
@@ -243,13 +233,12 @@ class Audit:
             return None
 
         mistakes = 1 - np.eye(len(classes))
-        costs = self._costs_beside(mistakes if costs is None else costs)
-        has_costs = not np.array_equal(costs, mistakes)
+        has_costs = not np.array_equal(self.costs, mistakes)
         error = estimates.mean_loss(sample, decisions, answers, mistakes)
         commonest, baseline = estimates.best_single_decision(sample, answers, mistakes)
         if has_costs:
-            cost = estimates.mean_loss(sample, decisions, answers, costs)
-            cheapest_class, baseline_cost = estimates.best_single_decision(sample, answers, costs)
+            cost = estimates.mean_loss(sample, decisions, answers, self.costs)
+            cheapest_class, baseline_cost = estimates.best_single_decision(sample, answers, self.costs)
         else:
             cost, cheapest_class, baseline_cost = error, commonest, baseline
 
@@ -277,13 +266,6 @@ class Audit:
 
     def _weights(self, drawn: int) -> np.ndarray:
         return sampling.place_weights(self.strata[:drawn], self.shares)
-
-    def _costs_beside(self, current_costs: np.ndarray) -> np.ndarray:
-        """The frozen costs, with the current ones for the classes added since."""
-        costs = current_costs.astype(float)
-        frozen = len(self.costs)
-        costs[:frozen, :frozen] = self.costs
-        return costs
 
 
 def audit_size(width: float, rows: int, error: float = 0.5) -> int:
