@@ -7,8 +7,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from askless import Study
+from askless.cli import main
 
 OTHER = {"good": "bad", "bad": "good"}
 QUICK = ("--model", "logistic", "--strategy", "margin")
@@ -131,6 +133,14 @@ def test_no_sort_of_some_columns_makes_a_label(askless, study, decisions):
 
 def test_a_line_without_its_mark_is_refused(askless, study, decisions):
     assert "line 51" in askless.refuses("tell", study, decisions.type("askless_mark", {"050": None}).save())
+
+
+def test_no_edit_of_a_mark_turns_a_prediction_into_a_label(askless, study, taught, decisions):
+    mark = decisions["050", "askless_mark"]
+    for place in range(len(mark)):
+        edited = mark[:place] + ("b" if mark[place] != "b" else "c") + mark[place + 1 :]
+        CliRunner().invoke(main, ["tell", study, decisions.type("askless_mark", {"050": edited}).save()])
+    assert askless.labels() == taught
 
 
 @pytest.mark.parametrize("kept", [["source"], ["p_good", "p_bad"], ["p_good", "expected_cost"]])

@@ -111,6 +111,8 @@ class MarkedExport:
         labels = column_texts(table, self._label_column)
         for line, position in enumerate(positions):
             label = labels[line] if position in changed else ""
+            if label and not self._names_a_label(line_marks[line]):
+                raise _unreadable_mark(table, line)
             notes = self.notes.by_line.get(position, [])
             typed.lines.append(TypedLine(ids[line], table.place(line), label, line_marks[line].naming, notes))
         return typed
@@ -215,14 +217,17 @@ class MarkedExport:
         # A spreadsheet respells labels as it does cells: the class 5-9 comes back as 09-May.
         return not same_cells(pd.Series([label]), pd.Series([written], dtype=object))[0]
 
+    def _names_a_label(self, mark: Mark) -> bool:
+        """False for a mark that a search and replace has hit, beside which an untouched label would look changed."""
+        assert self._names is not None
+        letters = mark.head[marks.LABEL_PART]
+        return letters == label_letters("") or self._names.written_as(letters) is not None
+
     def _marks(self, table: Table) -> list[Mark]:
         line_marks = [Mark.parse(cell) for cell in table.cells[self._mark_column]]
         for line, mark in enumerate(line_marks):
             if len(mark.head) != marks.TABLE_PART.stop:
-                raise AsklessError(
-                    f"The {MARK} in {table.place(line)} is missing or was edited, so nothing says whether its label "
-                    "is yours or a prediction. Delete the line, and tell its id and label in a file of two columns."
-                )
+                raise _unreadable_mark(table, line)
         return line_marks
 
     @cached_property
@@ -271,6 +276,13 @@ def _distinct_pairs(labels: pd.Series, mark_cells: pd.Series) -> tuple[list[tupl
         label_code, written_code = divmod(code, len(written_texts))
         pairs.append((label_texts[label_code].as_py().strip(), written_texts[written_code].as_py().casefold()))
     return pairs, pair_of_line
+
+
+def _unreadable_mark(table: Table, line: int) -> AsklessError:
+    return AsklessError(
+        f"The {MARK} in {table.place(line)} is missing or was edited, so nothing says whether its label is yours or "
+        "a prediction. Delete the line, and tell its id and label in a file of two columns."
+    )
 
 
 def _foreign(table: Table, cause: str) -> AsklessError:

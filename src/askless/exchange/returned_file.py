@@ -20,7 +20,7 @@ from askless.tables.files.read import frame_from_arrow
 
 # A text file up to this size is loaded whole. Not tuned: it is some ten thousand rows, more than people read through.
 LOADED_BYTES = 4 * 2**20
-_BLOCK_BYTES = 2**23  # must hold the longest line, and a cell may have a million characters
+_BLOCK_BYTES = 2**21  # Arrow reads up to 32 blocks ahead. A file with a longer line than this is loaded whole.
 _EXPORTS = (FileKind.MARKED_EXPORT, FileKind.UNMARKED_EXPORT)
 
 Result = TypeVar("Result")
