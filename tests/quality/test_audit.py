@@ -273,7 +273,7 @@ def test_a_class_added_later_costs_what_the_study_says():
     study.tell({row: "ab"[int(table[row, 0] > 0)] for row in range(20)})
     decided = study.predict()["label"]
     rows = study.audit(10).index
-    study.tell(decided[rows])
+    study.tell(decided[rows].to_dict())
     study.set(add_classes=["c"], costs=Costs.miss({"a": 200, "b": 200, "c": 1000}))
     study.tell({rows[0]: "c"})
     assert (study.quality().error, study.quality().cost) == pytest.approx((0.1, 100))
