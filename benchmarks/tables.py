@@ -39,7 +39,8 @@ def peer() -> ColumnTransformer:
 
 def jobs(rows: int, path: Path) -> dict[str, tuple[Job, Job | None]]:
     frame = generated(rows)
-    ours, theirs = TableEncoder().fit(frame), peer().fit(frame[:2000])
+    ours = TableEncoder().fit(frame)
+    theirs = peer().fit(frame[:2000])
     return {
         "write CSV": (
             lambda: write_table(frame, path),

@@ -38,38 +38,50 @@ def askless(data: Split, seed: int, text_model: str | None = None) -> list[float
 def margin_logistic(encoder: Any, strength: float, data: Split, seed: int) -> list[float]:
     """Random rows until two classes are known, and then those with the smallest margin."""
     pool, hidden, test, truth = data
-    rows, new_rows = encoder.fit_transform(pool.squeeze()), encoder.transform(test.squeeze())
-    rng, known, errors = np.random.default_rng(seed), np.zeros(len(hidden), bool), []
-    margins = rng.random(len(hidden))
+    rows = encoder.fit_transform(pool.squeeze())
+    new_rows = encoder.transform(test.squeeze())
+    known = np.zeros(len(hidden), bool)
+    margins = np.random.default_rng(seed).random(len(hidden))
+    errors = []
     for _ in COUNTS:
         known[np.argsort(np.where(known, np.inf, margins))[:BATCH]] = True
         decided = hidden[known][0]
         if len(set(hidden[known])) > 1:
             model = LogisticRegression(C=strength, max_iter=500).fit(rows[known], hidden[known])
             ranked = np.sort(model.predict_proba(rows))
-            margins, decided = ranked[:, -1] - ranked[:, -2], model.predict(new_rows)
+            margins = ranked[:, -1] - ranked[:, -2]
+            decided = model.predict(new_rows)
         errors.append(np.mean(decided != truth))
     return errors
 
 
+def converted(data: Split, convert: Callable[[pd.DataFrame], pd.DataFrame]) -> Split:
+    pool, hidden, test, truth = data
+    return convert(pool), hidden, convert(test), truth
+
+
 def in_one_column(data: Split, seed: int) -> list[float]:
-    pool, test = (pd.DataFrame({"vector": list(frame.to_numpy())}) for frame in data[::2])
-    return askless((pool, data[1], test, data[3]), seed)
+    return askless(converted(data, lambda frame: pd.DataFrame({"vector": list(frame.to_numpy())})), seed)
 
 
 def as_columns(data: Split) -> Split:
     """The texts replaced by their embeddings, as plain columns of numbers."""
-    texts = (plain_texts(pa.array(frame.squeeze().tolist())) for frame in data[::2])
-    pool, test = (pd.DataFrame(sentence_model(MODEL).embed(some)) for some in texts)
-    return pool, data[1], test, data[3]
+
+    def embedded(frame: pd.DataFrame) -> pd.DataFrame:
+        texts = plain_texts(pa.array(frame.squeeze().tolist()))
+        return pd.DataFrame(sentence_model(MODEL).embed(texts))
+
+    return converted(data, embedded)
 
 
 def race(splits: list[Split], contestants: dict[str, Contestant]) -> None:
     """The saving is that of each contestant against the first."""
-    results, first = [], None
+    results = []
+    first = None
     for name, contestant in contestants.items():
         curve = np.mean([contestant(data, seed) for seed, data in enumerate(splits)], axis=0)
-        first = curve if first is None else first
+        if first is None:
+            first = curve
         errors = {f"error at {count}": f"{curve[count == COUNTS][0]:.1%}" for count in TARGETS}
         results.append({"contestant": name, **errors, "labels saved, times": saving(curve, first)})
     show(results)

@@ -31,6 +31,26 @@ def test_a_cell_at_the_limit_is_read_and_a_longer_one_refused(tmp_path, before):
         read_table(path)
 
 
+def test_a_row_at_the_limit_is_read_and_a_far_longer_one_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ROW_BYTES", 1000)
+    path = tmp_path / "t.csv"
+    path.write_text("a,b\n" + f"1,{'x' * 997}\n" * 5)
+    assert len(read_table(path)) == 5
+    path.write_text("a,b\n" + f"1,{'x' * 3000}\n" * 5)
+    with pytest.raises(AsklessError, match=r"A row of t\.csv is longer than the limit"):
+        read_table(path)
+    path.write_text('a,b\n1,"x\n' + "2,y\n" * 1000)
+    with pytest.raises(AsklessError, match="quote opens in line 2"):
+        read_table(path)
+
+
+def test_a_sheet_that_spans_too_many_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().write("CV600000", 1)
+    with pytest.raises(AsklessError, match="spans 600,000 rows by 100 columns"):
+        read_table(tmp_path / "t.xlsx")
+
+
 def test_a_long_cell_in_a_frame():
     with pytest.raises(AsklessError, match="row 2 of the table"):
         read_table(pd.DataFrame({"a": [1, "x" * (limits.CELL_CHARACTERS + 1)]}))
@@ -60,14 +80,15 @@ for path in sys.argv[1:]:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 def test_small_files_that_would_take_gigabytes_are_refused_under_a_cap(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "repeated.xlsx") as book:
-        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 34_000)
+    with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", b" ")
+        archive.infolist()[0].file_size = 2 * limits.WORKBOOK_BYTES  # Spares the test the packing.
     with xlsxwriter.Workbook(tmp_path / "corner.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", 1)
         sheet.write("XFD1048576", 1)
     (tmp_path / "wide.csv").write_text(("1," * 2_000_000 + "1\n") * 2)
-    causes = {"repeated.xlsx": "unpacks to 1,0", "corner.xlsx": "spans 1,048,576 rows", "wide.csv": "limit of 20,000"}
+    causes = {"packed.xlsx": "unpacks to 2,048", "corner.xlsx": "far from the table", "wide.csv": "limit of 20,000"}
     alone = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
     result = subprocess.run([sys.executable, "-c", CAPPED, *causes], cwd=tmp_path, env=alone, capture_output=True)
     assert result.returncode == 0, result.stderr

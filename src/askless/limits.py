@@ -1,4 +1,4 @@
-"""The stated limits. Each lies above what users bring, and past it the refusal comes before the work."""
+"""The stated limits. Each is a round figure, chosen to lie above what users bring."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from askless.errors import AsklessError
 COLUMNS = 20_000
 CLASSES = 1_000
 CELL_CHARACTERS = 1_000_000
+ROW_BYTES = 2**24  # of a text file, in UTF-8: the size of the blocks that the parser takes
 WORKBOOK_BYTES = 2**30  # once unpacked
 WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
 QUADRATIC_TERMS = 5_150  # what 100 columns expand to
@@ -36,7 +37,3 @@ def check_quadratic(columns: int) -> None:
             f"The quadratic expansion of {columns:,} features has {terms:,} terms, and the limit is "
             f"{QUADRATIC_TERMS:,}. Use fewer columns, or the model 'logistic' or 'auto'."
         )
-
-
-def long_cell(place: str) -> AsklessError:
-    return AsklessError(f"A cell in {place} is longer than the limit of {CELL_CHARACTERS:,} characters. Shorten it.")

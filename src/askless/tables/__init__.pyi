@@ -1,6 +1,7 @@
 from .cells import cell_key as cell_key
 from .cells import cell_text as cell_text
 from .files.atomic import replacing as replacing
+from .files.read import read_raw as read_raw
 from .files.read import read_table as read_table
 from .files.write import check_output as check_output
 from .files.write import write_table as write_table

@@ -16,10 +16,11 @@ from askless.tables.table import Table, name_key
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
+_SPREADSHEET_ERRORS = ("#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!")
 # These are gaps wherever they stand. The doubtful ones are gaps among numbers and dates, but `NA` can be a region.
-SURE_GAPS = frozenset({"", "n/a", "#n/a", "#na", "<na>", "nan", "nat", "null", "(null)", "\\n", "?", "(blank)"}) | {
-    *("#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!")
-}
+SURE_GAPS = frozenset(
+    {"", "n/a", "#na", "<na>", "nan", "nat", "null", "(null)", "\\n", "?", "(blank)", *_SPREADSHEET_ERRORS}
+)
 DOUBTFUL_GAPS = frozenset({"na", "n.a.", "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".", "..", "..."})
 GAPS = SURE_GAPS | DOUBTFUL_GAPS
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where a character counts as a word
@@ -69,14 +70,15 @@ def cell_key(cell: Any) -> str:
     if not _NUMBER.fullmatch(key):
         return key
     digits = format(Decimal(key.replace(",", ".")), "f")
-    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    if "." in digits:
+        digits = digits.rstrip("0").rstrip(".")
     return "0" if digits == "-0" else digits
 
 
 def texts(column: pd.Series) -> pa.Array:
     """A column's cells as text, with null for a gap."""
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind in "iuf":
-        return whole(pa.array(column, from_pandas=True)).cast(pa.large_string())
+        return unchunked(pa.array(column, from_pandas=True)).cast(pa.large_string())
     if column.dtype == object:
         if pd.api.types.infer_dtype(column) == "string":
             return pa.array(column, pa.large_string(), from_pandas=True)
@@ -89,11 +91,9 @@ def texts(column: pd.Series) -> pa.Array:
 
 def row_texts(table: Table, rows: np.ndarray) -> list[list[str]]:
     """A few rows as text, without outer spaces."""
-    return (
-        [[cell_text(cell).strip() for cell in row] for row in table.cells.iloc[rows].to_numpy(object)]
-        if len(rows)
-        else []
-    )
+    if not len(rows):
+        return []
+    return [[cell_text(cell).strip() for cell in row] for row in table.cells.iloc[rows].to_numpy(object)]
 
 
 def is_filled(column: pd.Series) -> np.ndarray:
@@ -104,12 +104,13 @@ def is_filled(column: pd.Series) -> np.ndarray:
 
 
 def distinct_texts(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:
-    """Each cell's position among the distinct texts, and those in order of appearance. A gap is the empty text."""
+    """Each cell's position among the distinct texts, and the texts in order of appearance. A gap is the empty text."""
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     return encoded.indices.to_numpy(), encoded.dictionary.fill_null("")
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells hold the pattern, in RE2's syntax, anywhere in their text. A gap does not."""
     return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
@@ -119,7 +120,7 @@ def spelled_gaps(cells: pa.Array) -> np.ndarray:
     return pc.is_in(words, pa.array(GAPS, words.type)).to_numpy(zero_copy_only=False)
 
 
-def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+def unchunked(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(cells, pa.ChunkedArray):
         return cells
     return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
@@ -130,9 +131,12 @@ def escape_formulas(cells: pa.Array) -> pa.Array:
     risky = matches(cells, f"^{_FORMULA}")
     if risky.any():
         risky[risky] = ~matches(cells.filter(risky), _SIGNED_NUMBER)
-    return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells) if risky.any() else cells
+    if not risky.any():
+        return cells
+    return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
 def unescape_formulas(cells: pa.Array) -> pa.Array:
+    """The reverse of `escape_formulas`."""
     escaped = matches(cells, f"^'{_FORMULA}")
     return pc.if_else(escaped, pc.utf8_slice_codeunits(cells, 1), cells) if escaped.any() else cells

@@ -35,7 +35,8 @@ class TwoGaussians:
         """Rows and their labels. With `balanced`, the classes take turns in place of being drawn."""
         rng = np.random.default_rng(seed)
         labels = np.arange(rows) % 2 if balanced else rng.integers(2, size=rows)
-        return rng.standard_normal((rows, self.columns)) + self.offset * (2 * labels[:, None] - 1), labels
+        centres = self.offset * (2 * labels[:, None] - 1)
+        return rng.standard_normal((rows, self.columns)) + centres, labels
 
     def posterior(self, rows: ArrayLike) -> np.ndarray:
         """P(1|x) = 1 / (1 + exp(-2 μ·x)) for each row."""
@@ -56,8 +57,10 @@ def grid(low: ArrayLike, high: ArrayLike, points: int = 30) -> np.ndarray:
     >>> grid([0, 0], [1, 2], points=2).tolist()
     [[0.0, 0.0], [0.0, 2.0], [1.0, 0.0], [1.0, 2.0]]
     """
-    lows, highs = np.asarray(low, dtype=np.float64), np.asarray(high, dtype=np.float64)
-    if lows.ndim != 1 or not lows.size or lows.shape != highs.shape or not (lows < highs).all() or points < 2:
+    lows = np.asarray(low, dtype=np.float64)
+    highs = np.asarray(high, dtype=np.float64)
+    are_corners = lows.ndim == 1 and lows.size > 0 and lows.shape == highs.shape and (lows < highs).all()
+    if not are_corners or points < 2:
         raise AsklessError(
             f"A grid needs two corners, the first below the second in every column, and 2 or more points, "
             f"not {lows.tolist()}, {highs.tolist()} and {points}. For example: grid([-4, -4], [4, 4], points=30)."

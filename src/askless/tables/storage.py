@@ -7,9 +7,8 @@ import datetime
 import json
 import math
 from collections.abc import Callable
-from dataclasses import asdict
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -20,26 +19,35 @@ import pyarrow.parquet as pq
 from askless.tables.cells import TEXT
 from askless.tables.table import Reading, Table
 
-# For each type that JSON lacks: its tag, and the ways there and back. A subclass comes before its base.
-_TAGGED: dict[str, tuple[Any, Callable[[Any], Any], Callable[[Any], Any]]] = {
-    "float": (float, repr, float),
-    "na": (type(pd.NA), str, lambda _: pd.NA),
-    "timestamp": (pd.Timestamp | type(pd.NaT), lambda cell: cell.isoformat(), pd.Timestamp),
-    "datetime": (datetime.datetime, datetime.datetime.isoformat, datetime.datetime.fromisoformat),
-    "date": (datetime.date, datetime.date.isoformat, datetime.date.fromisoformat),
-    "time": (datetime.time, datetime.time.isoformat, datetime.time.fromisoformat),
-    "duration": (datetime.timedelta, lambda cell: pd.Timedelta(cell).isoformat(), pd.Timedelta),
-    "period": (pd.Period, lambda cell: [str(cell), cell.freqstr], lambda parts: pd.Period(*parts)),
-    "interval": (
+
+class _Codec(NamedTuple):
+    """How cells of a type that JSON lacks are written and read."""
+
+    cell_type: Any
+    write: Callable[[Any], Any]
+    read: Callable[[Any], Any]
+
+
+# By the tag that marks such a cell in JSON. A subclass comes before its base.
+_CODECS = {
+    "float": _Codec(float, repr, float),
+    "na": _Codec(type(pd.NA), str, lambda _: pd.NA),
+    "timestamp": _Codec(pd.Timestamp | type(pd.NaT), lambda cell: cell.isoformat(), pd.Timestamp),
+    "datetime": _Codec(datetime.datetime, datetime.datetime.isoformat, datetime.datetime.fromisoformat),
+    "date": _Codec(datetime.date, datetime.date.isoformat, datetime.date.fromisoformat),
+    "time": _Codec(datetime.time, datetime.time.isoformat, datetime.time.fromisoformat),
+    "duration": _Codec(datetime.timedelta, lambda cell: pd.Timedelta(cell).isoformat(), pd.Timedelta),
+    "period": _Codec(pd.Period, lambda cell: [str(cell), cell.freqstr], lambda parts: pd.Period(*parts)),
+    "interval": _Codec(
         pd.Interval,
         lambda cell: to_json([cell.left, cell.right, cell.closed]),
         lambda parts: pd.Interval(*from_json(parts)),
     ),
-    "decimal": (Decimal, str, Decimal),
-    "uuid": (UUID, str, UUID),
-    "bytes": (bytes, lambda cell: base64.b64encode(cell).decode(), base64.b64decode),
-    "tuple": (tuple, lambda cell: to_json(list(cell)), lambda items: tuple(from_json(items))),
-    "dict": (dict, lambda cell: to_json(list(cell.items())), lambda items: dict(from_json(items))),
+    "decimal": _Codec(Decimal, str, Decimal),
+    "uuid": _Codec(UUID, str, UUID),
+    "bytes": _Codec(bytes, lambda cell: base64.b64encode(cell).decode(), base64.b64decode),
+    "tuple": _Codec(tuple, lambda cell: to_json(list(cell)), lambda items: tuple(from_json(items))),
+    "dict": _Codec(dict, lambda cell: to_json(list(cell.items())), lambda items: dict(from_json(items))),
 }
 
 
@@ -53,58 +61,88 @@ def to_json(cell: Any) -> Any:
         return cell
     if isinstance(cell, list):
         return [to_json(item) for item in cell]
-    return next(({tag: write(cell)} for tag, (kind, write, _) in _TAGGED.items() if isinstance(cell, kind)), str(cell))
+    for tag, codec in _CODECS.items():
+        if isinstance(cell, codec.cell_type):
+            return {tag: codec.write(cell)}
+    return str(cell)
 
 
 def from_json(value: Any) -> Any:
+    """The reverse of `to_json`."""
     if isinstance(value, dict):
         ((tag, content),) = value.items()
-        return _TAGGED[tag][2](content)
+        return _CODECS[tag].read(content)
     return [from_json(item) for item in value] if isinstance(value, list) else value
+
+
+def reading_to_json(reading: Reading) -> dict[str, Any]:
+    return {
+        "sheet": reading.sheet,
+        "header": reading.header,
+        "delimiter": reading.delimiter,
+        "decimal": reading.decimal,
+        "dates": reading.dates,
+    }
+
+
+def reading_from_json(stored: dict[str, Any]) -> Reading:
+    return Reading(
+        sheet=stored["sheet"],
+        header=stored["header"],
+        delimiter=stored["delimiter"],
+        decimal=stored["decimal"],
+        dates=stored["dates"],
+    )
 
 
 def table_to_bytes(table: Table) -> bytes:
     """A Parquet file of the cells, then the index, then the lines, under the names 0, 1, 2 and so on."""
     index = table.cells.index
-    counted = isinstance(index, pd.RangeIndex)
+    is_range = isinstance(index, pd.RangeIndex)
     columns = [cells for _, cells in table.cells.items()]
-    columns += [] if counted else [index.get_level_values(level) for level in range(index.nlevels)]
-    columns += [] if table.lines is None else [table.lines]
+    if not is_range:
+        columns += [index.get_level_values(level) for level in range(index.nlevels)]
+    if table.lines is not None:
+        columns.append(table.lines)
     packed = [_pack(pd.Series(cells).reset_index(drop=True)) for cells in columns]
-    about = {
+    metadata = {
         "names": to_json(table.names),
         "index": to_json(list(index.names)),
-        "range": [index.start, index.stop, index.step] if counted else None,
+        "range": [index.start, index.stop, index.step] if is_range else None,
         "packing": [packing for _, packing in packed],
         "source": table.source,
         "named": table.named,
-        "reading": asdict(table.reading),
+        "reading": reading_to_json(table.reading),
         "notes": table.notes,
     }
     frame = pd.DataFrame({str(number): cells for number, (cells, _) in enumerate(packed)}, copy=False)
     arrow = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
     sink = pa.BufferOutputStream()
-    arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {b"askless": json.dumps(about)})
+    arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {b"askless": json.dumps(metadata)})
     pq.write_table(arrow, sink, compression="zstd", use_dictionary=False, write_statistics=False)
     return sink.getvalue().to_pybytes()
 
 
 def table_from_bytes(data: bytes) -> Table:
     arrow = pq.ParquetFile(pa.BufferReader(data)).read()
-    about = json.loads(arrow.schema.metadata[b"askless"])
-    stored = zip(arrow.to_pandas().items(), about["packing"], strict=True)
+    metadata = json.loads(arrow.schema.metadata[b"askless"])
+    stored = zip(arrow.to_pandas().items(), metadata["packing"], strict=True)
     columns = [_unpack(cells, packing) for (_, cells), packing in stored]
-    names, levels = from_json(about["names"]), from_json(about["index"])
-    frame, rest = pd.DataFrame(dict(enumerate(columns[: len(names)])), copy=False), columns[len(names) :]
-    if about["range"]:
-        frame.index = pd.RangeIndex(*about["range"], name=levels[0])
+    names = from_json(metadata["names"])
+    levels = from_json(metadata["index"])
+    frame = pd.DataFrame(dict(enumerate(columns[: len(names)])), copy=False)
+    rest = columns[len(names) :]
+    if metadata["range"]:
+        frame.index = pd.RangeIndex(*metadata["range"], name=levels[0])
     else:
-        index, rest = rest[: len(levels)], rest[len(levels) :]
+        index = rest[: len(levels)]
+        rest = rest[len(levels) :]
         frame.index = pd.MultiIndex.from_arrays(index) if len(levels) > 1 else pd.Index(index[0])
         frame.index.names = levels
     frame.columns = pd.Index(names, tupleize_cols=False)
     lines = rest[0].to_numpy() if rest else None
-    return Table(frame, about["source"], lines, about["named"], Reading(**about["reading"]), tuple(about["notes"]))
+    reading = reading_from_json(metadata["reading"])
+    return Table(frame, metadata["source"], lines, metadata["named"], reading, tuple(metadata["notes"]))
 
 
 def _pack(cells: pd.Series) -> tuple[pd.Series, dict[str, Any]]:
@@ -115,21 +153,28 @@ def _pack(cells: pd.Series) -> tuple[pd.Series, dict[str, Any]]:
         return _pack(cells.sparse.to_dense())
     if cells.dtype == object and pd.api.types.infer_dtype(cells, skipna=False) == "string":
         return cells, {"as": "object"}
-    if cells.dtype == object and (kind := _vector_type(cells)):
-        return cells, {"as": kind}
+    if cells.dtype == object and _holds_float_arrays(cells):
+        return cells, {"as": "object"}
+    if cells.dtype == object and _holds_float_lists(cells):
+        return cells, {"as": "lists"}
     if cells.dtype == object or cells.dtype.kind == "c":
         return pd.Series([json.dumps(to_json(cell)) for cell in cells], dtype=object), {"as": "json"}
-    return cells, {"as": str(cells.dtype)} if cells.dtype.kind == "M" else {}
+    if cells.dtype.kind == "M":  # Parquet has no unit of seconds.
+        return cells, {"as": str(cells.dtype)}
+    return cells, {}
 
 
-def _vector_type(cells: pd.Series) -> str | None:
-    """How to restore a column of embeddings, which as JSON would take many times the room and the time."""
+def _holds_float_arrays(cells: pd.Series) -> bool:
+    """Whether the cells are embeddings, which as JSON would take many times the room and the time."""
     filled = [cell for cell in cells if cell is not None]
-    if filled and all(isinstance(cell, np.ndarray) and cell.ndim == 1 and cell.dtype.kind == "f" for cell in filled):
-        return "object" if len({cell.dtype for cell in filled}) == 1 and filled[0].itemsize in (4, 8) else None
-    return (
-        "lists" if filled and all(type(cell) is list and set(map(type, cell)) == {float} for cell in filled) else None
-    )
+    if not all(isinstance(cell, np.ndarray) and cell.ndim == 1 for cell in filled):
+        return False
+    return {cell.dtype for cell in filled} in ({np.dtype(np.float32)}, {np.dtype(np.float64)})
+
+
+def _holds_float_lists(cells: pd.Series) -> bool:
+    filled = [cell for cell in cells if cell is not None]
+    return bool(filled) and all(type(cell) is list and set(map(type, cell)) == {float} for cell in filled)
 
 
 def _unpack(cells: pd.Series, packing: dict[str, Any]) -> pd.Series:

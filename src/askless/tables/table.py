@@ -85,10 +85,16 @@ class Table:
         """What a message calls this table."""
         return self.source or "the table"
 
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """Each row's line or row in its source, from 1."""
+        return np.arange(1, len(self) + 1) if self.lines is None else self.lines
+
     def place(self, position: int) -> str:
         """Where the user will find a row: `line 6 of loans.csv`."""
         number = position + 1 if self.lines is None else self.lines[position]
-        return f"{'line' if self.reading.delimiter else 'row'} {number} of {self.title}"
+        noun = "line" if self.reading.delimiter else "row"
+        return f"{noun} {number} of {self.title}"
 
     def get(self, name: Hashable) -> Hashable | None:
         """The column of that name, in any letter case and spacing, or None."""
@@ -100,7 +106,8 @@ class Table:
 
     def find(self, column: Any) -> Hashable:
         """The column of that name or, failing that, of that number from 1."""
-        if (name := self.get(column)) is not None:
+        name = self.get(column)
+        if name is not None:
             return name
         names = self.names
         if not str(column).strip().isdecimal():
@@ -111,11 +118,10 @@ class Table:
 
     def take(self, positions: ArrayLike) -> Table:
         """Some of the rows, which still know their place."""
-        lines = np.arange(1, len(self) + 1) if self.lines is None else self.lines
         rows = np.asarray(positions) if np.size(positions) else np.empty(0, int)
-        together = len(rows) > 1 and rows.dtype.kind == "i" and rows[0] >= 0 and (np.diff(rows) == 1).all()
-        chosen = slice(rows[0], rows[-1] + 1) if together else rows  # a slice copies no cell
-        return replace(self, cells=self.cells.iloc[chosen], lines=lines[rows])
+        consecutive = len(rows) > 1 and rows.dtype.kind == "i" and rows[0] >= 0 and (np.diff(rows) == 1).all()
+        chosen = slice(rows[0], rows[-1] + 1) if consecutive else rows  # a slice copies no cell
+        return replace(self, cells=self.cells.iloc[chosen], lines=self.row_numbers[rows])
 
     def drop(self, names: Iterable[Hashable]) -> Table:
         return replace(self, cells=self.cells.drop(columns=list(names)))
@@ -134,12 +140,14 @@ def name_key(name: object) -> str:
 
 
 def distinct_names(names: Sequence[Hashable]) -> list[Hashable]:
-    """Every holder of a repeated name gets a number, so that the bare name can never pick the wrong one."""
-    counts, seen, distinct = Counter(names), Counter[Hashable](), []
+    """The names, with a number after every one that repeats, so that the bare name can never pick the wrong one."""
+    counts = Counter(names)
+    last_number: Counter[Hashable] = Counter()
+    distinct = []
     for name in names:
         unique = name
         while counts[name] > 1 and unique in counts:
-            seen[name] += 1
-            unique = f"{name} ({seen[name]})"
+            last_number[name] += 1
+            unique = f"{name} ({last_number[name]})"
         distinct.append(unique)
     return distinct

@@ -1,6 +1,7 @@
 import codecs
 import csv
 import io
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +13,8 @@ import pytest
 
 from askless import AsklessError
 from askless.features import TableEncoder, describe_columns, typed
-from askless.tables import Reading, read_table
-from askless.tables.files.csv import any_records, regular_records
-from askless.tables.files.delimiter import first_rows
+from askless.tables import Reading, read_raw, read_table
+from askless.tables.files.records import split_records
 
 CASES = Path(__file__).parents[2] / "cases"
 ROWS = "1,2.5,Zürich\n2,3.5,Bern\n3,4.5,Bern\n"
@@ -211,6 +211,8 @@ def test_a_program_may_leave_off_empty_cells(read):
         ("id,size,town\n1,2,Bern\n2,Chur\n3,Bern\n4,5,Chur\n", {}, "2 cells in line 3"),
         (PLAIN + '4,5.5,"Chur\n', {}, "quote opens in line 5"),
         ('a,b\n1,"x\n2,y\n3,"z"\n4,"w\n', {}, "quote opens in line 2"),
+        (PLAIN + '4,5.5,"Chur', {}, "quote opens in line 5"),
+        (PLAIN + ROWS * 100 + "4,5,5,6\n", {}, "4 cells in line 305"),
         ("size,,,\n1,8,3,4\n5,9,7,1\n", {}, "--header"),
         (PLAIN, {"header": 9}, "Line 9"),
         (PLAIN, {"decimal": "dot"}, "'point', 'comma'"),
@@ -230,19 +232,80 @@ def test_what_is_no_table_is_refused(tmp_path):
         read_table(np.zeros((2, 2, 2)))
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_both_parsers_agree_with_the_csv_module(seed):
+@pytest.mark.parametrize("seed", range(24))
+def test_rows_of_any_width_and_their_lines_agree_with_the_csv_module(seed):
     rng = np.random.default_rng(seed)
-    letters = list('ab1 ,;"é') + (["\n", "\r\n"] if seed % 2 else [])
-    cells = [["".join(rng.choice(letters, rng.integers(4))) for _ in range(3)] for _ in range(30)]
+    letters = [*'ab1 ,;¦"é', "\n", "\r\n"][: 9 + seed % 2 * 2]
+    delimiter = ",;¦"[seed % 3]
+    widths = [*rng.integers(2, 5, 250), 6]  # The widest lies past the rows that are measured first.
+    cells = [["".join(rng.choice(letters, rng.integers(4))) for _ in range(width)] for width in widths]
     text = io.StringIO(newline="")
-    csv.writer(text, lineterminator=["\r\n", "\n"][seed % 4 == 0]).writerows(cells)
-    data = text.getvalue().encode()
-    general, fast = any_records(data, ",", "t"), regular_records(data, ",", first_rows(data, ","))
-    assert (fast is None) == bool(seed % 2)
-    for columns, lines, _ in filter(None, (general, fast)):
-        assert [list(row) for row in zip(*(column.to_pylist() for column in columns), strict=True)] == cells
-        assert np.array_equal(lines, general[1])
+    csv.writer(text, delimiter=delimiter, lineterminator="\n" if seed % 4 == 0 else "\r\n").writerows(cells)
+    reader = csv.reader(io.StringIO(text.getvalue(), newline=""), delimiter=delimiter)
+    last_lines = [reader.line_num for _ in reader]
+    records = split_records(text.getvalue(), delimiter, "t")
+    padded = zip(*(column.to_pylist() for column in records.columns), strict=True)
+    assert [list(row[:width]) for row, width in zip(padded, records.widths, strict=True)] == cells
+    assert records.lines.tolist() == [1, *(line + 1 for line in last_lines[:-1])]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('a, b\n1, "x,  y"\n2, "z"\n', [["a", "b"], ["1", "x,  y"], ["2", "z"]]),
+        ('a  b c\n 1 2 "x  y" \r\n3\t4 z', [["a", "b", "c"], ["1", "2", "x  y"], ["3", "4", "z"]]),
+        ("name, first;age\nLee, Ann;3\nRoy, Bo;4\n", [["name, first", "age"], ["Lee, Ann", "3"], ["Roy, Bo", "4"]]),
+        ("when\n2024-01-01 10:00\n2024-01-02 11:00\n", [["when"], ["2024-01-01 10:00"], ["2024-01-02 11:00"]]),
+        ('a b\n"2024-01-01 10:00" 5\n"2024-01-02" 7\n', [["a", "b"], ["2024-01-01 10:00", "5"], ["2024-01-02", "7"]]),
+        ("a,b\tc\nx,y\t1\nz,w\t2\n", [["a,b", "c"], ["x,y", "1"], ["z,w", "2"]]),
+        (
+            "2024-01-01 10:00,5\n2024-01-02 11:00,7\n",
+            [["x1", "x2"], ["2024-01-01 10:00", "5"], ["2024-01-02 11:00", "7"]],
+        ),
+    ],
+)
+def test_a_delimiter_gives_way_where_it_has_a_use_in_the_cells(read, content, expected):
+    assert rows(read(content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "offered", "delimiter", "names"),
+    [
+        ("a;b,c\nx;y,1\nz;w,2\n", "semicolon or --delimiter comma", "comma", ["a;b", "c"]),
+        ("a;b|c\n1;2|3\n4;5|6\n", "semicolon or --delimiter '|'", "|", ["a;b", "c"]),
+        ("name town\nAnn Bern\nBo Chur\n", "space if it has 2 columns, or --delimiter tab", "space", ["name", "town"]),
+        ("full name\nAnn Lee\nBo Roy\n", "tab if it has one", "tab", ["full name"]),
+        ("id~town\n1~Bern\n2~Chur\n", "'~' if it has 2 columns", "~", ["id", "town"]),
+    ],
+)
+def test_an_unclear_delimiter_is_refused_with_the_options_that_settle_it(read, content, offered, delimiter, names):
+    with pytest.raises(AsklessError, match=re.escape(f"--delimiter {offered}")):
+        read(content)
+    assert read(content, delimiter=delimiter).names == names
+
+
+REVIEWS = "".join(f"review number {number} is here,{['good', 'bad'][number % 2]}\n" for number in range(8))
+
+
+def test_a_first_row_of_words_that_is_like_the_rest_is_not_taken_for_names(read):
+    with pytest.raises(AsklessError, match="--header 1 if it is names, or --header 0"):
+        read(REVIEWS)
+    assert len(read(REVIEWS, header=0)) == 8
+
+
+@pytest.mark.parametrize(("header", "wanted"), [("text,good", []), ("the text of the review,good", ["good"])])
+def test_a_column_may_have_the_name_of_one_of_its_values(read, header, wanted):
+    assert read(f"{header}\n{REVIEWS}", wanted=wanted).names == header.split(",")
+
+
+def test_a_file_that_is_not_unicode_says_how_it_was_read(read):
+    assert "Windows-1252" in read(PLAIN.encode("cp1252")).notes[0]
+    assert read(PLAIN).notes == read(PLAIN.replace("ü", "u")).notes == ()
+
+
+def test_a_raw_text_has_every_line_and_no_mark(tmp_path):
+    (tmp_path / "t.csv").write_text("Towns\n\n" + PLAIN, "utf-8-sig", newline="")
+    assert read_raw(tmp_path / "t.csv") == "Towns\n\n" + PLAIN
 
 
 def test_columns_are_found_by_name_or_number():

@@ -5,7 +5,7 @@ import pytest
 
 from askless import AsklessError
 from askless.features import describe_columns, read_values
-from askless.tables import Reading, read_table
+from askless.tables import Reading, read_raw, read_table
 
 LOANS = [["id", "income", "opened"], *([f"{n:03}", n * 1.5, datetime.date(2024, 1, n)] for n in range(1, 13))]
 NOTES = [["Read me"], ["Owner", "Finance"], ["Year", 2024]]
@@ -62,6 +62,11 @@ def test_expected_names_choose_the_sheet(book):
 def test_a_stored_number_is_not_reread_by_the_spelling_of_text_beside_it(book):
     table = read_table(book(a=[["size"], [1.234], ["2,5"], ["1.000"]]))
     assert read_values(table, describe_columns(table))["size"].tolist() == [1.234, 2.5, 1000]
+
+
+def test_a_raw_sheet_has_every_cell_from_the_corner(book):
+    grid = read_raw(book(a=[[], [None, "Total"], ["good", "pays"]]))
+    assert grid.cells.to_numpy().tolist() == [[None, None], [None, "Total"], ["good", "pays"]]
 
 
 def test_an_empty_workbook_is_refused(book):

@@ -35,10 +35,11 @@ def test_text_comes_back_as_it_went_in_blocks(tmp_path, suffix):
     assert read_table(tmp_path / f"t.{suffix}", escaped=True).cells["=text"].tolist() == cells
 
 
-def test_apostrophes_are_stripped_only_from_our_own_files(tmp_path):
-    (tmp_path / "theirs.csv").write_text("id,label\n1,'+\n")
-    write_table(pd.DataFrame({"id": [1], "label": "+", "expected_cost": 0.5, "source": "told"}), tmp_path / "ours.csv")
-    assert [read_table(tmp_path / name).cells["label"][0] for name in ("theirs.csv", "ours.csv")] == ["'+", "+"]
+def test_apostrophes_are_stripped_only_from_files_that_the_caller_knows(tmp_path):
+    for name in ("theirs", "ours"):
+        (tmp_path / f"{name}.csv").write_text(f"{name},label\n1,'+\n")
+    tables = [read_table(path, escaped=lambda table: "ours" in table.names) for path in sorted(tmp_path.iterdir())]
+    assert [table.cells["label"][0] for table in tables] == ["+", "'+"]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

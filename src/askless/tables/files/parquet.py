@@ -1,4 +1,4 @@
-"""A Parquet file or folder that is too large to load, read a block at a time."""
+"""Reading a Parquet file or folder: whole, or a block at a time if it is too large to load."""
 
 from __future__ import annotations
 
@@ -18,15 +18,37 @@ import pyarrow.parquet as pq
 
 from askless import limits
 from askless.errors import AsklessError
-from askless.progress import Progress
-from askless.tables.files.read import frame_from_arrow, index_counters
+from askless.progress import Progress, silent
+from askless.tables.files.frames import frame_from_arrow
 from askless.tables.table import Reading, Table
 
-LARGE = 2**28  # bytes once loaded, past which a table stays in its file
+PARQUET_SIGNATURE = b"PAR1"
+
+# These bound the memory. They are round figures, not tuned; benchmarks/large.py measures the result.
+LARGE = 2**28  # Bytes once loaded, past which a table stays in its file.
 BLOCK_BYTES = 2**24
-_SPAN_BLOCKS = 2  # a span, which is one job for a worker, has at least this many blocks where the file allows
+_MIN_BLOCK_ROWS = 1_000
+_MAX_BLOCK_ROWS = 100_000
+_SPAN_BLOCKS = 2  # A span, which is one job for a worker, has at least this many blocks where the file allows.
 _REMEMBERED_BYTES = 2**27
-_STRIPES, _STRIPE_BYTES = 64, 4096
+
+# Studies store the fingerprint that these give, so they never change.
+_STRIPES = 64
+_STRIPE_BYTES = 4096
+
+
+def read_parquet(path: Path, data: bytes | None) -> pd.DataFrame:
+    """All of a file, whose content is `data`, or of a folder, which has None."""
+    with _explaining_failure(path):
+        file = pq.ParquetDataset(path) if data is None else pq.ParquetFile(pa.BufferReader(data))
+        schema = file.schema if data is None else file.schema_arrow
+        limits.check_columns(len(schema), path.name)
+        arrow = file.read()
+    if not arrow.num_columns:
+        raise AsklessError(f"There is no Parquet table in {path}. Give a file, or a folder of Parquet files.")
+    counters = _index_counters(arrow.schema, len(arrow))
+    ids = {name: start + step * np.arange(len(arrow)) for name, (start, step) in counters.items()}
+    return frame_from_arrow(arrow).assign(**ids)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +73,16 @@ class Span:
 
     def __iter__(self) -> Iterator[Table]:
         for start, block in self.blocks():
-            yield Table(frame_from_arrow(block), self.file.name, np.arange(len(block)) + start + 1, True, self.reading)
+            row_numbers = np.arange(len(block)) + start + 1
+            yield Table(frame_from_arrow(block), self.file.name, row_numbers, reading=self.reading)
 
     def blocks(self, names: Sequence[str] | None = None) -> Iterator[tuple[int, pa.Table]]:
         """Each block with the position of its first row."""
-        schema, start = pa.schema([self.schema.field(name) for name in names or self.schema.names]), self.start
+        schema = pa.schema([self.schema.field(name) for name in names or self.schema.names])
+        start = self.start
         # With a buffer, pages are read as they are needed, so a huge row group costs no more memory than a small one.
         buffer = max(BLOCK_BYTES // len(schema) // 16, 2**12)
-        with _explaining(self.file), pq.ParquetFile(self.file, buffer_size=buffer, pre_buffer=False) as file:
+        with _explaining_failure(self.file), pq.ParquetFile(self.file, buffer_size=buffer, pre_buffer=False) as file:
             stored = [name for name in schema.names if name not in self.constants and name not in self.counters]
             for batch in file.iter_batches(self.block_rows, self.groups, stored):
                 columns = [self._column(name, batch, start) for name in schema.names]
@@ -69,7 +93,9 @@ class Span:
         if name in self.counters:
             first, step = self.counters[name]
             return pa.array(first + step * np.arange(start, start + len(batch)))
-        return pa.repeat(self.constants[name], len(batch)) if name in self.constants else batch[name]
+        if name in self.constants:
+            return pa.repeat(self.constants[name], len(batch))
+        return batch[name]
 
 
 class ParquetPool:
@@ -83,27 +109,29 @@ class ParquetPool:
     def __init__(self, path: Path, reading: Reading | None = None, progress: Progress | None = None) -> None:
         import pyarrow.dataset as ds  # slow to load, and only needed here
 
-        self.path, self._progress = path.resolve(), progress
-        with _explaining(path):
+        self.path = path.resolve()
+        self._progress = progress or silent
+        with _explaining_failure(path):
             dataset = ds.dataset(self.path, format="parquet", partitioning="hive" if path.is_dir() else None)
             limits.check_columns(len(dataset.schema), path.name)
             fragments = sorted(dataset.get_fragments(), key=lambda fragment: fragment.path)
             self._files = [Path(fragment.path) for fragment in fragments]
             self._stamps = self._stamp()
-            groups = [[group.num_rows for group in fragment.row_groups] for fragment in fragments]
-            stored = sum(group.total_byte_size for fragment in fragments for group in fragment.row_groups)
-        self._rows, schema = sum(map(sum, groups)), dataset.schema
-        self.size = max(stored, 8 * self._rows * len(schema))
-        counters = index_counters(schema, self._rows)
-        schema = pa.schema([*schema, *((name, pa.int64()) for name in counters)])
-        self._remembered, self._positions = schema.empty_table(), pd.Index([], dtype=np.int64)
+            group_rows = [[group.num_rows for group in fragment.row_groups] for fragment in fragments]
+            stored_bytes = sum(group.total_byte_size for fragment in fragments for group in fragment.row_groups)
+        self._rows = sum(map(sum, group_rows))
+        self.size = max(stored_bytes, 8 * self._rows * len(dataset.schema))
+        counters = _index_counters(dataset.schema, self._rows)
+        schema = pa.schema([*dataset.schema, *((name, pa.int64()) for name in counters)])
+        self._remembered = schema.empty_table()
+        self._remembered_positions = pd.Index([], dtype=np.int64)
         self._lock = threading.Lock()
         reading = Reading(decimal=reading.decimal, dates=reading.dates) if reading else Reading()
         self.header = Table(frame_from_arrow(self._remembered), path.name, reading=reading)
-        block_rows = int(np.clip(BLOCK_BYTES * self._rows // max(self.size, 1), 1_000, 100_000))
+        block_rows = int(np.clip(BLOCK_BYTES * self._rows // max(self.size, 1), _MIN_BLOCK_ROWS, _MAX_BLOCK_ROWS))
         self._spans: list[Span] = []
         start = 0
-        for file, fragment, sizes in zip(self._files, fragments, groups, strict=True):
+        for file, fragment, sizes in zip(self._files, fragments, group_rows, strict=True):
             constants = ds.get_partition_keys(fragment.partition_expression)
             for run, rows in _runs(sizes, _SPAN_BLOCKS * block_rows):
                 self._spans.append(Span(file, run, start, rows, block_rows, schema, constants, counters, reading))
@@ -117,18 +145,19 @@ class ParquetPool:
         """A hash of each file's size, of its footer, which describes every row group, and of stripes throughout it."""
         digest = hashlib.sha256()
         for path, (size, _) in zip(self._files, self._stamps, strict=True):
-            with _explaining(path), path.open("rb") as file:
+            with _explaining_failure(path), path.open("rb") as file:
                 digest.update(f"{path.relative_to(self.path).as_posix()}\0{size}\0".encode(errors="surrogateescape"))
                 for stripe in range(_STRIPES):
                     file.seek(size * stripe // _STRIPES)
                     digest.update(file.read(_STRIPE_BYTES))
-                file.seek(size - 8)
-                file.seek(size - 8 - int.from_bytes(file.read(4), "little"))
+                file.seek(size - 8)  # A file ends in its footer's length and the signature, of 4 bytes each.
+                footer_bytes = int.from_bytes(file.read(4), "little")
+                file.seek(size - 8 - footer_bytes)
                 digest.update(file.read())
         return digest.hexdigest()
 
     def spans(self) -> list[Span]:
-        with _explaining(self.path):
+        with _explaining_failure(self.path):
             if self._stamp() != self._stamps:
                 raise changed(self.path)
         return self._spans
@@ -140,30 +169,37 @@ class ParquetPool:
     def take(self, positions: np.ndarray) -> Table:
         """Some rows. Recent ones are remembered, because fetching scattered rows takes a pass over the file."""
         with self._lock:
-            if len(missing := np.setdiff1d(positions, self._positions)):
+            missing = np.setdiff1d(positions, self._remembered_positions)
+            if len(missing):
                 fetched = self._fetch(missing)
                 if self._remembered.nbytes > _REMEMBERED_BYTES:
-                    kept = np.flatnonzero(self._positions.isin(positions))
-                    self._remembered, self._positions = self._remembered.take(kept), self._positions[kept]
+                    self._forget_all_but(positions)
                 self._remembered = pa.concat_tables([self._remembered, *fetched]).combine_chunks()
-                self._positions = self._positions.append(pd.Index(missing))
-            rows = self._remembered.take(self._positions.get_indexer(positions))
+                self._remembered_positions = self._remembered_positions.append(pd.Index(missing))
+            rows = self._remembered.take(self._remembered_positions.get_indexer(positions))
         return Table(frame_from_arrow(rows), self.header.source, positions + 1, reading=self.header.reading)
+
+    def _forget_all_but(self, positions: np.ndarray) -> None:
+        kept = np.flatnonzero(self._remembered_positions.isin(positions))
+        self._remembered = self._remembered.take(kept)
+        self._remembered_positions = self._remembered_positions[kept]
 
     def _fetch(self, positions: np.ndarray) -> list[pa.Table]:
         found = []
         for span in self.spans():
             first, last = np.searchsorted(positions, [span.start, span.start + span.rows])
-            for start, block in span.blocks() if first < last else ():
+            if first == last:
+                continue
+            for start, block in span.blocks():
                 low, high = np.searchsorted(positions, [start, start + len(block)])
                 found.append(block.take(positions[low:high] - start))
-                if self._progress:
-                    self._progress(f"Reading {self.path.name}", int(high), len(positions))
+                self._progress(f"Reading {self.path.name}", int(high), len(positions))
                 if high == last:
                     break
         return found
 
     def _stamp(self) -> list[tuple[int, int]]:
+        """Each file's size and the time of its last change."""
         return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, self._files)]
 
 
@@ -182,18 +218,33 @@ def changed(path: Path) -> AsklessError:
     )
 
 
-def _runs(sizes: Sequence[int], least: int) -> Iterator[tuple[list[int], int]]:
-    """Consecutive row groups that hold `least` rows together, and how many they hold."""
-    run, rows = list[int](), 0
+def _runs(sizes: Sequence[int], min_rows: int) -> Iterator[tuple[list[int], int]]:
+    """Consecutive row groups that hold `min_rows` rows together, and how many they hold."""
+    run: list[int] = []
+    rows = 0
     for group, size in enumerate(sizes):
-        run, rows = [*run, group], rows + size
-        if rows >= least or (rows and group == len(sizes) - 1):
+        run.append(group)
+        rows += size
+        if rows >= min_rows:
             yield run, rows
-            run, rows = [], 0
+            run = []
+            rows = 0
+    if rows:
+        yield run, rows
+
+
+def _index_counters(schema: pa.Schema, rows: int) -> dict[str, tuple[int, int]]:
+    """The start and step of evenly spaced ids, which pandas saves in Parquet as a note and not as a column."""
+    counters = {}
+    for index in (schema.pandas_metadata or {}).get("index_columns", []):
+        is_named_range = isinstance(index, dict) and index["name"] not in (None, *schema.names)
+        if is_named_range and len(range(index["start"], index["stop"], index["step"])) == rows:
+            counters[str(index["name"])] = (index["start"], index["step"])
+    return counters
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def _explaining_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, KeyError) as error:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from askless.errors import AsklessError
-from askless.tables.cells import escape_formulas, matches, texts, whole
+from askless.tables.cells import escape_formulas, matches, texts, unchunked
 from askless.tables.files.atomic import AnyPath, check_destination, replacing
 from askless.wording import listing
 
@@ -129,6 +129,6 @@ def _parquet_column(cells: pd.Series) -> pa.Array:
     if isinstance(cells.dtype, pd.CategoricalDtype) and isinstance(cells.cat.categories, pd.IntervalIndex):
         return texts(cells)
     try:
-        return whole(pa.array(cells, from_pandas=True))
+        return unchunked(pa.array(cells, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError):
         return texts(cells)

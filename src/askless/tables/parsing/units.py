@@ -12,28 +12,41 @@ from askless.tables.cells import TEXT, texts
 from askless.tables.parsing.numbers import number_readings, stored_numbers
 
 _MEASURE = re.compile(r"\s*[-+−]?[.,]?\d(?:[\d.,'’\s]*\d)?\s*(?P<unit>(?:°|[^\W\d_]){1,12}[²³]?(?:/\w{1,8})?)?\s*")
-_MULTIPLIERS = {"k", "K", "m", "M", "B", "bn", "mn"}  # beside bare numbers, 1.2k is no 1.2
-_GLANCE = 2_000
+_MULTIPLIERS = {"k", "K", "m", "M", "B", "bn", "mn"}  # Beside bare numbers, 1.2k is no 1.2.
+
+# Set by judgement, not by a tuning run.
+_SEARCHED_CELLS = 2_000
+_MAX_LENGTH = 60  # Of a measurement's text.
+_AGREEING_SHARE = 0.9  # Of the cells with a digit: those that have the unit, or none.
 
 
 def common_unit(column: pd.Series) -> str:
     """The unit that most cells with a digit have, if nearly all the others are bare numbers. Else nothing."""
     if column.dtype.kind != "O":
         return ""
-    cells = [cell for cell in texts(column.dropna().iloc[:_GLANCE]).to_pylist() if re.search(r"\d", cell or "")]
-    found = [match for match in (_MEASURE.fullmatch(cell) for cell in cells if len(cell) < 60) if match]
-    units = Counter(match["unit"] for match in found)
+    first_cells = texts(column.dropna().iloc[:_SEARCHED_CELLS]).to_pylist()
+    with_digits = [cell for cell in first_cells if re.search(r"\d", cell or "")]
+    measures = (_MEASURE.fullmatch(cell) for cell in with_digits if len(cell) < _MAX_LENGTH)
+    units = Counter(measure["unit"] for measure in measures if measure)
     bare = units.pop(None, 0)
     if not units:
         return ""
     unit = units.most_common(1)[0][0]
-    alike = sum(count for other, count in units.items() if re.fullmatch(_spellings(unit), other))
-    if alike < bare or alike + bare < 0.9 * len(cells) or (bare and unit in _MULTIPLIERS):
+    with_unit = sum(count for other, count in units.items() if re.fullmatch(_spellings(unit), other))
+    if with_unit < bare or with_unit + bare < _AGREEING_SHARE * len(with_digits):
         return ""
-    return unit if pd.isna(number_readings(pd.Series([f"1 {unit}"]))["point"][0]) else ""  # money is read anyway
+    if (bare and unit in _MULTIPLIERS) or _is_currency(unit):
+        return ""
+    return unit
+
+
+def _is_currency(unit: str) -> bool:
+    """Whether a number is read with this unit anyway."""
+    return bool(pd.notna(number_readings(pd.Series([f"1 {unit}"]))["point"][0]))
 
 
 def without_unit(column: pd.Series, unit: str) -> pd.Series:
+    """The cells with the unit taken off those that end in it."""
     if not unit or stored_numbers(column) is not None:
         return column
     bare = pc.replace_substring_regex(texts(column), rf"(\d)[\s\pZ]*{_spellings(unit)}[\s\pZ]*$", r"\1")

@@ -1,0 +1,160 @@
+"""Telling titles, headers, units and footers from data, by the text of a few rows.
+
+Each rule leans toward data: a row is given up only on a sign that data does not show. The thresholds were set by
+judgement, not by a tuning run, and tests/tables/files/test_read.py has the files that they must tell apart.
+"""
+
+from __future__ import annotations
+
+import re
+from statistics import median_high
+
+import numpy as np
+import pandas as pd
+
+from askless.tables.cells import GAPS, is_value
+
+Row = list[str]
+
+_REMARK = re.compile(r"#.|```|sep=")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|count):?", re.IGNORECASE)
+_VALUE_SHARE = 0.8  # Of its filled cells, for a column to be one of numbers or dates.
+_ROWS_PER_LEVEL = 10  # For a column to be one of labels.
+
+
+def filled_width(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def has_value(row: Row) -> bool:
+    """Whether some cell is a number or a date."""
+    return any(map(is_value, row))
+
+
+def is_title(row: Row, below: list[Row], apart: bool) -> bool:
+    """Whether a row comes before the table. It is `apart` if an empty row follows it."""
+    if not below:
+        return False
+    width = filled_width(row)
+    next_row = below[0]
+    next_width = filled_width(next_row)
+    if _REMARK.match(row[0]) and (width == 1 or width < next_width or _REMARK.match(next_row[0])):
+        return True
+    if (width < next_width or apart) and not has_value(next_row) and _has_word_above_values(next_row, below[1:]):
+        return True  # The next row is the header.
+    if not row[0] and all(row[1:]):  # pandas gives its index no name.
+        return False
+    table_width = median_high(map(filled_width, below[len(below) // 2 :]))
+    if width <= table_width / 2:
+        return True
+    if apart and width < next_width and width < max(table_width, 2):
+        return True
+    if len(row) == 1:
+        # Above a single column of sentences, a title is followed by a much shorter name.
+        word_counts = [len(other[0].split()) for other in below]
+        return apart and word_counts[0] <= 2 and median_high(word_counts) > 4
+    # Lines such as `Exported:, 1 May` may be as wide as a narrow table.
+    is_detail = width == 2 and row[0].endswith(":") and not row[1].endswith(":")
+    return is_detail and not _has_word_above_values(["", row[1]], below)
+
+
+def is_header(row: Row, below: list[Row]) -> bool | None:
+    """Whether a table's first row holds names. None if the signs point both ways."""
+    if not below or _has_word_above_values(row, below):
+        return True
+    others = [other for other in below if other != row]  # A header may be repeated further down.
+    columns = [[other[position] for other in others] for position in range(len(row))]
+    if has_value(row):
+        return _has_numbers_for_names(row, columns, below[0])
+    if len(row) == 1:
+        return True
+    if all(cell in column for cell, column in zip(row, columns, strict=True)):
+        return False
+    like_data = sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=True))
+    like_names = sum(map(_stands_out, row, columns))
+    return None if like_data > like_names else True
+
+
+def _stands_out(cell: str, column: Row) -> bool:
+    """Whether a word differs from the cells below it more than they differ from each other."""
+    filled = [other for other in column if other]
+    if cell in column or not filled:
+        return False
+    if len(set(filled)) <= len(filled) / 2:
+        return True
+    if not re.search(r"\d", cell) and all(re.search(r"\d", other) for other in filled):
+        return True
+    return len(cell.split()) <= median_high(len(other.split()) for other in filled) / 2
+
+
+def _has_numbers_for_names(row: Row, columns: list[Row], next_row: Row) -> bool:
+    """Names can be numbers: wavelengths beside a named label, years, or the 0, 1, 2 that pandas writes."""
+    values = list(filter(is_value, row))
+    names_a_label = any(
+        cell and not is_value(cell) and cell not in column and len(set(column)) <= len(column) / _ROWS_PER_LEVEL
+        for cell, column in zip(row, columns, strict=True)
+    )
+    if names_a_label:
+        ascending = values == sorted(set(values)) or bool((_differences(values) > 0).all())
+        return len(values) > 1 and ascending
+    if not _counts_up(row) or _counts_up(next_row) or not values[0].isdecimal():
+        return False
+    fractions_below = any(is_value(cell) and not cell.isdecimal() for column in columns for cell in column)
+    are_years = 1900 <= int(values[0]) <= 2100
+    return len(values) > 3 or fractions_below or are_years
+
+
+def _counts_up(row: Row) -> bool:
+    return set(_differences(list(filter(is_value, row)))) == {1}
+
+
+def _differences(values: Row) -> np.ndarray:
+    return np.diff(pd.to_numeric(values, errors="coerce"))
+
+
+def gives_units(row: Row, below: list[Row]) -> bool:
+    """Whether a row has words such as `kg` or `-` above numbers, and elsewhere only brackets or dashes."""
+    if not below or len(row) < 2 or has_value(row):
+        return False
+    if any(cell.lower() in GAPS - {"", "-"} for cell in row):
+        return False
+    elsewhere = [cell for position, cell in enumerate(row) if cell and not _holds_values(below, position)]
+    if len(elsewhere) == filled_width(row):
+        return False
+    return all(cell[0] in "([" or set(cell) == {"-"} for cell in elsewhere)
+
+
+def is_footer(row: Row, above: list[Row], apart: bool) -> bool:
+    """Whether a last row is a remark, or a summary where a number should be. It is `apart` if after an empty row."""
+    position, first = next((position, cell) for position, cell in enumerate(row) if cell)
+    if first == "```":
+        return True
+    if len(row) < 2 or is_value(first) or first.lower() in GAPS or any(other[position] == first for other in above):
+        return False
+    if is_called_total(row) and _holds_values(above, position):
+        return True
+    width = filled_width(row)
+    remark_width = 2 if first.endswith(":") else 1
+    if width > remark_width:
+        return False
+    widths_above = list(map(filled_width, above))
+    if width < median_high(widths_above) and _holds_values(above, position):
+        return True
+    return width < min(widths_above) and (apart or is_called_total(row) or bool(_REMARK.match(first)))
+
+
+def is_called_total(row: Row) -> bool:
+    first, *rest = filter(None, row)
+    return bool(_TOTAL.fullmatch(first)) and all(map(is_value, rest))
+
+
+def _holds_values(rows: list[Row], position: int) -> bool:
+    cells = [row[position] for row in rows if row[position].lower() not in GAPS]
+    return sum(map(is_value, cells)) > _VALUE_SHARE * len(cells)
+
+
+def _has_word_above_values(row: Row, below: list[Row]) -> bool:
+    return any(
+        cell.lower() not in GAPS and not is_value(cell) and _holds_values(below, position)
+        for position, cell in enumerate(row)
+    )

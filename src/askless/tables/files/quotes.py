@@ -1,0 +1,56 @@
+"""Where a text file's quotes stand. The parser reads past a quote that is left open, and does not say where it was."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from askless.errors import AsklessError
+from askless.tables.cells import is_value
+
+
+def quoted_cell(delimiters: str) -> str:
+    """The pattern of a cell in quotes. A quote opens one only at the start of a line or after a delimiter."""
+    return rf'"(?<![^{re.escape(delimiters)}\r\n]")[^"]*(?:""[^"]*)*"(?!")'
+
+
+def masked_rows(text: str, delimiters: str) -> Iterator[str]:
+    """Each row's text, in which a quoted cell is just `(0)` if it is a number or a date, and `_` if not.
+
+    So every delimiter that is left stands between two cells. Empty lines are passed over.
+    """
+    quoted = re.compile(quoted_cell(delimiters))
+    for row in re.finditer(rf'(?:[^"\r\n]+|{quoted.pattern}|")+', text):
+        yield quoted.sub(_mask, row[0])
+
+
+def _mask(quoted: re.Match[str]) -> str:
+    return "(0)" if is_value(quoted[0][1:-1]) else "_"
+
+
+def check_quotes(text: str, delimiter: str, source: str) -> None:
+    """Refuse a quote that swallows the rows below it. A stray one that stays within its line is harmless."""
+    cell_end = rf"{re.escape(delimiter)}\r\n"
+    harmless = (
+        r'[^"]+',
+        rf'(?<=[^{cell_end}])"',  # Within a cell, as in 5" nail.
+        r'"[^"\r\n]*(?:""[^"\r\n]*)*"(?!")',  # Closed on its own line.
+        rf"{quoted_cell(delimiter)}(?![^{cell_end}])",  # Closed on a later line, where a cell ends.
+    )
+    stretch = re.compile(f"(?:{'|'.join(harmless)}){{1,1000}}")  # A match takes memory for each repeat.
+    position = 0
+    while match := stretch.match(text, position):
+        position = match.end()
+    if position < len(text):
+        line = count_line_ends(text[:position].encode()) + 1
+        raise AsklessError(
+            f"A quote opens in line {line} of {source} and is not closed where its cell ends. "
+            'Close it, or write a quote that belongs to the text as "" inside a quoted cell.'
+        )
+
+
+def count_line_ends(data: bytes) -> int:
+    count = data.count(b"\n")
+    if b"\r" in data:
+        count += data.count(b"\r") - data.count(b"\r\n")
+    return count
