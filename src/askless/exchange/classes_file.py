@@ -13,7 +13,7 @@ from pathlib import Path
 
 from askless.errors import AsklessError
 from askless.tables import name_key
-from askless.tables.files.csv import _as_utf8
+from askless.tables.files.decoding import decode
 from askless.wording import counted
 
 _NAME_HEADERS = ("class", "classes", "label", "labels", "category", "categories", "intent", "name")
@@ -32,7 +32,7 @@ def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dic
         remark: Called with each thing that the user should know about how the file was read.
     """
     remarks: list[str] = []
-    text = _as_utf8(path.read_bytes(), path.name).decode().removeprefix("\ufeff")
+    text = decode(path.read_bytes(), path.name).text
     lines = _text_lines(text, path.name, remarks)
     described = _described(_without_header(lines, path.name, remarks), path.name)
     first, *others = described

@@ -57,7 +57,6 @@ class Column:
     is_prose: ClassVar[bool] = False
     is_multidimensional: ClassVar[bool] = False
     needs_all_rows: ClassVar[bool] = False
-    text_model = None
 
     def __new__(cls, name: Hashable = None, kind: str = "", *args: Any, **fields: Any) -> Self:
         """`Column(name, "number")` makes a column of that kind's own class, as `pathlib.Path` makes a `PosixPath`."""
