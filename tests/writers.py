@@ -1,10 +1,14 @@
-"""What the child processes of tests/study/test_nothing_lost.py do. Each reports to its parent through a pipe."""
+"""The child processes of the tests in tests/study/store. Each reports to its parent through a pipe."""
 
 import contextlib
 import itertools
+import multiprocessing
 import os
 import resource
+import shutil
 import signal
+import sqlite3
+import tempfile
 
 import numpy as np
 import pandas as pd
@@ -12,6 +16,27 @@ import pandas as pd
 from askless import AsklessError, Study
 
 BATCH = 5
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["pytest", "sklearn.base", "askless.study.study"])
+
+
+@contextlib.contextmanager
+def child(job, *arguments):
+    ours, theirs = FORKS.Pipe()
+    process = FORKS.Process(target=job, args=(theirs, *arguments))
+    process.start()
+    theirs.close()
+    try:
+        yield process, ours
+    finally:
+        process.kill()
+        process.join()
+
+
+def drain(pipe):
+    with contextlib.suppress(EOFError):
+        while True:
+            yield pipe.recv()
 
 
 def label_of(row):
@@ -98,11 +123,50 @@ def work_without_permission(pipe, path):
         lambda: Study.open(path).add(rows_from(5000)),
         lambda: Study.create(path.with_name("new.study"), rows_from(0), label="risk"),
     ]
-    if os.geteuid() == 0:  # nothing is read-only to root
-        # Another user may not be able to read the modules, so they are loaded now.
-        Study.create(None, rows_from(0), label="risk", model="logistic").predict()
-        os.seteuid(65534)
+    give_up_root(path)
     pipe.send([refusal(step) for step in steps])
+
+
+def give_up_root(path):
+    """Nothing is read-only to root. Another user may not be able to read the modules, so a copy is used first."""
+    if os.geteuid() == 0:
+        with tempfile.TemporaryDirectory() as folder, Study.open(shutil.copy(path, folder)) as study:
+            study.status()
+            study.history()
+            study.predict()
+            study.ask()
+        os.seteuid(65534)
+
+
+def read_without_permission(pipe, path, read):
+    give_up_root(path)
+    with Study.open(path) as study:
+        pipe.send((os.access(path.parent, os.W_OK, effective_ids=True), read(study), len(study.predict())))
+        pipe.send([refusal(lambda: study.note(1, "no")), refusal(study.ask), refusal(study.undo)])
+        pipe.recv()
+        pipe.send(study.notes().to_dict())
+
+
+def die_at_statement(pipe, path, number):
+    """Open a study, and be killed as SQLite begins its statement of this number."""
+    connect, statements = sqlite3.connect, itertools.count()
+
+    def watched(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA cache_size = 1")  # so that changed pages reach the file before the commit
+        connection.set_trace_callback(lambda _: next(statements) == number and os.kill(os.getpid(), signal.SIGKILL))
+        return connection
+
+    sqlite3.connect = watched
+    Study.open(path)
+
+
+def open_and_note(pipe, path, id):
+    pipe.send("ready")
+    pipe.recv()
+    with Study.open(path) as study:
+        study.note(id, "opened")
+    pipe.send("done")
 
 
 def refusal(step):

@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,3 +43,9 @@ def start(loans):
     yield start
     for study in studies:
         study.close()
+
+
+@pytest.fixture(params=[{}, {"model": "auto", "strategy": "value"}], ids=["quick", "default"])
+def start_each(request, start):
+    """Like `start`, once with the quick model and strategy and once with those that users get by default."""
+    return functools.partial(start, **request.param)

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from askless import AsklessError, Costs, Study
 from askless.querying import STRATEGIES
+from askless.tables.files import parquet
 
 
 def test_ids_are_shown_and_stored_not_positions(start, tmp_path):
@@ -109,7 +110,9 @@ def test_columns_are_matched_by_name(start, loans, oracle):
 def test_a_category_that_the_pool_lacked(start, loans, oracle):
     study = start()
     study.run(oracle, 30)
-    assert set(study.predict(loans.assign(region="moon"))["label"]) == {"good", "bad"}
+    assert set(study.predict(loans.assign(region="moon"), force=True)["label"]) == {"good", "bad"}
+    one_new = loans.assign(region=["moon", *loans["region"][1:]])
+    assert study.predict(one_new)[1:].equals(study.predict(loans)[1:])
 
 
 def test_a_large_batch_on_a_large_pool_takes_bounded_memory_and_shows_progress(start):
@@ -156,3 +159,45 @@ def test_an_oracle_that_sorts_its_rows_in_place_answers_in_that_order():
     study = Study.create(None, table, classes=[False, True], model="neighbors", strategy="random")
     study.run(oracle, budget=10)
     assert study.labels().tolist() == (table["x"][study.labels().index] > 0).tolist()
+
+
+def test_a_files_rows_have_the_numbers_that_pandas_gives_them(start_each, tmp_path):
+    pd.DataFrame({"x": np.tile([0.0, 9.0], 50) + np.arange(100) / 100}).to_csv(tmp_path / "t.csv", index=False)
+    frame = pd.read_csv(tmp_path / "t.csv")
+    truth = frame["x"].gt(5).map({False: "good", True: "bad"})
+    study = start_each(tmp_path / "t.csv", tmp_path / "s.study")
+    study.tell(truth[:6])
+    study.run(lambda rows: truth[rows.index], budget=10)
+    with Study.open(study.path) as again:
+        for decisions in (again.predict(), again.predict(tmp_path / "t.csv")):
+            assert frame.assign(d=decisions["label"])["d"].tolist() == truth.tolist()
+    assert start_each(tmp_path / "t.csv", count_from=1).ids[0] == 1
+
+
+def test_labels_and_history_need_no_parquet_pool(start, loans, tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "LARGE", 100)
+    loans[:200].reset_index().to_parquet(tmp_path / "pool.parquet")
+    loans[200:].assign(source="branch").reset_index().to_parquet(tmp_path / "more.parquet")
+    study, id = start(tmp_path / "pool.parquet", tmp_path / "s.study", id="loan"), loans.index[0]
+    study.add(tmp_path / "more.parquet")
+    study.tell({id: "good"})
+    study.note(id, "Sure.")
+    for name in ("pool", "more"):
+        (tmp_path / f"{name}.parquet").unlink()
+    with Study.open(study.path) as again:
+        assert again.labels().to_dict() == {id: "good"}
+        assert again.history()[["label", "note"]].to_numpy().tolist() == [["good", "Sure."]]
+        assert (again.own_name("label"), again.own_name("source")) == ("label", "askless_source")
+        assert tmp_path / "pool.parquet" in again.sources
+        with pytest.raises(AsklessError, match="missing"):
+            again.ask()
+
+
+def test_a_leak_and_a_respelled_column_are_remarked_on_when_rows_come_in(start, loans, truth):
+    table = loans.assign(risk=truth, outcome=truth.map({"good": "repaid", "bad": "written off"}))
+    assert "'outcome'" in start(table, label="risk").remarks[-1]
+    study = start(table[:100].assign(risk=None), label="risk")
+    assert study.remarks == []
+    study.add(table[100:].assign(region=loans["region"].str[0]))
+    assert ["'region'" in study.remarks[0], "'outcome'" in study.remarks[1]] == [True, True]
+    assert study.importance().index[0] == "outcome"

@@ -33,9 +33,12 @@ def marked(decisions: pd.DataFrame) -> pd.DataFrame:
     return decisions
 
 
-def holds_decisions(labels: Any) -> bool:
-    """Whether labels are the `label` column of a marked frame."""
-    return isinstance(labels, pd.Series) and MARK in labels.attrs and _plain_name(labels.name) == "label"
+def holds_decisions(given: Any) -> bool:
+    """Whether what a user passed is the `label` column of a marked frame, or a frame that still has that column."""
+    if not isinstance(given, pd.Series | pd.DataFrame) or MARK not in given.attrs:
+        return False
+    names = [given.name] if isinstance(given, pd.Series) else given.columns
+    return "label" in map(_plain_name, names)
 
 
 def own_column(table: Table, name: str) -> Hashable | None:

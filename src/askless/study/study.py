@@ -20,7 +20,6 @@ from askless.quality.stopping import Advice
 from askless.study import exports
 from askless.study.arguments import as_list, check_count
 from askless.study.learning.plugins import Plugins
-from askless.study.learning.training_set import TrainingSet
 from askless.study.loop import (
     add,
     ask,
@@ -28,6 +27,8 @@ from askless.study.loop import (
     create,
     doubts,
     history,
+    importance,
+    leaks,
     lookup,
     overview,
     predict,
@@ -150,7 +151,7 @@ class Study:
         workspace = Workspace(store, plugins, client, progress)
         workspace.pools.remember([1], pool)
         study = cls(workspace)
-        study.remarks = remarks
+        study.remarks = remarks + study.leaks()
         return study
 
     @classmethod
@@ -342,11 +343,11 @@ class Study:
     @property
     def can_decide(self) -> bool:
         """Whether the labels are enough for `predict`."""
-        return self._workspace.fits.can_decide(self._training())
+        return self._workspace.fits.can_decide(self._workspace.current_training())
 
     def refit(self) -> None:
         """Fit the model now, if it is out of date, so that the next call need not. Labels can be told meanwhile."""
-        training = self._training()
+        training = self._workspace.current_training()
         if self._workspace.fits.can_decide(training):
             self._workspace.fits.fitted(training)
 
@@ -374,7 +375,15 @@ class Study:
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
-        return doubts.doubts(self._workspace, self._training())
+        return doubts.doubts(self._workspace, self._workspace.current_training())
+
+    def importance(self) -> pd.DataFrame:
+        """By column, most important first: its share of the rise in held-out loss when columns are shuffled."""
+        return importance.importance(self._workspace, self._workspace.current_training())
+
+    def leaks(self) -> list[str]:
+        """A sentence for each column that gives the label away. It needs no model."""
+        return leaks.leaks(self._workspace, self._workspace.current_training())
 
     def status(self) -> Status:
         with self._store.reading() as state:
@@ -544,10 +553,6 @@ class Study:
     @property
     def _settings(self) -> Settings:
         return self._workspace.current_settings()
-
-    def _training(self) -> TrainingSet:
-        with self._store.reading() as state:
-            return self._workspace.fits.training_set(state)
 
     def _positions(self, ids: Iterable[Any]) -> np.ndarray:
         return np.array([row for row, _ in lookup.locate(self._workspace, as_list(ids))], np.intp)

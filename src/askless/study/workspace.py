@@ -10,6 +10,7 @@ from weakref import WeakMethod
 from askless.progress import Progress, silent
 from askless.study.learning.fit_cache import FitCache
 from askless.study.learning.plugins import Plugins
+from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.loader import PoolLoader
 from askless.study.pool.pool import Pool
 from askless.study.store.settings import Settings
@@ -55,6 +56,10 @@ class Workspace:
     def current_settings(self) -> Settings:
         with self.store.reading() as state:
             return state.settings
+
+    def current_training(self) -> TrainingSet:
+        with self.store.reading() as state:
+            return self.fits.training_set(state)
 
     def current_pool(self) -> Pool:
         with self.store.reading() as state:

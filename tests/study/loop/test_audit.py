@@ -1,5 +1,8 @@
 """An audit freezes the decisions that it measures."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +11,8 @@ from askless import AsklessError, Costs
 
 
 @pytest.fixture
-def study(start, loans, oracle):
-    study = start(loans[:250])
+def study(start_each, loans, oracle):
+    study = start_each(loans[:250])
     study.run(oracle, 30)
     return study
 
@@ -30,16 +33,17 @@ def test_an_audit_of_every_row_finds_the_true_error(study, truth):
 
 
 def test_answers_do_not_train_until_something_else_changes(study, loans, truth):
-    frozen, rows = study.predict(loans), study.audit(40).index
+    other = loans[250:]
+    frozen, rows = study.predict(other), study.audit(40).index
     study.tell(truth[rows])
     study.tell({rows[0]: "bad", rows[1]: "good"})
     study.skip(study.ask(2).index)
     study.set(price=3, costs=Costs.miss({"bad": 1}))
-    pd.testing.assert_frame_equal(study.predict(loans), frozen)
+    pd.testing.assert_frame_equal(study.predict(other), frozen)
     assert not study.quality().stale
     assert set(study.predict()["source"][rows]) == {"told"}
     study.set_costs(Costs.miss({"bad": 2}))
-    assert not study.predict(loans)["p_bad"].equals(frozen["p_bad"])
+    assert not study.predict(other)["p_bad"].equals(frozen["p_bad"])
 
 
 @pytest.mark.parametrize(
@@ -50,10 +54,11 @@ def test_answers_do_not_train_until_something_else_changes(study, loans, truth):
         lambda study, loans: [study.undo(), study.undo()],
         lambda study, loans: study.add(loans[250:]),
         lambda study, loans: study.add_class("unsure"),
+        lambda study, loans: study.withdraw_audit(),
         lambda study, loans: study.set_costs(Costs.miss({"bad": 2})),
         lambda study, loans: study.set(ignore=["region"]),
     ],
-    ids=["label", "correction", "undo", "rows", "class", "costs", "columns"],
+    ids=["label", "correction", "undo", "rows", "class", "withdrawn", "costs", "columns"],
 )
 def test_what_makes_it_stale(study, loans, truth, change):
     rows = study.audit(40).index
@@ -66,14 +71,14 @@ def test_what_makes_it_stale(study, loans, truth, change):
 
 
 def test_undoing_a_stray_label_brings_the_audit_back(study, loans, truth):
-    frozen = study.predict(loans)
+    frozen = study.predict(loans[250:])
     study.tell(truth[study.audit(40).index])
     before = study.quality()
     study.tell({unlabelled(study)[0]: "bad"})
     study.predict()
     study.undo()
     assert study.quality() == before
-    pd.testing.assert_frame_equal(study.predict(loans), frozen)
+    pd.testing.assert_frame_equal(study.predict(loans[250:]), frozen)
 
 
 def test_audits_add_up_only_on_the_same_decisions(study, truth):
@@ -107,9 +112,8 @@ def test_ask_never_returns_an_open_audit_row(study, truth):
     assert len(held.intersection(rows))
     study.tell(truth[rows[:1]])
     study.undo()
-    study.tell(truth[held.difference(rows)[:1]])
     everything = study.ask(1000)
-    assert (len(everything), len(everything.index.intersection(rows))) == (220 - 61, 0)
+    assert (len(everything), len(everything.index.intersection(rows))) == (220 - 60, 0)
     assert "60 waiting for an audit's answers" in everything.attrs["note"]
 
 
@@ -128,7 +132,8 @@ def test_whatever_happens_a_live_audit_measures_the_decisions_that_it_froze(star
     study = start(table, seed=seed)
     study.tell(truth[:10], asker="import")
     study.audit(4)
-    frozen, live_steps = study.predict(table), 0
+    other = loans[80:]
+    frozen, live_steps = study.predict(other), 0
     calls = [
         lambda: study.skip(study.ask(3).index[:2]),
         lambda: study.tell(truth[study.ask(1).index]),
@@ -140,13 +145,13 @@ def test_whatever_happens_a_live_audit_measures_the_decisions_that_it_froze(star
     ]
     for call in rng.choice(calls, 50):
         planning = call is calls[-1] and study.status().audit.stale
-        before = study.predict(table) if planning else frozen
+        before = study.predict(other) if planning else frozen
         call()
         frozen = before
         assert study.ask(4).index.intersection(study.audit(80, draw=False).index).empty
         if not study.status().audit.stale:
             live_steps += 1
-            assert study.predict(table).equals(frozen)
+            assert study.predict(other).equals(frozen)
     assert 10 < live_steps < 50
 
 
@@ -179,3 +184,83 @@ def test_tabs_share_an_audit_begun_elsewhere(study):
 def test_there_is_nothing_to_audit_without_labels(start):
     with pytest.raises(AsklessError, match="no labels"):
         start().audit()
+
+
+@pytest.mark.parametrize("end", [lambda study: study.withdraw_audit(), lambda study: study.set(ignore=["region"])])
+def test_an_audit_that_is_over_gives_its_rows_back_and_keeps_its_figure(study, loans, truth, end):
+    rows = study.audit(40, asker="tab", lease=600).index
+    study.tell(truth[rows[:10]])
+    frozen, figure = study.predict(loans[250:]), study.quality()
+    end(study)
+    assert (study.open_rows().empty, study.audit(draw=False).empty) == (True, True)
+    assert not study.predict(loans[250:]).equals(frozen)
+    asked = study.ask(1000).index
+    assert (len(asked), set(rows[10:]) <= set(asked)) == (210, True)
+    study.tell(truth[rows[10:]])
+    progress, now = study.audit_progress(), study.quality()
+    assert (progress.drawn, progress.answered, progress.open, progress.stale) == (40, 10, 0, True)
+    assert (now.low, now.high, now.answered, now.stale) == (figure.low, figure.high, 10, True)
+
+
+def test_a_file_of_audit_rows_still_counts_after_the_audit_went_stale(study, truth):
+    rows = study.audit(20).index
+    study.tell({unlabelled(study)[0]: "bad"})
+    study.tell(truth[rows])
+    assert (study.quality().answered, study.quality().stale) == (20, True)
+
+
+def test_an_audit_is_resumed_where_it_was_left_and_withdrawn_once(study, truth):
+    with pytest.raises(AsklessError, match="no audit to withdraw"):
+        study.withdraw_audit()
+    rows = study.audit(20).index
+    study.tell(truth[rows[:5]])
+    study.ask(3)
+    assert study.audit(100, asker="later", draw=False).index.tolist() == rows[5:].tolist()
+    assert (study.quality().under_way, study.audit_progress().withdrawn) == (True, False)
+    study.withdraw_audit()
+    assert (study.quality().under_way, study.audit_progress().withdrawn) == (False, True)
+    with pytest.raises(AsklessError, match="no audit to withdraw"):
+        study.withdraw_audit()
+    assert len(study.audit(10)) == study.audit_progress().open == 10
+
+
+@pytest.mark.parametrize("name", [None, "s.study"])
+def test_a_change_that_would_end_an_audit_can_be_tried_first(start, loans, oracle, truth, tmp_path, name):
+    study = start(loans[:250], name and tmp_path / name)
+    study.run(oracle, 30)
+    study.tell(truth[study.audit(20).index])
+    status, frozen = study.status(), study.predict(loans[250:])
+    with pytest.raises(InterruptedError), study.transaction():  # noqa: PT012
+        study.set_costs(Costs.miss({"bad": 50}))
+        assert study.status().audit.stale
+        raise InterruptedError
+    assert study.status() == status
+    study.set_costs(Costs.miss({"good": 50}))  # It gets the step number of the change that was taken back.
+    assert (study.predict(loans[250:])["label"] == "good").sum() > (frozen["label"] == "good").sum()
+
+
+def test_audits_do_not_pay_for_copies(start, loans, truth):
+    table = pd.concat([loans[:60]] * 10, ignore_index=True)
+    labels = pd.concat([truth[:60]] * 10, ignore_index=True)
+    study = start(table)
+    study.tell(labels[:20])
+    decided = study.predict()["label"]
+    rows = study.audit(1000).index
+    assert sorted(rows % 60) == list(range(20, 60))
+    study.tell(labels[rows])
+    unknown = table.index % 60 >= 20
+    assert study.quality().rows == 400
+    assert study.quality().error == pytest.approx((decided != labels)[unknown].mean())
+    study.withdraw_audit()
+    assert "copy of a labelled row" in study.audit().attrs["note"]
+
+
+def test_each_audit_row_keeps_its_chance_of_being_drawn(start, loans, oracle, tmp_path):
+    study = start(loans[:250], tmp_path / "s.study")
+    study.run(oracle, 30)
+    study.audit(40)
+    with closing(sqlite3.connect(study.path)) as database:
+        chances = dict(database.execute("SELECT source, sum(1 / chance) FROM questions GROUP BY source"))
+    # Weighted by the inverse of their chances, the drawn rows stand for all that were undecided.
+    assert chances["audit"] == pytest.approx(220)
+    assert chances["asked"] is None

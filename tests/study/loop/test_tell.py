@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from askless import AsklessError, ConflictError, Costs, Study
+from askless.study.loop import tell
 from askless.study.pool import ids as ids_module
 
 TABLE = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5]})
@@ -147,3 +148,31 @@ def test_an_id_is_found_in_another_spelling_only_if_that_is_unambiguous(start, m
     assert study.find(["008"]) == ["008"]
     for table in (TABLE, TABLE.set_axis(["1", "2", "3", "x"])):
         assert start(table).find(["1,000", "1.000"]) == [None, None]
+
+
+def test_a_note_never_drops_one_that_its_writer_has_not_seen(start):
+    study = start(TABLE)
+    study.note(0, "From one tab.", seen="")
+    for text in ("From another.", ""):
+        with pytest.raises(ConflictError) as caught:
+            study.note(0, text, seen="")
+        assert caught.value.conflicts == {0: "From one tab."}
+    study.note(0, "From one tab.", seen="")  # sent twice
+    study.note(0, "Both.", seen="From one tab.")
+    assert study.notes().to_dict() == {0: "Both."}
+
+
+def test_a_label_goes_on_no_other_row_when_its_own_is_taken_out_meanwhile(start, monkeypatch):
+    study = start(TABLE)
+    study.add(TABLE.set_axis([10, 11, 12, 13]))
+
+    def locate_and_lose(*arguments):
+        monkeypatch.undo()
+        rows = tell.locate(*arguments)
+        study.undo()
+        study.add(TABLE.set_axis([20, 10, 22, 23]) + 0.25)
+        return rows
+
+    monkeypatch.setattr(tell, "locate", locate_and_lose)
+    study.tell({10: "good"})
+    assert study.ask(10).index.sort_values().tolist() == [0, 1, 2, 3, 20, 22, 23]

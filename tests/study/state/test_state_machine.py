@@ -1,14 +1,16 @@
 """Any sequence of calls, through two connections to one file, against a plain model."""
 
+import itertools
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
-from references.study import SKIPPED, PlainStudy
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from references.study import SKIPPED, PlainStudy, Refused
 
 from askless import AsklessError, Study
 
@@ -21,9 +23,10 @@ class Labelling(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.path = Path(self.folder.name, "s.study")
-        self.plain = PlainStudy({f"r{row}": row % 7 + 0.5 for row in range(10)})
-        table = pd.Series(self.plain.cells, name="x").to_frame()
-        first = Study.create(self.path, table, classes=list("abc"), model="gaussian", strategy="margin")
+        self.plain = PlainStudy({f"r{row}": row % 7 + 0.5 for row in range(10)}, "abcd")
+        self.fresh = itertools.count(10)
+        table = pd.DataFrame({"x": self.plain.cells, "y": None})
+        first = Study.create(self.path, table, classes=list("abcd"), label="y", model="gaussian", strategy="margin")
         self.studies = [first, Study.open(self.path)]
 
     def teardown(self):
@@ -33,6 +36,9 @@ class Labelling(RuleBasedStateMachine):
 
     def id_at(self, place):
         return list(self.plain.cells)[place % len(self.plain.cells)]
+
+    def class_at(self, place):
+        return self.plain.classes()[place % len(self.plain.classes())]
 
     @rule(through=CONNECTIONS, asker=ASKERS, count=st.integers(1, 5))
     def ask(self, through, asker, count):
@@ -48,16 +54,16 @@ class Labelling(RuleBasedStateMachine):
         assert len({plain.cells[id] for id in new} & unseen) == min(len(new), len(unseen))
         plain.questions |= dict.fromkeys(new, asker)
 
-    @rule(through=CONNECTIONS, asker=ASKERS, given=st.dictionaries(PLACES, st.sampled_from("abc"), max_size=3))
+    @rule(through=CONNECTIONS, asker=ASKERS, given=st.dictionaries(PLACES, PLACES, max_size=3))
     def tell(self, through, asker, given):
-        labels = {self.id_at(place): label for place, label in given.items()}
+        labels = {self.id_at(place): self.class_at(label) for place, label in given.items()}
         self.studies[through].tell(labels, asker=asker)
         self.plain.tell(labels, asker)
 
     @rule(through=CONNECTIONS, place=PLACES, wrong=st.sampled_from([{"r0": "z"}, {"nobody": "a"}]))
     def tell_with_a_mistake(self, through, place, wrong):
         with pytest.raises(AsklessError):
-            self.studies[through].tell({self.id_at(place): "a"} | wrong)
+            self.studies[through].tell({self.id_at(place): self.class_at(0)} | wrong)
 
     @rule(through=CONNECTIONS, asker=ASKERS, places=st.lists(PLACES, max_size=2))
     def skip(self, through, asker, places):
@@ -66,18 +72,34 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(through=CONNECTIONS, asker=ASKERS)
     def undo(self, through, asker):
-        if self.plain.steps.get(asker):
-            step = self.studies[through].undo(asker=asker)
-            assert [*step.told, *step.skipped] == self.plain.undo(asker)
-        else:
-            with pytest.raises(AsklessError, match="nothing to undo"):
+        try:
+            undone = self.plain.undo(asker)
+        except Refused:
+            with pytest.raises(AsklessError, match=r"nothing to undo|cannot be undone"):
                 self.studies[through].undo(asker=asker)
+        else:
+            step = self.studies[through].undo(asker=asker)
+            assert [*step.told, *step.skipped] == undone
 
-    @rule(through=CONNECTIONS, values=st.lists(st.integers(0, 12), min_size=1, max_size=3))
-    def add(self, through, values):
-        cells = {f"r{row}": value + 0.5 for row, value in enumerate(values, len(self.plain.cells))}
-        self.studies[through].add(pd.Series(cells, name="x").to_frame())
-        self.plain.cells |= cells
+    @rule(through=CONNECTIONS, asker=ASKERS, place=PLACES)
+    def rename(self, through, asker, place):
+        old, new = self.class_at(place), f"class {next(self.fresh)}"
+        self.studies[through].rename_class(old, new, asker=asker)
+        self.plain.rename(old, new, asker)
+
+    @precondition(lambda self: len(self.plain.classes()) > 2)
+    @rule(through=CONNECTIONS, asker=ASKERS, place=PLACES, way=st.sampled_from([-1, 1]))
+    def merge(self, through, asker, place, way):
+        source, into = self.class_at(place), self.class_at(place + way)
+        self.studies[through].merge_class(source, into, asker=asker)
+        self.plain.merge(source, into, asker)
+
+    @rule(through=CONNECTIONS, asker=ASKERS, values=st.lists(st.integers(0, 12), min_size=1, max_size=3))
+    def add(self, through, asker, values):
+        cells = {f"r{next(self.fresh)}": value + 0.5 for value in values}
+        labels = {id: self.class_at(int(value)) for id, value in cells.items() if value > 8}
+        self.studies[through].add(pd.DataFrame({"x": cells}).assign(y=pd.Series(labels, dtype=object)), asker=asker)
+        self.plain.add(cells, labels, asker)
 
     @rule(through=CONNECTIONS)
     def reopen(self, through):
@@ -94,12 +116,15 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(through=CONNECTIONS)
     def history(self, through):
-        assert list(self.studies[through].history()["action"].items()) == self.plain.history
+        # Within one merge the rows come in no promised order, so each row's own lines are compared.
+        found = self.studies[through].history()["action"].items()
+        assert sorted(found, key=itemgetter(0)) == sorted(self.plain.history, key=itemgetter(0))
 
     @invariant()
     def both_connections_agree_with_the_model(self):
         for study in self.studies:
             assert study.labels().to_dict() == self.plain.labels()
+            assert study.classes == self.plain.classes()
             assert set(study.skipped()) == self.plain.skipped()
             assert set(study.open_rows()) == set(self.plain.open())
 

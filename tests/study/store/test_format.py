@@ -1,6 +1,6 @@
 """The file's format: a study of each format stays readable, and docs/format.md describes the present one.
 
-`python tests/study/test_format.py` writes the study of a new format. Those of released formats are never made again.
+`python tests/study/store/test_format.py` writes the study of a new format. A released one is never made again.
 """
 
 import contextlib
@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from askless import Costs, Study
+from askless.models.registry import MODELS
 from askless.study.store.database import FORMAT
 
 FORMATS = Path(__file__).with_name("formats")
@@ -50,6 +51,11 @@ def make(path):
         study.tell({"005": "bad", "019": "good"})
 
 
+def stored_version(path):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        return connection.execute("SELECT json_extract(json, '$.model.built_in[0].version') FROM recipes").fetchone()[0]
+
+
 def schema(path):
     with contextlib.closing(sqlite3.connect(path)) as connection:
         tables = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
@@ -72,7 +78,9 @@ def test_a_study_of_each_format_is_read_and_goes_on(format, tmp_path):
         sources = [*["imported"] * 2, *["asked"] * 4, *["volunteered"] * 2, "imported", "audit", "audit"]
         assert history["source"].tolist() == sources
         status = study.status()
-        assert (status.quality.answered, status.quality.stale, status.audit.open) == (2, False, 16)
+        same_model = MODELS["logistic"].version == stored_version(study.path)
+        assert (status.quality.answered, status.quality.stale) == (2, not same_model)
+        assert status.audit.open == 16 * same_model
         decided = study.predict()
         assert decided["label"][decided["source"] == "told"].to_dict() == labels
         assert study.undo(asker="tab").corrected == {"003": "good"}
@@ -83,6 +91,8 @@ def test_the_tables_have_not_changed_without_a_new_format_and_are_documented(tmp
     make(tmp_path / "new.study")
     tables = schema(tmp_path / "new.study")
     assert tables == schema(FORMATS / f"{FORMAT}.study")
+    Study.open(shutil.copy(FORMATS / "1.study", tmp_path)).close()
+    assert tables == schema(tmp_path / "1.study")
     page = (Path(__file__).parents[3] / "docs" / "format.md").read_text(encoding="utf-8")
     documented = dict(re.findall(r"^\| `(\w+)` \| `([\w, ]+)` \|", page, re.MULTILINE))
     assert documented == {name: ", ".join(column[0] for column in columns) for name, columns in tables.items()}

@@ -1,7 +1,6 @@
 """Kills, rival writers and bad files, with real processes. Those are forked from one that has loaded askless."""
 
 import contextlib
-import multiprocessing
 import shutil
 import signal
 import sqlite3
@@ -12,14 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import writers
-from writers import BATCH, label_of
+from writers import BATCH, child, drain, label_of
 
 from askless import AsklessError, Study
 from askless.study.store import database
 
 ROWS = 2000
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["pytest", "sklearn.base", "askless.study.study"])
 
 
 @pytest.fixture
@@ -27,25 +24,6 @@ def path(tmp_path):
     table = writers.rows_from(0, ROWS).assign(risk=None)
     Study.create(tmp_path / "s.study", table, classes=["good", "bad"], label="risk", strategy="random").close()
     return tmp_path / "s.study"
-
-
-@contextlib.contextmanager
-def child(job, *arguments):
-    ours, theirs = FORKS.Pipe()
-    process = FORKS.Process(target=job, args=(theirs, *arguments))
-    process.start()
-    theirs.close()
-    try:
-        yield process, ours
-    finally:
-        process.kill()
-        process.join()
-
-
-def drain(pipe):
-    with contextlib.suppress(EOFError):
-        while True:
-            yield pipe.recv()
 
 
 @pytest.mark.parametrize("action", ["tell", "add"])

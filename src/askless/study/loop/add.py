@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.study.exports import is_export
+from askless.study.exports import holds_decisions, is_export
 from askless.study.loop.imported import imported
-from askless.study.pool import checks, intake
+from askless.study.loop.leaks import leaks
+from askless.study.pool import checks, intake, mismatch
 from askless.study.pool.columns import with_columns
 from askless.study.pool.parts import AnyTable, Part, header_of
 from askless.study.pool.pool import Pool
@@ -35,7 +36,7 @@ def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -
     source = intake.read_later(table, reading, workspace.current_settings(), workspace.progress)
     checks.check_filled(source)
     header = header_of(source)
-    if is_export(header):
+    if is_export(header) or holds_decisions(table):
         raise AsklessError(
             f"askless wrote {header.title} itself, and its decisions must not become labels. "
             "Add the table that it was made from, and then tell the labels that a person has checked."
@@ -49,13 +50,17 @@ def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -
         return addition
 
     added = workspace.store.retrying(lambda: _checked(workspace, table, source), commit)
-    return added.pool.ids.index[-len(source) :], added.remarks
+    remarks = added.remarks
+    if added.entry.answers:
+        remarks += leaks(workspace, workspace.current_training())
+    return added.pool.ids.index[-len(source) :], remarks
 
 
 def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     with workspace.store.reading() as state:
         settings = state.settings
         origins = dict(state.origins)
+        training = workspace.fits.training_set(state)
     before = workspace.pools.pool(origins, settings)
     part = Part(source, _next_id(table, source, before, settings))
     pool = Pool([*before.parts, part], settings)
@@ -66,6 +71,9 @@ def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     if settings.label is not None and part.header.get(settings.label) is not None:
         answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
     after = with_columns(settings, pool, settings.ignored, {}, remarks.append)
+    if len(part) >= mismatch.FEWEST_ROWS:
+        # Rows of new kinds are a reason to add a table, and the study will ask about them. So this is no refusal.
+        remarks += mismatch.find_mismatches(workspace.fits.profile(training), part)
     changed = after if after.columns != settings.columns else None
     origin = intake.origin_of(table, part)._replace(names=tuple(part.header.names))
     return Addition(settings, origins, Entry("add", answers=answers, settings=changed, origin=origin), pool, remarks)

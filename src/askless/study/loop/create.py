@@ -13,7 +13,7 @@ import pandas as pd
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.goals import Goal, LowestCost
-from askless.study.exports import TOLD, is_export, own_column
+from askless.study.exports import TOLD, holds_decisions, is_export, own_column
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.loop.imported import imported
 from askless.study.pool import checks, intake, label_column
@@ -70,7 +70,7 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
     if id is not None and id == label:
         raise AsklessError(f"The column {id!r} cannot be both the id and the label. Name another for one of them.")
     part, id_name = intake.first_part(table, source, id, int(options.count_from))
-    labels = None if label is None else _label_column(part, label)
+    labels = None if label is None else _label_column(table, part, label)
     classes = _classes(options, part, labels)
     settings = Settings(
         uid=uuid.uuid4().hex,
@@ -109,10 +109,10 @@ def _id_column(header: Table, given: Any) -> Hashable | None:
     return header.find(index.name) if repeats_index else None
 
 
-def _label_column(part: Part, label: Hashable) -> pd.Series:
+def _label_column(table: Any, part: Part, label: Hashable) -> pd.Series:
     """The column's cells, unless they are another study's decisions."""
     header = part.header
-    if is_export(header) and label == own_column(header, "label"):
+    if (is_export(header) or holds_decisions(table)) and label == own_column(header, "label"):
         source = own_column(header, "source")
         if source is None or not part.column(source).isin([TOLD]).all():
             raise AsklessError(

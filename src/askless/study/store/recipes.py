@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import inspect
 import json
 import re
 from collections.abc import Mapping
@@ -115,12 +116,14 @@ class _Description:
             case MethodType():
                 return self.of([value.__name__, value.__self__])
             case FunctionType():
-                return self.of([value.__name__, value.__code__, value.__defaults__])
+                enclosed = inspect.getclosurevars(value).nonlocals
+                return self.of([value.__name__, value.__code__, value.__defaults__, enclosed])
             case CodeType():
                 return self.of([value.co_code, value.co_consts, value.co_names])
             case np.random.RandomState():
                 return self.of(value.get_state())
-        return self._parameters(value)
+        is_compiled_function = callable(value) and hasattr(value, "__name__")
+        return value.__name__ if is_compiled_function else self._parameters(value)
 
     def _parameters(self, value: Any) -> Any:
         own_types = {kind.__name__ for kind in type(value).__mro__ if kind.__module__.startswith("askless.models.")}
