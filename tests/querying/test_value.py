@@ -1,46 +1,13 @@
-"""What every strategy promises, and what the default one adds."""
+"""What the default strategy adds to the contract."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import softmax
+from references.rounds import round_on
 
-from askless import AsklessError
-from askless.querying import STRATEGIES, Round, make_strategy
+from askless.querying import make_strategy
 from askless.querying.value import _greedy
-
-
-def round_on(features, probabilities, labelled=(), labels=(), costs=None, seed=0):
-    labelled = np.array(labelled, int)
-    costs = 1 - np.eye(probabilities.shape[1]) if costs is None else np.array(costs, float)
-    candidates = np.setdiff1d(np.arange(len(features)), labelled)
-    return Round(
-        features, probabilities, candidates, labelled, np.array(labels, int), costs, np.random.default_rng(seed)
-    )
-
-
-def awkward_round(seed):
-    rng = np.random.default_rng(seed)
-    rows, classes = rng.choice([8, 40, 900]), rng.integers(2, 6)
-    features = rng.integers(rng.choice([1, 2, 99]), size=(rows, rng.integers(1, 6))) * 10.0 ** rng.choice(
-        [-200, 0, 200]
-    )
-    probabilities = softmax(rng.normal(size=(rows, classes)) * rng.choice([0, 1, 1e4]), axis=1)
-    known = rng.integers(6)
-    costs = (1 - np.eye(classes)) * rng.choice([0, 1, 50], (classes, classes))
-    round = round_on(features, probabilities, range(known), rng.integers(classes, size=known), costs, seed)
-    return replace(round, probabilities=None) if len(set(round.labels)) < 2 else round
-
-
-@pytest.mark.parametrize("name", STRATEGIES)
-def test_a_strategy_picks_different_candidates_and_can_be_replayed(name):
-    for seed in range(60):
-        round = awkward_round(seed)
-        count = min([1, 3, 25, 900][seed % 4], len(round.candidates))
-        picks = make_strategy(name).choose(round, count)
-        assert len(picks) == len(set(picks) & set(round.candidates)) == count
-        np.testing.assert_array_equal(make_strategy(name).choose(awkward_round(seed), count), picks)
 
 
 @pytest.mark.parametrize("name", ["value", "margin"])
@@ -90,8 +57,3 @@ def test_greedy_choice_equals_conditioning_from_scratch():
         chosen.append(values.argmax())
     parts = (prior[:20], np.diag(prior) + 0.25, stakes)
     assert _greedy(*(part.astype(np.float32) for part in parts), 8).tolist() == chosen
-
-
-def test_a_misspelt_strategy_is_named():
-    with pytest.raises(AsklessError, match=r"no strategy 'margn'.*'margin'"):
-        make_strategy("margn")

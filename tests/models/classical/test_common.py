@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from askless import AsklessError, Costs, Study, forward_selection, leave_one_out
+from askless import AsklessError, forward_selection, leave_one_out
 from askless.models import (
     FeatureVoteClassifier,
     GaussianClassifier,
@@ -21,7 +21,6 @@ from askless.models import (
     NeighborsClassifier,
     SingleFeatureClassifier,
 )
-from askless.tables import TwoGaussians
 
 MODELS = [
     NeighborsClassifier(),
@@ -38,10 +37,11 @@ every_model = pytest.mark.parametrize("model", MODELS, ids=repr)
 x = np.array([0.0, 1, 2, 8, 9, 10])
 
 
-@every_model
-def test_passes_scikit_learns_checks(model):
+@pytest.mark.parametrize(
+    "model", [NeighborsClassifier(k="auto"), GaussianClassifier(covariance="shared", priors="equal")], ids=repr
+)
+def test_other_settings_pass_scikit_learns_checks(model):
     results = check_estimator(model, on_skip=None)
-    # That one check runs only where SciPy was imported with its array API switched on.
     assert {result["check_name"] for result in results if result["status"] != "passed"} <= {"check_array_api_input"}
 
 
@@ -128,15 +128,6 @@ def test_forward_selection_finds_the_one_column_that_matters(model):
     X = np.random.default_rng(0).normal(size=(40, 3))
     for score in ["leave-one-out", "evidence"][: 1 + hasattr(model, "log_evidence")]:
         assert forward_selection(model, X, X[:, 1] > 0, score=score, size=1, shuffles=0).columns == [1]
-
-
-@every_model
-def test_asks_and_decides_inside_a_study(model):
-    X, y = TwoGaussians(offset=2).sample(120, balanced=True)
-    labels = np.array([20, 10])[y]
-    study = Study.create(None, X, classes=[20, 10], model=model, strategy="margin", costs=Costs.miss({10: 2}))
-    assert study.run(lambda rows: labels[rows.index], budget=30) == 30
-    assert (study.predict()["label"] == labels).mean() > 0.9
 
 
 @pytest.mark.parametrize(
