@@ -65,11 +65,8 @@ def gaussian_evidence(X, y, orders, **settings):
         total = 0.0
         for t, row in enumerate(order):
             before = order[:t]
-            if y[row] in y[before]:
-                share = 1 - (classes - len(set(y[before]))) / (t + classes)
-                total += np.log(share * gaussian(X[before], y[before], X[[row]], classes, **settings)[0, y[row]])
-            else:
-                total -= np.log(t + classes)
+            probability = gaussian(X[before], y[before], X[[row]], classes, **settings)[0, y[row]] if t else 0
+            total += np.log((t * probability + 1) / (t + classes))
         logs.append(total)
     return logsumexp(logs) - np.log(len(logs))
 

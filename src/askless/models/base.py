@@ -33,39 +33,51 @@ class Classifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        """n by K, a column for each class code."""
+        """Class probabilities, n by K, with a column for each class code."""
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, n by d, and their labels y."""
-        return self.fit_codes(*self._training(X, y))
+        rows, codes = self._checked_training(X, y)
+        return self.fit_codes(rows, codes, len(self.classes_))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """n by K, in the order of `classes_`."""
+        """Class probabilities, n by K, in the order of `classes_`."""
         check_is_fitted(self)
-        return self.probabilities(self._rows(X))
+        return self.probabilities(self._checked_rows(X))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The most probable class of each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def _training(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray, int]:
+    def _checked_training(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """X as float64, and y as codes. Sets `classes_`."""
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         if labels.dtype.kind not in "biuU":  # These kinds are always classes, and the check sorts them twice more.
             check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        return rows, codes, len(self.classes_)
+        return rows, codes
 
-    def _rows(self, X: ArrayLike) -> np.ndarray:
-        # scikit-learn's check costs more than most predictions, and has nothing to say about a plain finite array.
-        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.shape[1:] == (self.n_features_in_,) and X.size
-        if plain and not hasattr(self, "feature_names_in_") and math.isfinite(np.vdot(flat := np.ravel(X, "K"), flat)):
+    def _checked_rows(self, X: ArrayLike) -> np.ndarray:
+        """X as float64, checked against the training columns."""
+        if self._needs_no_check(X):
             return np.asarray(X)
         return validate_data(self, X, dtype=np.float64, reset=False)
 
-    def _pool(self, unlabelled: ArrayLike | None) -> np.ndarray | None:
-        return None if unlabelled is None or not np.shape(unlabelled)[0] else self._rows(unlabelled)
+    def _needs_no_check(self, X: ArrayLike) -> bool:
+        """scikit-learn's check costs more than most predictions, and has nothing to say about a plain finite array."""
+        if type(X) is not np.ndarray or hasattr(self, "feature_names_in_"):
+            return False
+        if X.dtype != np.float64 or X.shape[1:] != (self.n_features_in_,) or not X.size:
+            return False
+        values = np.ravel(X, "K")
+        return math.isfinite(np.vdot(values, values))
+
+    def _checked_pool(self, unlabelled: ArrayLike | None) -> np.ndarray | None:
+        if unlabelled is None or not np.shape(unlabelled)[0]:
+            return None
+        return self._checked_rows(unlabelled)
 
     def _check_choice(self, name: str, *choices: Any) -> None:
         if getattr(self, name) not in choices:
@@ -86,9 +98,11 @@ class PoolClassifier(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
         """Learn from the rows X and their labels y, and from a pool of `unlabelled` rows."""
-        return self.fit_codes(*self._training(X, y), self._pool(unlabelled))
+        rows, codes = self._checked_training(X, y)
+        return self.fit_codes(rows, codes, len(self.classes_), self._checked_pool(unlabelled))
 
 
 def check_held_out(rows: int) -> None:
+    """Refuse leave-one-out on too few rows."""
     if rows < 2:
         raise AsklessError(f"Leaving one row out needs at least 2 labelled rows, not {rows}.")

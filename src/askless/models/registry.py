@@ -40,7 +40,7 @@ class BuiltIn:
 MODELS = {
     "auto": BuiltIn("auto.classifier:AutoClassifier", version=2),
     "neighbors": BuiltIn("classical.neighbors.classifier:NeighborsClassifier"),
-    "gaussian": BuiltIn("classical.gaussian:GaussianClassifier"),
+    "gaussian": BuiltIn("classical.gaussian.classifier:GaussianClassifier"),
     "kernel": BuiltIn("classical.kernel:KernelClassifier"),
     "logistic": BuiltIn("classical.logistic.classifier:LogisticClassifier"),
     "quadratic": BuiltIn("classical.logistic.classifier:LogisticClassifier", parameters={"degree": 2}),

@@ -85,6 +85,17 @@ def test_the_evidence_is_the_product_of_predictions_from_earlier_rows(covariance
     assert log_evidence(model, X, y) == pytest.approx(expected, abs=1e-8)
 
 
+@pytest.mark.parametrize("covariance", ["full", "shared"])
+def test_the_evidence_is_not_ruled_by_the_rare_levels_of_a_category(covariance):
+    rng = np.random.default_rng(0)
+    y = (rng.random(400) < 0.25).astype(int)
+    signal = rng.normal(size=400) + 3 * y
+    levels_of_one_row = np.eye(400)[:, :5]
+    model = GaussianClassifier(covariance)
+    evidence = log_evidence(model, np.column_stack([signal, levels_of_one_row]), y)
+    assert evidence > log_evidence(model, np.empty((400, 0)), y) + 50
+
+
 def test_evidence_that_would_take_minutes_is_refused():
     with pytest.raises(AsklessError, match="500 rows of 300 columns"):
         log_evidence("gaussian", *plain.blobs(500, 300, 2, seed=0))

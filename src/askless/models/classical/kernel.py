@@ -15,8 +15,8 @@ from askless.numerics.kernel_ridge import CENTRES, INTERCEPT_VARIANCE, KernelRid
 from askless.numerics.linalg import centre_columns, cholesky
 from askless.numerics.rows import row_blocks
 
-# What the other classes get between them, roughly, when regression gives one class everything.
-_DOUBT = 0.05
+# What the other classes get between them, roughly, when regression gives one class everything. Set by hand.
+_SMOOTHING = 0.05
 
 
 class KernelClassifier(PoolClassifier):
@@ -47,27 +47,30 @@ class KernelClassifier(PoolClassifier):
         self._check_number("width", least=1e-3)
         self._check_number("noise", least=1e-6)
         _, self.centre_, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
-        self.scale_ = scale / (self.width * np.sqrt(np.count_nonzero(scale) or 1))
-        self._codes, self._targets = codes, centred_one_hot(codes, n_classes)
-        self._ridge = KernelRidge((X - self.centre_) * self.scale_, None, self._targets, [self.noise], kernel=_gaussian)
+        varying_columns = max(np.count_nonzero(scale), 1)
+        self.scale_ = scale / (self.width * np.sqrt(varying_columns))
+        self._codes = codes
+        self._targets = centred_one_hot(codes, n_classes)
+        self._ridge = KernelRidge(self._scaled(X), None, self._targets, [self.noise], kernel=_gaussian)
         self._centres = np.asarray(self._ridge.centres)
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        rows, ridge = (X - self.centre_) * self.scale_, self._ridge
-        scores = [_gaussian(rows[block], self._centres) @ ridge.dual for block in row_blocks(len(rows), 256)]
-        return _shares(np.concatenate(scores) + ridge.intercept)
+        rows = self._scaled(X)
+        scores = [_gaussian(rows[block], self._centres) @ self._ridge.dual for block in row_blocks(len(rows), 256)]
+        return _to_probabilities(np.concatenate(scores) + self._ridge.intercept)
 
     def leave_one_out(self) -> np.ndarray:
         """n by K: each training row's probabilities under the fit to the others, exactly, with the scaling held."""
         check_is_fitted(self)
         check_held_out(len(self._codes))
-        probabilities = _shares(self._ridge.held_out)
-        for row in np.flatnonzero(np.bincount(self._codes)[self._codes] == 1):  # A refit would not know its class.
+        probabilities = _to_probabilities(self._ridge.held_out)
+        alone_in_class = np.bincount(self._codes)[self._codes] == 1
+        for row in np.flatnonzero(alone_in_class):  # A refit would not know its class.
             others = self._targets[row] < 0
             scores = self._ridge.held_out[row, others]
             probabilities[row] = 0
-            probabilities[row, others] = _shares(scores - scores.mean())
+            probabilities[row, others] = _to_probabilities(scores - scores.mean())
         return probabilities
 
     def log_evidence(self) -> float:
@@ -84,22 +87,28 @@ class KernelClassifier(PoolClassifier):
         kernel = _gaussian(self._centres, self._centres) + INTERCEPT_VARIANCE
 
         def log_product(order: np.ndarray) -> float:
-            factor, targets = cholesky(kernel[order][:, order], self.noise), self._targets[order]
-            misses = factor.diagonal()[:, None] * solve_triangular(factor, targets, lower=True, check_finite=False)
-            return np.log(_shares(targets - misses)[np.arange(rows), self._codes[order]]).sum()
+            factor = cholesky(kernel[order][:, order], self.noise)
+            targets = self._targets[order]
+            residuals = factor.diagonal()[:, None] * solve_triangular(factor, targets, lower=True, check_finite=False)
+            probabilities = _to_probabilities(targets - residuals)
+            return np.log(probabilities[np.arange(rows), self._codes[order]]).sum()
 
         return mean_over_orders(log_product, rows, self.random_state)
 
+    def _scaled(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.centre_) * self.scale_
+
 
 def _gaussian(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    squares = squared_distances(rows, others)
-    # Far smaller similarities would become subnormal numbers, which are very slow.
-    return np.exp(np.negative(np.fmin(squares, 100, out=squares), out=squares), out=squares)
+    exponents = squared_distances(rows, others)
+    np.fmin(exponents, 100, out=exponents)  # Far smaller similarities would be subnormal numbers, which are very slow.
+    np.negative(exponents, out=exponents)
+    return np.exp(exponents, out=exponents)
 
 
-def _shares(scores: np.ndarray) -> np.ndarray:
+def _to_probabilities(scores: np.ndarray) -> np.ndarray:
     """Probabilities from scores that sum to 0. Regression can go below 0, so each estimate passes a smooth ramp."""
-    classes = scores.shape[-1]
-    estimates = scores + 1 / classes
-    positive = estimates + np.hypot(estimates, 2 * _DOUBT / classes)
+    n_classes = scores.shape[-1]
+    estimates = scores + 1 / n_classes
+    positive = estimates + np.hypot(estimates, 2 * _SMOOTHING / n_classes)
     return positive / positive.sum(axis=-1, keepdims=True)

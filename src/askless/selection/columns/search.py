@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from askless.models.classical.logistic.fit import LogisticFit, contrasts, fit_logistic
+from askless.models.classical.logistic.fit import LogisticFit, contrasts
+from askless.models.classical.logistic.optimise import fit_logistic
 from askless.numerics.rows import stratified_folds
 from askless.selection.columns.terms import Term, Terms, columns_of
 from askless.selection.evidence import log_evidence

@@ -9,13 +9,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from askless.limits import check_quadratic
 from askless.models.base import Classifier, NoEvidence, check_held_out
-from askless.models.classical.logistic.fit import contrasts, fit_logistic
+from askless.models.classical.logistic.fit import contrasts
 from askless.models.classical.logistic.held_out import held_out
+from askless.models.classical.logistic.optimise import fit_logistic
 from askless.numerics.linalg import centre_columns, check_squares
 from askless.numerics.softmax import from_log_odds, softmax_in_place
 
 # Too little to move a maximum-likelihood fit, and enough to pick one among the boundaries that separate the rows.
 _LEAST_PENALTY = 1e-7
+# Terms per row, past which the fit is made in the span of the rows. Set by hand: it changes only the time.
+_WIDE = 1.25
 
 
 class LogisticClassifier(Classifier):
@@ -49,27 +52,26 @@ class LogisticClassifier(Classifier):
         rows, columns = X.shape
         if self.degree == 2:
             check_quadratic(columns)
-        first, second = np.triu_indices(columns) if self.degree == 2 else ((), ())
-        design = np.empty((rows, 1 + columns + len(first)), order="F")
+        n_products = columns * (columns + 1) // 2 if self.degree == 2 else 0
+        design = np.empty((rows, 1 + columns + n_products), order="F")
         design[:, 0] = 1
-        linear, products = design[:, 1 : 1 + columns], design[:, 1 + columns :]
+        linear = design[:, 1 : 1 + columns]
+        products = design[:, 1 + columns :]
         _, self.centre_, scale = centre_columns(X, out=linear)
         linear *= scale
-        for i, term in enumerate(np.flatnonzero(np.equal(first, second))):
-            np.multiply(linear[:, i : i + 1], linear[:, i:], out=products[:, term : term + columns - i])
+        if self.degree == 2:
+            _fill_products(linear, products)
         # Centred terms leave the intercept to speak of the classes' shares alone, which is what its prior assumes.
-        means = products.mean(axis=0)
-        products -= means
+        product_means = products.mean(axis=0)
+        products -= product_means
 
         weights = self._solve(design, codes, n_classes)
-        weights = weights if n_classes == 2 else contrasts(n_classes) @ weights
+        if n_classes != 2:
+            weights = contrasts(n_classes) @ weights
+        product_weights = weights[:, 1 + columns :]
         self.coef_ = weights[:, 1 : 1 + columns] * scale
-        self.intercept_ = weights[:, 0] - self.coef_ @ self.centre_ - weights[:, 1 + columns :] @ means
-        self.quadratic_ = None
-        if self.degree == 2:
-            halves = np.zeros((len(weights), columns, columns))
-            halves[:, first, second] = weights[:, 1 + columns :] / 2
-            self.quadratic_ = (halves + halves.transpose(0, 2, 1)) * np.outer(scale, scale)
+        self.intercept_ = weights[:, 0] - self.coef_ @ self.centre_ - product_weights @ product_means
+        self.quadratic_ = _quadratic_forms(product_weights, scale) if self.degree == 2 else None
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
@@ -79,7 +81,9 @@ class LogisticClassifier(Classifier):
             centred = X - self.centre_
             for score, form in zip(scores, self.quadratic_, strict=True):
                 score += check_squares(np.einsum("ij,ij->i", centred @ form, centred))
-        return from_log_odds(scores[0]) if len(self._fit.targets) == 2 else softmax_in_place(scores).T
+        if len(self._fit.targets) == 2:
+            return from_log_odds(scores[0])
+        return softmax_in_place(scores).T
 
     def leave_one_out(self) -> np.ndarray:
         """n by K: each training row's probabilities under a fit to the rest, within 0.01, with the scaling held."""
@@ -96,11 +100,32 @@ class LogisticClassifier(Classifier):
         return self._fit.log_evidence()
 
     def _solve(self, design: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
+        """Fit the model, and return its K - 1 by p weights."""
         penalty = self.penalty or _LEAST_PENALTY
-        if design.shape[1] <= 1.25 * len(design) + 1:
+        rows, terms = design.shape
+        if terms <= _WIDE * rows + 1:
             self._fit = fit_logistic(design, codes, n_classes, penalty)
             return self._fit.weights
         # The weights lie in the span of the rows, and the prior is round, so n coordinates lose nothing.
         span, coordinates = np.linalg.qr(design[:, 1:].T)
-        self._fit = fit_logistic(np.vstack([design[:, 0], coordinates]).T, codes, n_classes, penalty)
+        reduced_design = np.vstack([design[:, 0], coordinates]).T
+        self._fit = fit_logistic(reduced_design, codes, n_classes, penalty)
         return np.column_stack([self._fit.weights[:, 0], self._fit.weights[:, 1:] @ span.T])
+
+
+def _fill_products(linear: np.ndarray, products: np.ndarray) -> None:
+    """Write xᵢxⱼ for each i ≤ j, in the order of `np.triu_indices`."""
+    columns = linear.shape[1]
+    start = 0
+    for i in range(columns):
+        stop = start + columns - i
+        np.multiply(linear[:, i : i + 1], linear[:, i:], out=products[:, start:stop])
+        start = stop
+
+
+def _quadratic_forms(product_weights: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """A symmetric matrix for each score, in the columns' own units."""
+    first, second = np.triu_indices(len(scale))
+    halves = np.zeros((len(product_weights), len(scale), len(scale)))
+    halves[:, first, second] = product_weights / 2
+    return (halves + halves.transpose(0, 2, 1)) * np.outer(scale, scale)

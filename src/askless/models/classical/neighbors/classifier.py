@@ -14,11 +14,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from askless.errors import AsklessError
 from askless.models.base import Classifier, check_held_out
-from askless.models.classical.neighbors.votes import Nearest
+from askless.models.classical.neighbors.votes import BLOCK_ROWS, Nearest
 from askless.numerics.rows import row_blocks
 from askless.numerics.threads import on_cores
 
-# The largest k that "auto" tries.
+# The largest k that "auto" tries. Set by hand.
 MOST_NEIGHBORS = 50
 
 
@@ -42,8 +42,10 @@ class NeighborsClassifier(Classifier):
         self.k = k
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int) -> Self:
-        self.k_ = self._depth()
-        self._voters, self._codes, self._n_classes = np.ascontiguousarray(X), codes, n_classes
+        self.k_ = self._largest_k()
+        self._voters = np.ascontiguousarray(X)
+        self._codes = codes
+        self._n_classes = n_classes
         # A tree prunes well only once the rows number about the square of the 2^d orthants around a point.
         prunes = X.shape[1] > 0 and np.log2(len(X)) >= max(8, 2 * X.shape[1])
         self._tree = KDTree(self._voters, balanced_tree=False) if prunes else None
@@ -52,7 +54,7 @@ class NeighborsClassifier(Classifier):
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self._search(X, self.k_, False, lambda nearest: nearest.count(self.k_))
+        return self._search(X, self.k_, self._vote, held_out=False)
 
     def relative_count(self, X: ArrayLike) -> np.ndarray:
         """(n₊ - n₋) / k for two classes, of which the later is positive. Its sign is the prediction."""
@@ -71,13 +73,16 @@ class NeighborsClassifier(Classifier):
         """n by K: the vote of each training row's neighbours among the others, exactly, with k held."""
         check_is_fitted(self)
         check_held_out(len(self._voters))
-        return self._search(self._voters, self.k_, True, lambda nearest: nearest.count(self.k_))
+        return self._search(self._voters, self.k_, self._vote, held_out=True)
 
     def track(self, features: np.ndarray, n_classes: int) -> Tracker:
         """Follow this model's probabilities for every row of a pool while its labels come in."""
         return Tracker(clone(self), features, n_classes)
 
-    def _depth(self) -> int:
+    def _vote(self, nearest: Nearest) -> np.ndarray:
+        return nearest.count(self.k_)
+
+    def _largest_k(self) -> int:
         if self.k == "auto":
             return MOST_NEIGHBORS
         if not isinstance(self.k, Integral) or self.k < 1:
@@ -85,69 +90,85 @@ class NeighborsClassifier(Classifier):
         return int(self.k)
 
     def _best_k(self) -> int:
-        """One search serves every k."""
-        choices, truth = range(1, min(MOST_NEIGHBORS, len(self._codes) - 1) + 1), np.eye(self._n_classes)
+        """The k with the least squared loss in leave-one-out. One search serves every k."""
+        choices = range(1, min(MOST_NEIGHBORS, len(self._codes) - 1) + 1)
+        one_hot = np.eye(self._n_classes)
 
         def losses(nearest: Nearest) -> np.ndarray:
-            targets = truth[self._codes[nearest.own]]
+            targets = one_hot[self._codes[nearest.own]]
             return np.column_stack([((nearest.count(k) - targets) ** 2).sum(axis=1) for k in choices])
 
-        # Rounded, so that the order of the rows cannot settle a tie.
-        return choices[self._search(self._voters, choices[-1], True, losses).mean(axis=0).round(12).argmin()]
+        mean_losses = self._search(self._voters, choices[-1], losses, held_out=True).mean(axis=0)
+        return choices[mean_losses.round(12).argmin()]  # Rounded, so that the order of the rows cannot settle a tie.
 
-    def _search(self, X: np.ndarray, depth: int, held_out: bool, read: Callable[[Nearest], np.ndarray]) -> np.ndarray:
-        """What `read` makes of the nearest voters of each row of X."""
-        voters, codes, depth = self._voters, self._codes, min(depth, len(self._voters))
+    def _search(
+        self, X: np.ndarray, depth: int, summarise: Callable[[Nearest], np.ndarray], *, held_out: bool
+    ) -> np.ndarray:
+        """A summary of the nearest voters of each row of X. With `held_out`, X is the voters themselves."""
+        voters = self._voters
+        depth = min(depth, len(voters))
 
         def search(block: slice) -> np.ndarray:
             own = np.arange(block.start, block.stop) if held_out else None
             nearest = Nearest(X[block], depth, self._n_classes, own)
             if self._tree is None or depth + 2 > len(voters):
-                nearest.offer(voters, codes)
-                return read(nearest)
+                nearest.offer(voters, self._codes)
+                return summarise(nearest)
             distances, shortlists = self._tree.query(nearest.rows, depth + held_out + 1)
             # Where the spare neighbour ties with the last, the tree may have left out others that do.
-            tied = ~(distances[:, -2] * (1 + 1e-8) < distances[:, -1]) | np.isinf(distances[:, -1])
-            shortlists[tied] = np.arange(shortlists.shape[1])
-            nearest.offer_some(voters, codes, shortlists)
-            result = read(nearest)
+            last, spare = distances[:, -2:].T
+            tied = ~(last * (1 + 1e-8) < spare) | np.isinf(spare)
+            shortlists[tied] = np.arange(shortlists.shape[1])  # Any valid positions, since these rows are redone.
+            nearest.offer_some(voters, self._codes, shortlists)
+            result = summarise(nearest)
             if tied.any():
-                again = Nearest(nearest.rows[tied], depth, self._n_classes, nearest.own[tied])
-                again.offer(voters, codes)
-                result[tied] = read(again)
+                redone = Nearest(nearest.rows[tied], depth, self._n_classes, nearest.own[tied])
+                redone.offer(voters, self._codes)
+                result[tied] = summarise(redone)
             return result
 
-        return np.concatenate(on_cores(search, row_blocks(len(X), 2048)))
+        return np.concatenate(on_cores(search, row_blocks(len(X), BLOCK_ROWS)))
 
 
 class Tracker:
     """A pool's probabilities under `NeighborsClassifier`. A new label costs one distance per row, and no refit."""
 
-    _labels: np.ndarray
+    _positions: np.ndarray
+    _codes: np.ndarray
     _shares: np.ndarray
 
     def __init__(self, model: NeighborsClassifier, features: np.ndarray, n_classes: int) -> None:
-        self._model, self._n_classes = model, n_classes
+        self._model = model
+        self._n_classes = n_classes
         self._features = np.ascontiguousarray(features, dtype=np.float64)
-        self._k = model._depth()
+        self._largest_k = model._largest_k()
         self._start_over(0)
 
     def update(self, positions: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """n by K, given all the labelled positions and their class codes, oldest first."""
-        labels = np.array([positions, codes], dtype=np.intp)
-        if not labels.size:
+        """The pool's n by K probabilities, given all the labelled positions and their class codes, oldest first."""
+        if not len(positions):
             return np.full_like(self._shares, 1 / self._n_classes)
-        outgrown = min(labels.shape[1], self._model._depth()) > self._nearest.lists[0].shape[1]
-        if outgrown or not np.array_equal(labels[:, : self._labels.shape[1]], self._labels):
-            self._start_over(labels.shape[1])
-        new, self._labels = labels[:, self._labels.shape[1] :], labels
-        changed: np.ndarray | None = self._nearest.offer(self._features[new[0]], new[1])
-        if self._model.k == "auto":
-            self._k, changed = self._model.fit_codes(self._features[labels[0]], labels[1], self._n_classes).k_, None
-        return self._nearest.count(self._k, self._shares, changed).copy()
+        outgrown = min(len(positions), self._largest_k) > self._nearest.depth
+        if outgrown or not self._only_adds(positions, codes):
+            self._start_over(len(positions))
+        new = slice(len(self._positions), None)
+        self._positions = np.array(positions, dtype=np.intp)
+        self._codes = np.array(codes, dtype=np.intp)
+        changed = self._nearest.offer(self._features[self._positions[new]], self._codes[new])
+        if self._model.k == "auto":  # Another k changes every row's vote.
+            self._model.fit_codes(self._features[self._positions], self._codes, self._n_classes)
+            return self._nearest.count(self._model.k_)
+        return self._nearest.count(self._largest_k, self._shares, changed).copy()
 
-    def _start_over(self, labels: int) -> None:
+    def _only_adds(self, positions: np.ndarray, codes: np.ndarray) -> bool:
+        """Whether these labels begin with all the labels of the last update."""
+        known = len(self._positions)
+        return np.array_equal(positions[:known], self._positions) and np.array_equal(codes[:known], self._codes)
+
+    def _start_over(self, n_labels: int) -> None:
         # A k far above the number of labels gets its memory only as they come.
-        self._nearest = Nearest(self._features, min(self._model._depth(), max(2 * labels, 16)), self._n_classes)
-        self._labels = np.empty((2, 0), dtype=np.intp)
+        depth = min(self._largest_k, max(2 * n_labels, 16))
+        self._nearest = Nearest(self._features, depth, self._n_classes)
+        self._positions = np.empty(0, dtype=np.intp)
+        self._codes = np.empty(0, dtype=np.intp)
         self._shares = np.empty((len(self._features), self._n_classes))

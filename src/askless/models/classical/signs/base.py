@@ -28,15 +28,19 @@ class SignClassifier(PoolClassifier):
                 "merge them into 2, or use another model."
             )
         self.thresholds_ = _thresholds(X if unlabelled is None else np.vstack([X, unlabelled]))
-        self._n_classes, self._positive = n_classes, codes == 1
+        self._n_classes = n_classes
+        self._positive = codes == 1
         self._agrees = np.greater(X, self.thresholds_) == self._positive[:, None]
         self._learn()
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         used = np.flatnonzero(self.coef_)
-        above = np.greater(X if len(used) == X.shape[1] else X[:, used], self.thresholds_[used])
-        return self._from_votes(2 * np.einsum("ij,j->i", above, self.coef_[used]) - self.coef_.sum())
+        if len(used) < X.shape[1]:
+            X = X[:, used]
+        above = np.greater(X, self.thresholds_[used])
+        votes = 2 * np.einsum("ij,j->i", above, self.coef_[used]) - self.coef_.sum()  # A sign is 2 · above - 1.
+        return self._from_votes(votes)
 
     def _learn(self) -> None:
         """Set `coef_` from `_agrees`, which says for each row and column whether x = y."""
@@ -47,6 +51,7 @@ class SignClassifier(PoolClassifier):
         return np.clip(0.5 + (0.5 - self.noise) * agreement, self.noise, 1 - self.noise)
 
     def _from_votes(self, votes: np.ndarray) -> np.ndarray:
+        """n by K probabilities, from f(x)."""
         if self._n_classes == 1:
             return np.ones((len(votes), 1))
         return self._likelihood(np.array([-votes, votes])).T
@@ -54,9 +59,11 @@ class SignClassifier(PoolClassifier):
     def _held_out(self, agreement: np.ndarray) -> np.ndarray:
         """The training rows' probabilities from y f(x). A class that loses its only row has none, as in a refit."""
         probabilities = self._from_votes(np.where(self._positive, agreement, -agreement))
-        for code, members in enumerate([~self._positive, self._positive][: self._n_classes]):
-            if members.sum() == 1:
-                probabilities[members] = [code, 1 - code]
+        for code in range(self._n_classes):
+            in_class = self._positive == code
+            if in_class.sum() == 1:
+                probabilities[in_class] = 1
+                probabilities[in_class, code] = 0
         return probabilities
 
     def __sklearn_tags__(self) -> Tags:
@@ -71,11 +78,12 @@ def _thresholds(X: np.ndarray) -> np.ndarray:
     signs = X == 1
     signs |= X == -1
     if not signs.all():
-        others = ~signs.all(axis=0)
-        columns = np.sort(X.T[others], axis=1)
-        low, high = columns[:, (len(X) - 1) // 2], columns[:, len(X) // 2]
+        to_split = ~signs.all(axis=0)
+        columns = np.sort(X.T[to_split], axis=1)
+        low = columns[:, (len(X) - 1) // 2]
+        high = columns[:, len(X) // 2]
         medians = low + (high - low) / 2
         # Rows at the median join the smaller side.
         join_above = (columns > medians[:, None]).sum(axis=1) < (columns < medians[:, None]).sum(axis=1)
-        thresholds[others] = np.where(join_above, np.nextafter(medians, -np.inf), medians)
+        thresholds[to_split] = np.where(join_above, np.nextafter(medians, -np.inf), medians)
     return thresholds

@@ -35,24 +35,28 @@ class SingleFeatureClassifier(SignClassifier):
         check_is_fitted(self)
         check_held_out(len(self._agrees))
         # One row changes a count by at most 1, so only the choices within 1 of the best can win.
-        close = np.flatnonzero(self._right >= self._right.max() - 1)
-        columns = self._agrees.shape[1]
-        right = self._agrees[:, close % columns] ^ (close >= columns)
-        others = self._right[close] - right
-        best = others == others.max(axis=1, keepdims=True)
-        return self._held_out(2 * (best & right).sum(axis=1) / best.sum(axis=1) - 1)
+        contenders = np.flatnonzero(self._correct_counts >= self._correct_counts.max() - 1)
+        flipped, columns = np.divmod(contenders, self._agrees.shape[1])
+        correct = self._agrees[:, columns] != flipped
+        counts_without_row = self._correct_counts[contenders] - correct
+        best = counts_without_row == counts_without_row.max(axis=1, keepdims=True)
+        share_correct = (best & correct).sum(axis=1) / best.sum(axis=1)
+        return self._held_out(2 * share_correct - 1)
 
     def log_evidence(self) -> float:
         """log p(y|X), exactly, when every column and sign is as likely as any other beforehand."""
         check_is_fitted(self)
         rows = len(self._agrees)
-        if not self._right.size:
+        correct = self._correct_counts
+        if not correct.size:
             return -rows * np.log(2)
-        logs = xlogy(self._right, 1 - self.noise) + xlogy(rows - self._right, self.noise)
-        return float(logsumexp(logs) - np.log(len(logs)))
+        log_likelihoods = xlogy(correct, 1 - self.noise) + xlogy(rows - correct, self.noise)
+        return float(logsumexp(log_likelihoods) - np.log(len(log_likelihoods)))
 
     def _learn(self) -> None:
-        kept = self._agrees.sum(axis=0)
-        self._right = np.concatenate([kept, len(self._agrees) - kept])
-        best = self._right == self._right.max(initial=0)
-        self.coef_ = np.subtract(*best.reshape(2, -1).astype(float)) / max(best.sum(), 1)
+        agreements = self._agrees.sum(axis=0)
+        # The choices are each column as it is, and then each column flipped.
+        self._correct_counts = np.concatenate([agreements, len(self._agrees) - agreements])
+        best = self._correct_counts == self._correct_counts.max(initial=0)
+        kept, flipped = best.reshape(2, -1).astype(float)
+        self.coef_ = (kept - flipped) / max(best.sum(), 1)

@@ -10,7 +10,7 @@ from askless.models.classical.signs.base import SignClassifier
 from askless.models.classical.signs.vote_exact import MOST_COLUMNS, Posterior
 from askless.models.classical.signs.vote_sampled import SampledPosterior
 
-# Up to here the exact posterior takes milliseconds. Each further column doubles its cost.
+# Up to here the exact posterior takes milliseconds. Each further column doubles its cost, to half a second at 23.
 QUICK_COLUMNS = 18
 
 
@@ -45,10 +45,15 @@ class FeatureVoteClassifier(SignClassifier):
         check_held_out(len(agrees))
         # The closed form divides by each row's likelihood, so it needs them well above rounding error.
         if self.noise > 1e-4:
-            return self._held_out((self._posterior(agrees).held_out() - 0.5) / (0.5 - self.noise or 1))
-        _, firsts, kinds = np.unique(agrees, axis=0, return_index=True, return_inverse=True)
-        votes = [self._posterior(np.delete(agrees, row, axis=0)).mean_signs() @ (2 * agrees[row] - 1) for row in firsts]
-        return self._held_out(np.array(votes)[kinds] / agrees.shape[1])
+            likelihoods = self._posterior(agrees).held_out()
+            slope = 0.5 - self.noise  # Of `_likelihood`, which this inverts. At 0, any agreement gives one half.
+            return self._held_out((likelihoods - 0.5) / slope if slope else np.zeros(len(agrees)))
+        _, distinct_rows, pattern_of_row = np.unique(agrees, axis=0, return_index=True, return_inverse=True)
+        agreements = np.empty(len(distinct_rows))
+        for pattern, row in enumerate(distinct_rows):
+            mean_signs = self._posterior(np.delete(agrees, row, axis=0)).mean_signs()
+            agreements[pattern] = mean_signs @ (2 * agrees[row] - 1) / agrees.shape[1]
+        return self._held_out(agreements[pattern_of_row])
 
     def log_evidence(self) -> float:
         """log p(y|X) = log 2⁻ᵐ Σ_θ Πₜ P(yₜ|xₜ, θ), exactly."""
@@ -59,21 +64,23 @@ class FeatureVoteClassifier(SignClassifier):
                 f"not {len(self.coef_):,}. Use fewer columns, or a logistic model."
             )
         if self._evidence is None:
-            self._evidence = Posterior(self._agrees, self._by_distance()).log_evidence
+            self._evidence = Posterior(self._agrees, self._likelihoods_by_distance()).log_evidence
         return self._evidence
 
     def _learn(self) -> None:
         posterior = self._posterior(self._agrees)
-        self.coef_, self._evidence = posterior.mean_signs() / self._agrees.shape[1], posterior.log_evidence
+        self.coef_ = posterior.mean_signs() / self._agrees.shape[1]
+        self._evidence = posterior.log_evidence
 
     def _posterior(self, agrees: np.ndarray) -> Posterior | SampledPosterior:
         columns = agrees.shape[1]
         # Sampling costs about as much for one cell of the table as summing does for 16 choices of signs.
-        if columns <= QUICK_COLUMNS or (columns <= MOST_COLUMNS and 2**columns <= 16 * agrees.size):
-            return Posterior(agrees, self._by_distance())
-        return SampledPosterior(agrees, self._by_distance(), np.random.default_rng(self.random_state))
+        summing_is_quicker = columns <= MOST_COLUMNS and 2**columns <= 16 * agrees.size
+        if columns <= QUICK_COLUMNS or summing_is_quicker:
+            return Posterior(agrees, self._likelihoods_by_distance())
+        return SampledPosterior(agrees, self._likelihoods_by_distance(), np.random.default_rng(self.random_state))
 
-    def _by_distance(self) -> np.ndarray:
+    def _likelihoods_by_distance(self) -> np.ndarray:
         """P(y|x, θ) when 0, 1, ..., m of the votes are wrong."""
         columns = self._agrees.shape[1]
         return self._likelihood(np.arange(columns, -columns - 1, -2) / max(columns, 1))

@@ -24,47 +24,57 @@ class Posterior:
     """
 
     def __init__(self, agrees: np.ndarray, likelihoods: np.ndarray) -> None:
-        self.columns, self.likelihoods = agrees.shape[1], likelihoods
-        self.patterns = np.einsum("ij,j->i", agrees, 1 << np.arange(self.columns, dtype=np.int32))
-        counts = np.bincount(self.patterns, minlength=2**self.columns)
+        self._columns = agrees.shape[1]
+        self._likelihoods = likelihoods
+        self._patterns = np.einsum("ij,j->i", agrees, 1 << np.arange(self._columns, dtype=np.int32))
+        counts = np.bincount(self._patterns, minlength=2**self._columns)
         # log 0 would spoil the transform, so rows that make a θ impossible are counted apart.
         logs = _convolve(counts.astype(np.float64), np.log(np.where(likelihoods > 0, likelihoods, 1)))
-        fewest = 0
+        fewest_impossible = 0
         if likelihoods[-1] == 0:
             # Such a row has every bit opposite. If no θ is possible, take the limit as the noise goes to 0.
-            fewest = counts.min()
-            logs[counts[::-1] > fewest] = -np.inf
-        top = logs.max()
-        logs -= top
+            impossible_rows = counts[::-1]
+            fewest_impossible = impossible_rows.min()
+            logs[impossible_rows > fewest_impossible] = -np.inf
+        largest_log = logs.max()
+        logs -= largest_log
         # Below this, exp and the products that follow fall into subnormal numbers, which are very slow.
-        self.weights = np.exp(np.maximum(logs, -300, out=logs), out=logs)
-        total = self.weights.sum()
-        self.weights /= total
-        self.log_evidence = -np.inf if fewest else float(top + np.log(total) - self.columns * np.log(2))
+        np.maximum(logs, -300, out=logs)
+        self._weights = np.exp(logs, out=logs)
+        total = self._weights.sum()
+        self._weights /= total
+        log_mean = float(largest_log + np.log(total) - self._columns * np.log(2))
+        self.log_evidence = -np.inf if fewest_impossible else log_mean
 
     def mean_signs(self) -> np.ndarray:
         """The posterior mean of each θⱼ."""
-        means, weights = np.empty(self.columns), self.weights
-        for column in reversed(range(self.columns)):
-            halves = weights.reshape(2, -1)
-            means[column], weights = halves[1].sum() - halves[0].sum(), halves[0] + halves[1]
+        means = np.empty(self._columns)
+        weights = self._weights
+        for column in reversed(range(self._columns)):
+            flipped, kept = weights.reshape(2, -1)
+            means[column] = kept.sum() - flipped.sum()
+            weights = flipped + kept
         return means
 
     def held_out(self) -> np.ndarray:
         """Each row's probability given the others: 1 / E[1 / P(y|x, θ)], which is one more convolution."""
-        return 1 / _convolve(self.weights.copy(), 1 / self.likelihoods)[self.patterns]
+        return 1 / _convolve(self._weights.copy(), 1 / self._likelihoods)[self._patterns]
 
 
 def _convolve(values: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
     """For each u, Σᵥ values[v] by_distance[bits in which u and v differ]. Overwrites `values`."""
     bits = len(by_distance) - 1
-    # The transform of a function of the number of bits is another such function.
-    spectrum = _krawtchouk(bits) @ by_distance / 2**bits
-    low, high = (np.bitwise_count(np.arange(2**part)) for part in (bits // 2, bits - bits // 2))
     values, spare = _transform(values, np.empty_like(values), bits)
-    np.take(
-        spectrum[np.arange(high[-1] + 1)[:, None] + low], high, axis=0, out=spare.reshape(len(high), -1), mode="clip"
-    )
+
+    # The transform of a function of the number of set bits is another such function. It is spread over all 2^m
+    # positions by counting their low and high bits apart, which copies whole rows and needs no index of that size.
+    spectrum = _krawtchouk(bits) @ by_distance / 2**bits
+    low_bits = bits // 2
+    high_bits = bits - low_bits
+    low_counts = np.bitwise_count(np.arange(2**low_bits))
+    high_counts = np.bitwise_count(np.arange(2**high_bits))
+    by_high_count = spectrum[np.arange(high_bits + 1)[:, None] + low_counts]
+    np.take(by_high_count, high_counts, axis=0, out=spare.reshape(len(high_counts), -1), mode="clip")
     values *= spare
     return _transform(values, spare, bits)[0]
 

@@ -1,0 +1,1 @@
+"""One Gaussian per class."""
