@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -38,3 +41,13 @@ def test_one_lucky_dip_is_not_arrival():
 def test_a_table_that_one_batch_solves_saves_nothing():
     saving = Saving.of(COUNTS, *np.zeros((2, 5, len(COUNTS))))
     assert (saving.labels, saving.ratio, saving.clear) == (10, 1, False)
+
+
+@pytest.mark.parametrize("speed", [0.5, 1.3, 4])
+def test_the_saving_is_that_of_the_race_in_any_unit_of_cost(speed):
+    race = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/race/protocol.py"))
+    counts, rng = race["COUNTS"], np.random.default_rng(0)
+    ours, random = (0.05 + 2 / (pace * counts) * rng.lognormal(0, 0.2, (5, len(counts))) for pace in (speed, 1))
+    expected = race["saving"](ours.mean(axis=0), random.mean(axis=0))
+    assert Saving.of(counts, ours, random).ratio == pytest.approx(expected)
+    assert Saving.of(counts, ours / 1000, random / 1000, 1 / 1000).ratio == pytest.approx(expected)

@@ -53,19 +53,22 @@ class Examples:
         """The rows of any table that have a label. `label` names a column, or is the labels themselves."""
         apart = [name for name in (*as_list(ignore), group) if name is not None]
         in_table = not pd.api.types.is_list_like(label)
-        source = read_source(table, reading, [label, *apart] if in_table else apart, None)
-        whole = isinstance(source, Table)
-        rows = np.arange(len(source)) if whole else np.sort(fixed_sample(len(source), 0))
-        found = source.take(rows)
-        remarks = [*found.notes] if whole else [f"A random {len(rows):,} of the {len(source):,} rows were read."]
+        whole = read_source(table, reading, [label, *apart] if in_table else apart, None)
+        if isinstance(whole, Table):
+            rows = np.arange(len(whole))
+            remarks = list(whole.notes)
+        else:
+            rows = np.sort(fixed_sample(len(whole), 0))
+            remarks = [f"A random {len(rows):,} of the {len(whole):,} rows were read."]
+        found = whole.take(rows)
         if in_table:
             apart.append(label)
             cells = found.cells[found.find(label)]
-        elif np.shape(label) == (len(source),):
+        elif np.shape(label) == (len(whole),):
             cells = pd.Series(list(label)).take(rows)
         else:
             raise AsklessError(
-                f"The labels have the shape {np.shape(label)}. Give one for each of {len(source):,} rows."
+                f"The labels have the shape {np.shape(label)}. Give one for each of {len(whole):,} rows."
             )
         names = classes_in(cells, found.source is not None)
         if in_table and not spelled_as:
@@ -76,13 +79,16 @@ class Examples:
         if len(names) < 2:
             has = f"only the class {names[0]!r}" if names else "no label"
             raise AsklessError(f"There is {has} in {found.title}. Give rows of at least two classes.")
-        classes, (spellings, distinct) = Classes(names), pd.factorize(cells)
-        codes = np.array([*map(classes.get, distinct), None], dtype=float)[spellings]
-        if blank := np.isnan(codes).sum():
-            remarks.append(f"Rows left out for having no label: {blank:,}.")
-            found, codes = found.take(np.flatnonzero(codes >= 0)), codes[codes >= 0]
+        classes = Classes(names)
+        places, spellings = pd.factorize(cells)
+        codes = np.array([*map(classes.get, spellings), None], dtype=float)[places]  # NaN for no label
+        is_labelled = ~np.isnan(codes)
+        if not is_labelled.all():
+            remarks.append(f"Rows left out for having no label: {np.sum(~is_labelled):,}.")
+            found = found.take(np.flatnonzero(is_labelled))
+        labels = classes.array[codes[is_labelled].astype(int)]
         groups = None if group is None else found.cells[found.find(group)].to_numpy()
-        return cls(found.drop(set(map(found.find, apart))), classes.array[codes.astype(int)], groups, remarks)
+        return cls(found.drop(set(map(found.find, apart))), labels, groups, remarks)
 
     @classmethod
     def of_study(cls, study: Study, *, ignore: Iterable[Any] = (), group: Any = None) -> Examples:
@@ -90,7 +96,8 @@ class Examples:
         labels = study.labels()
         if labels.nunique() < 2:
             raise AsklessError("This study has labels of fewer than two classes. Label more rows first.")
-        cells, values = Table(study.rows(labels.index), "the study"), Table(study.values(labels.index))
+        cells = Table(study.rows(labels.index), "the study")
+        values = Table(study.values(labels.index))
         apart = {cells.find(name) for name in (*as_list(ignore), group) if name is not None}
         groups = None if group is None else cells.cells[cells.find(group)].to_numpy()
         kinds = {column.name: column.kind for column in study.columns if column.used and column.name not in apart}

@@ -26,9 +26,9 @@ from askless.wording import rounded
 if TYPE_CHECKING:
     from distributed import Client
 
-FEWEST_ROWS = 30
-TEST_ROWS = 2_000
-POOL_ROWS = 10_000
+FEWEST_ROWS = 30  # Fewer would leave under 10 rows to test on.
+TEST_ROWS = 2_000  # As in benchmarks/race/protocol.py.
+POOL_ROWS = 10_000  # A bound on the time, not tuned.
 
 
 class Checkpoint(NamedTuple):
@@ -54,17 +54,23 @@ def replay(
     It is scored on the `test` rows and their `truth`, or else on the pool's rows that have no label yet. Its ids are
     positions in the pool, and `options` go to `Study.create`.
     """
-    table, hidden = read_table(pool), np.asarray(hidden)
+    table = read_table(pool)
+    hidden = np.asarray(hidden)
     truth = hidden if test is None else np.asarray(truth)
     options.setdefault("classes", sorted({*hidden.tolist(), *truth.tolist()}))
     study = Study.create(None, replace(table, cells=table.cells.reset_index(drop=True), source=None), **options)
-    classes, costs = pd.Index(study.classes), study.costs.matrix(study.classes)
-    true, budget = classes.get_indexer(truth), min(budget, len(hidden) - (test is None))
+    classes = pd.Index(study.classes)
+    costs = study.costs.matrix(study.classes)
+    true = classes.get_indexer(truth)
+    # A study that is scored on its own pool must keep one row without a label.
+    budget = min(budget, len(hidden) - 1 if test is None else len(hidden))
     for labelled in range(0, budget, batch):
         rows = study.ask(min(batch, budget - labelled)).index
         study.tell(pd.Series(hidden[rows], rows))
-        decisions = study.predict(test)
-        decided, scored = classes.get_indexer(decisions["label"]), (decisions["source"] == "predicted").to_numpy()
+        # The test rows are scored against their truth, so one that is unlike the pool shows in the score.
+        decisions = study.predict(test, force=True)
+        decided = classes.get_indexer(decisions["label"])
+        scored = (decisions["source"] == "predicted").to_numpy()
         yield Checkpoint(study, float((decided != true)[scored].mean()), float(costs[decided, true][scored].mean()))
 
 
@@ -131,12 +137,15 @@ class Simulation:
     def _verdict(self, name: str, saving: Saving) -> str:
         if saving.clear:
             return (
-                f"With {saving.labels:,} labels, {name!r} does as well as random labelling with "
+                f"On average, {name!r} does as well with {saving.labels:,} labels as random labelling with "
                 f"{saving.random_labels:,}: {saving.ratio:.1f} times fewer (95% interval {saving.low:.1f} to "
                 f"{saving.high:.1f})."
             )
-        ours, random = (getattr(self, self.measure)[key][:, -1].mean() for key in (name, "random"))
-        gain, remedy = ("no clear gain", " More repeats may tell.") if ours < random else ("no gain", "")
+        scores = self.cost if self.measure == "cost" else self.error
+        ours = scores[name][:, -1].mean()
+        random = scores["random"][:, -1].mean()
+        gain = "no clear gain" if ours < random else "no gain"
+        remedy = " More repeats may tell." if ours < random else ""
         return (
             f"{name!r} shows {gain} over random labelling: with {self.labels[-1]:,} labels its {self.measure} is "
             f"{self.shown(ours)}, against {self.shown(random)}.{remedy}"
@@ -181,16 +190,17 @@ def simulate(
     if len(named) == 1:
         raise AsklessError("Random labelling is the yardstick. Name another strategy to compare with it.")
     examples = Examples.read(table, label, ignore=ignore, reading=reading)
-    if (rows := len(examples.labels)) < FEWEST_ROWS:
+    rows = len(examples.labels)
+    if rows < FEWEST_ROWS:
         raise AsklessError(f"{rows} labelled rows are too few to simulate on. Give {FEWEST_ROWS} or more.")
 
-    cut = min(TEST_ROWS, rows // 3)
-    budget = min(budget, rows - cut)
-    orders = np.random.default_rng(seed).spawn(repeats)
-    splits = [rng.choice(rows, min(rows, cut + max(POOL_ROWS, 2 * budget)), replace=False) for rng in orders]
+    test_size = min(TEST_ROWS, rows // 3)
+    budget = min(budget, rows - test_size)
+    drawn = min(rows, test_size + max(POOL_ROWS, 2 * budget))
+    splits = [rng.choice(rows, drawn, replace=False) for rng in np.random.default_rng(seed).spawn(repeats)]
     options |= {"classes": pd.unique(examples.labels).tolist(), "batch": batch, "budget": budget}
     jobs = [
-        (order[cut:], order[:cut], {"strategy": strategy, "seed": seed + repeat, **options})
+        (order[test_size:], order[:test_size], {"strategy": strategy, "seed": seed + repeat, **options})
         for (repeat, order), strategy in product(enumerate(splits), named.values())
     ]
     curves = []
@@ -202,13 +212,18 @@ def simulate(
     counts = np.array([*range(batch, budget, batch), budget])
     scores = np.reshape(curves, (repeats, len(named), len(counts), 2)).transpose(3, 1, 0, 2)
     error, cost = (dict(zip(named, by_strategy, strict=True)) for by_strategy in scores)
-    measure, judged = ("error", error) if np.array_equal(*scores) else ("cost", cost)
-    savings = {name: Saving.of(counts, judged[name], judged["random"]) for name in named if name != "random"}
+    measure = "error" if np.array_equal(*scores) else "cost"
+    judged = error if measure == "error" else cost
+    mistake_cost = cost["random"].sum() / error["random"].sum() if error["random"].any() else 1.0
+    savings = {
+        name: Saving.of(counts, judged[name], judged["random"], mistake_cost) for name in named if name != "random"
+    }
     return Simulation(counts, error, cost, measure, savings, examples.remarks)
 
 
 def _curve(examples: Examples, job: tuple[np.ndarray, np.ndarray, dict[str, Any]]) -> list[tuple[float, float]]:
     pool, test, options = job
-    table, labels = examples.table, examples.labels
+    table = examples.table
+    labels = examples.labels
     points = replay(table.take(pool), labels[pool], test=table.take(test), truth=labels[test], **options)
     return [(point.error, point.cost) for point in points]

@@ -1,4 +1,8 @@
-"""How many labels a strategy saves, from its learning curves and those of random labelling."""
+"""How many labels a strategy saves, from its learning curves and those of random labelling.
+
+It is the measure of the published benchmarks, for any budget. The levels to reach are the worse curve's scores at a
+third, two thirds and all of the budget, and the saving is the geometric mean of the three ratios of labels needed.
+"""
 
 from __future__ import annotations
 
@@ -10,15 +14,21 @@ from scipy.special import stdtrit
 
 from askless.quality.intervals import TAILS
 
-RESAMPLES = 200
-SLACK = 1.03  # a curve this near a level has reached it, so that a hair's difference on a plateau saves nothing
+RESAMPLES = 200  # Enough for a standard deviation to about 5%.
+# These three are those of benchmarks/race/protocol.py. A curve near a level has reached it, so that a hair's difference
+# on a plateau saves nothing.
+_LEVELS = 3
+_RELATIVE_SLACK = 1.03
+_SLACK_IN_MISTAKES = 0.001
 
 
 @dataclass(frozen=True)
 class Saving:
-    """The labels needed to reach the best score that both a strategy and random labelling reach.
+    """The labels needed to reach scores that both a strategy and random labelling reach.
 
     Attributes:
+        labels: The strategy's, as a geometric mean over those scores.
+        random_labels: The same for random labelling.
         ratio: `random_labels` over `labels`, with a 95% interval from `low` to `high`.
         clear: Whether the gain is more than the chance of the repeats.
     """
@@ -31,26 +41,41 @@ class Saving:
     clear: bool
 
     @classmethod
-    def of(cls, counts: np.ndarray, ours: np.ndarray, random: np.ndarray) -> Saving:
-        """From scores, repeats by `counts` of labels, where lower is better. The two share each repeat's rows."""
-        repeats = len(ours)
-        labels, random_labels = _needed(counts, ours, random)
-        ratio, reach = random_labels / labels, stdtrit(repeats - 1, TAILS[1])
+    def of(cls, counts: np.ndarray, ours: np.ndarray, random: np.ndarray, mistake_cost: float = 1.0) -> Saving:
+        """From scores, repeats by `counts` of labels, where lower is better. The two share each repeat's rows.
+
+        `mistake_cost` is what a typical mistake counts for in the scores.
+        """
+
+        def needed(repeats: np.ndarray) -> np.ndarray:
+            return _labels_needed(counts, [ours[repeats].mean(axis=0), random[repeats].mean(axis=0)], mistake_cost)
+
+        n_repeats = len(ours)
+        labels, random_labels = needed(np.arange(n_repeats)).tolist()
+        ratio = random_labels / labels
         # Student's interval for the log of the ratio, with its spread from resampling the repeats.
-        drawn = np.random.default_rng(0).integers(repeats, size=(RESAMPLES, repeats))
-        spread = np.diff(np.log([_needed(counts, ours[some], random[some]) for some in drawn])).std()
-        factor = np.exp(reach * spread * np.sqrt(repeats / (repeats - 1)))
+        t_quantile = stdtrit(n_repeats - 1, TAILS[1])
+        resamples = np.random.default_rng(0).integers(n_repeats, size=(RESAMPLES, n_repeats))
+        spread = np.diff(np.log([needed(repeats) for repeats in resamples])).std()
+        factor = float(np.exp(t_quantile * spread * np.sqrt(n_repeats / (n_repeats - 1))))
         # Where curves are flat, the point at which they cross a level is luck, so ours must stay lower from there on.
         leads = np.mean((random - ours)[:, counts >= round(labels)], axis=1)
-        clear = ratio > factor and leads.mean() > reach * leads.std() / np.sqrt(repeats - 1)
-        return cls(
-            round(labels), round(random_labels), ratio, float(ratio / factor), float(ratio * factor), bool(clear)
-        )
+        stays_ahead = leads.mean() > t_quantile * leads.std() / np.sqrt(n_repeats - 1)
+        clear = bool(ratio > factor and stays_ahead)
+        return cls(round(labels), round(random_labels), ratio, ratio / factor, ratio * factor, clear)
 
 
-def _needed(counts: np.ndarray, *scores: np.ndarray) -> list[float]:
-    """Each mean curve is first made to fall, so that one lucky dip does not count as arrival."""
-    curves = [isotonic_regression(repeats.mean(axis=0), increasing=False).x for repeats in scores]
-    level = SLACK * max(curve[-1] for curve in curves)
-    around = [[first := int(np.argmax(curve <= level)), max(first - 1, 0)] for curve in curves]
-    return [float(np.interp(level, curve[pair], counts[pair])) for curve, pair in zip(curves, around, strict=True)]
+def _labels_needed(counts: np.ndarray, curves: list[np.ndarray], mistake_cost: float) -> np.ndarray:
+    """For each curve, the geometric mean over the levels."""
+    # Each is first made to fall, so that one lucky dip does not count as arrival.
+    falling = [isotonic_regression(curve, increasing=False).x for curve in curves]
+    checkpoints = np.ceil(np.arange(1, _LEVELS + 1) * len(counts) / _LEVELS).astype(int) - 1
+    levels = np.max(falling, axis=0)[checkpoints] * _RELATIVE_SLACK + _SLACK_IN_MISTAKES * mistake_cost
+    needed = [[_labels_to_reach(counts, curve, level) for level in levels] for curve in falling]
+    return np.exp(np.log(needed).mean(axis=1))
+
+
+def _labels_to_reach(counts: np.ndarray, curve: np.ndarray, level: float) -> float:
+    first = int(np.argmax(curve <= level))
+    around = [first, max(first - 1, 0)]
+    return float(np.interp(level, curve[around], counts[around]))
