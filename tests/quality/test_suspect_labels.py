@@ -26,3 +26,13 @@ def test_flipped_labels_rank_about_as_well_as_by_a_cross_validated_forest():
     forest = cross_val_predict(RandomForestClassifier(30, random_state=0), X, given, method="predict_proba")
     theirs = 1 - forest[range(len(y)), given]
     assert average_precision_score(flipped, ours) > max(0.7, average_precision_score(flipped, theirs) - 0.03)
+
+
+def test_a_label_that_is_a_toss_up_is_not_listed():
+    two = np.array([[0.45, 0.55], [0.36, 0.64], [0.3, 0.7], [0.1, 0.9], [0.1, 0.9]])
+    assert find_doubts(two, np.array([0, 0, 0, 1, 1])).rows.tolist() == [2]
+    labels = np.arange(40) % 20
+    many = np.full((40, 20), 0.05)
+    many[0, :2] = 0.04, 0.06
+    many[20, :2] = 0.001, 0.099
+    assert find_doubts(many, labels).rows.tolist() == [20]

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+# On 11 benchmark tables with 5% of the labels flipped, the labels that were contradicted less firmly than this were
+# flipped no more often than any other. No other value was tried.
+_LEAST_ODDS = 2
+
 
 class Doubts(NamedTuple):
     """Labels that their held-out predictions contradict, the most doubtful first.
@@ -26,9 +30,15 @@ class Doubts(NamedTuple):
 def find_doubts(held_out: np.ndarray, labels: np.ndarray) -> Doubts:
     """Rank by the held-out probability of the given label: if slips fall at random, that orders their odds.
 
+    A label is listed if the other rows are against it by 2 to 1: for one other class, or for each other on average.
     The only row of a class is never listed, because a model that has not seen the class contradicts it regardless.
     """
-    given, likeliest = held_out[np.arange(len(labels)), labels], held_out.max(axis=1)
-    rows = np.flatnonzero((given < likeliest) & (np.bincount(labels)[labels] > 1))
+    given = held_out[np.arange(len(labels)), labels]
+    likeliest = held_out.max(axis=1)
+    class_sizes = np.bincount(labels)
+    other_classes = np.count_nonzero(class_sizes) - 1
+    has_clear_rival = likeliest >= _LEAST_ODDS * (1 - likeliest)
+    is_implausible = 1 - given >= _LEAST_ODDS * other_classes * given
+    rows = np.flatnonzero((given < likeliest) & (has_clear_rival | is_implausible) & (class_sizes[labels] > 1))
     rows = rows[np.lexsort((-likeliest[rows], given[rows]))]
     return Doubts(rows, held_out[rows].argmax(axis=1), given[rows], likeliest[rows])
