@@ -229,3 +229,15 @@ def test_the_sample_grows_while_it_holds_few_doubtful_rows(start, monkeypatch, g
     study.tell(dict(enumerate(classes[:60])))
     study.run(lambda rows: classes[rows.index], budget=20)
     assert [len(round.candidates) for round in spy.rounds] == [100, in_view]
+
+
+@pytest.mark.parametrize(("strategy", "view_rows"), [("random", 10_000), ("random", 50), ("margin", 10_000)])
+def test_a_random_question_keeps_its_chance_of_being_drawn(start, truth, monkeypatch, strategy, view_rows):
+    monkeypatch.setattr(view, "VIEW_ROWS", view_rows)
+    study = start(strategy=strategy)
+    study.tell(truth[:100])
+    study.ask(10)
+    study.ask(19, asker="other")
+    with study._workspace.store.reading() as state:
+        chances = [question.chance for question in state.asked()]
+    assert chances == ([10 / 200] * 10 + [19 / 190] * 19 if strategy == "random" else [None] * 29)

@@ -146,3 +146,27 @@ def test_keeping_labels_loads_no_model(start, oracle, tmp_path):
         "study.undo(); study.status(); study.history(); print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, study.path], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("answered", [0, 3])
+def test_labels_of_one_class_that_the_user_picked_decide_nothing(start, loans, truth, answered):
+    study = start(loans.assign(risk=truth[truth == "bad"][:40]), label="risk")
+    study.run(lambda rows: ["bad"] * len(rows), answered)
+    calls = [study.predict, study.export, study.classifier, study.audit]
+    for call in [*calls, lambda: study.predict(loans), lambda: study.predict(ids=loans.index[:2])]:
+        with pytest.raises(AsklessError, match="no class but 'bad'"):
+            call()
+    assert not study.can_decide
+    assert (study.overview().decisions, len(study.doubts()), study.status().labelled) == (None, 0, 40 + answered)
+    study.tell(truth[truth == "good"][-1:])
+    assert study.can_decide
+    assert set(study.predict()["label"]) == {"good", "bad"}
+
+
+@pytest.mark.parametrize(("volunteered", "answered"), [(0, 1), (0, 10), (5, 10)])
+def test_one_answer_to_all_questions_is_evidence(start, loans, volunteered, answered):
+    study = start()
+    study.tell(dict.fromkeys(loans.index[:volunteered], "good"))
+    study.run(lambda rows: ["good"] * len(rows), answered)
+    assert study.can_decide
+    assert set(study.predict(loans)["label"]) == {"good"}

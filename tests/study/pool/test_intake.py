@@ -15,10 +15,10 @@ def csv(folder, name, text):
     return folder / name
 
 
-def test_rows_count_from_1_in_a_file_and_from_0_in_memory(start, tmp_path):
+def test_rows_without_ids_count_from_0(start, tmp_path):
     file = csv(tmp_path, "a.csv", "row,x\n5,0.5\n3,1.5\n")
     for table, ids, name in [
-        (file, [1, 2], "askless_row"),
+        (file, [0, 1], "askless_row"),
         (np.eye(2), [0, 1], "row"),
         (pl.read_csv(file), [0, 1], "askless_row"),
     ]:
@@ -29,7 +29,7 @@ def test_rows_count_from_1_in_a_file_and_from_0_in_memory(start, tmp_path):
 
 def test_a_file_without_ids_is_not_taken_in_twice(start, tmp_path):
     study = start(csv(tmp_path, "a.csv", "x,y,risk\n0.5,u,\n1.5,,\n"), tmp_path / "s.study", label="risk")
-    assert study.add(csv(tmp_path, "b.csv", "x,y\n0.5,u\n2.5,v\n3.5,v\n")).tolist() == [3, 4, 5]
+    assert study.add(csv(tmp_path, "b.csv", "x,y\n0.5,u\n2.5,v\n3.5,v\n")).tolist() == [2, 3, 4]
     again = {"a.csv": "Y;X;risk\nu;0.5;good\n;1.5;\nw;9.5;\n", "b.csv": "x,y\n0.5,u\n2.5,v\n3.5,v\n"}
     with Study.open(study.path) as reopened:
         for earlier, text in again.items():
@@ -146,7 +146,7 @@ def test_a_refused_add_changes_nothing(start, loans, tmp_path):
 def test_a_file_without_a_header_is_matched_by_position(start, tmp_path):
     study = start(csv(tmp_path, "a.dat", "1 0.5 0.1\n-1 1.5 0.3\n1 0.4 0.2\n"), label=1, classes=None)
     study.add(csv(tmp_path, "b.dat", "2.5 0.7\n3.5 0.9\n"))
-    assert study.values([1, 4]).to_numpy().tolist() == [[0.5, 0.1], [2.5, 0.7]]
+    assert study.values([0, 3]).to_numpy().tolist() == [[0.5, 0.1], [2.5, 0.7]]
     assert study.predict(np.array([[0.4, 0.1], [3.0, 0.8]]))["label"].tolist() == [1, -1]
 
 
@@ -156,7 +156,7 @@ def test_set_is_all_or_nothing(start, loans, truth):
         study.set(add_classes=["unsure"], price=1, ignore=["incme"])
     assert (study.classes, study.price, study.revision) == (["good", "bad"], 2, 1)
     study.set(add_classes=["unsure"], ignore=["REGION"], clear_price=True)
-    assert study.costs.matrix(study.classes).tolist() == [[0, 4, 1], [2, 0, 1], [1, 1, 0]]
+    assert study.costs.matrix(study.classes).tolist() == [[0, 4, 2], [2, 0, 2], [2, 4, 0]]
     assert (study.ignored, study.price) == (["region"], None)
     study.tell(truth[:30])
     assert len(study.predict(loans.drop(columns="region"))) == 300

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 Result = TypeVar("Result")
-_AHEAD = 3  # jobs handed out for each thread of the cluster: enough to keep it busy, while few results pile up
+# Jobs handed out for each thread of the cluster: enough to keep it busy, while few results pile up. Set by hand.
+_AHEAD = 3
 
 
 def run_blocks(

@@ -14,12 +14,13 @@ from askless.study.learning.model_adapter import ModelAdapter, ModelError
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet
-from askless.study.learning.twins import Twins
+from askless.study.learning.twins import Twins, count_settled
 from askless.study.pool.copies import BLANK
-from askless.study.pool.features import Features, fixed_sample
+from askless.study.pool.features import SAMPLE_ROWS, UNLABELLED_ROWS, Features, fixed_sample
 from askless.study.pool.loader import PoolLoader
 from askless.study.pool.mismatch import PoolProfile
 from askless.study.pool.pool import Pool
+from askless.study.pool.row_keys import RowKeys
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
 from askless.wording import counted
@@ -45,6 +46,7 @@ class FitCache:
         self._training: TrainingSet | None = None
         self._features: Features | None = None
         self._profile: tuple[Pool, PoolProfile] | None = None
+        self._row_keys: RowKeys | None = None
         self._fitted: tuple[int, Fitted] | None = None
         self._twins: tuple[Fitted, Twins] | None = None
         self._tracker: tuple[Features, object, Any] | None = None
@@ -146,11 +148,29 @@ class FitCache:
         if self.twins(training).are_followed:
             _, sets, sizes = np.unique(features.hashes(positions), return_inverse=True, return_counts=True)
             alike = np.flatnonzero(sizes[sets] > 1)
-            keys = features.value_keys(positions[alike])
+            keys = features.keys.at(positions[alike])
             filled = keys != BLANK
             _, firsts, sets = np.unique(keys[filled], return_index=True, return_inverse=True)
             groups[alike[filled]] = alike[filled][firsts[sets]]
         return groups
+
+    def settled_rows(self, state: State) -> int:
+        """How many rows without an answer are copies of labelled ones, going by a sample. It loads no model.
+
+        A large pool is not read for this, and counts none: its snapshots show its copies.
+        """
+        is_on_disk = any(origin.fingerprint for origin in state.origins.values())
+        if not state.labels or state.rows > SAMPLE_ROWS or is_on_disk:
+            return 0
+        settings = state.settings
+        pool = self._pools.pool(state.origins, settings)
+        keys = self._row_keys
+        if keys is None or keys.pool is not pool or keys.columns != settings.used:
+            keys = RowKeys(pool, settings, fixed_sample(len(pool), settings.seed)[:UNLABELLED_ROWS])
+            self._row_keys = keys
+        sampled = np.setdiff1d(keys.sample, state.answered_rows(), assume_unique=True)
+        share = count_settled(keys, state.labels, sampled) / max(len(sampled), 1)
+        return round(share * (state.rows - len(state.standings)))
 
     def tracker(self, training: TrainingSet) -> Any:
         """What updates the whole pool's probabilities label by label, where the model offers that. Else None."""

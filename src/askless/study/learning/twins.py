@@ -17,9 +17,10 @@ from askless.features import Column
 from askless.study.learning.fitted import Fitted
 from askless.study.pool.copies import BLANK, EqualRows, feature_hashes, value_keys
 from askless.study.pool.features import Features
+from askless.study.pool.row_keys import RowKeys
 from askless.tables import Table
 
-_LEAST_TRUST = 0.5  # Below this an equal row is more likely a coincidence than a copy.
+LEAST_TRUST = 0.5  # Below this an equal row is more likely a coincidence than a copy.
 _RARE = 0.05  # The share of rows that are equal to another by chance. Set by hand.
 # The weight of what the table's cells suggest, in disagreements among labelled copies. Set by hand, so that one or two
 # slips of the labeller do not end the trust in copies, and a handful do.
@@ -72,31 +73,31 @@ class Twins:
     @classmethod
     def of(cls, rows: np.ndarray, codes: np.ndarray, features: Features, fitted: Fitted) -> Twins:
         """From the labelled `rows` of the pool, oldest first, and their classes."""
-        keys = features.value_keys(rows)
+        keys = features.keys.at(rows)
         filled = keys != BLANK
         rows, codes, keys = rows[filled], codes[filled], keys[filled]
         equal = EqualRows.among(keys)
         counts = np.zeros((len(equal.firsts), fitted.n_classes))
         np.add.at(counts, (equal.sets, codes), 1)
         disagreements = Disagreements.among(rows, codes, equal, features, fitted)
-        likeness = features.likeness
+        likeness = features.keys.likeness
         trust = disagreements.trust(likeness.copy_share)
         # Where coincidences are rare, following a twin costs next to nothing, so only the labels can speak against it.
-        is_harmless = likeness.coincidence_rate < _RARE and disagreements.trust(1) >= _LEAST_TRUST
+        is_harmless = likeness.coincidence_rate < _RARE and disagreements.trust(1) >= LEAST_TRUST
         return cls(
-            columns=features.compared,
+            columns=features.keys.compared,
             hashes=pd.Index(features.hashes(rows)).unique(),
             keys=pd.Index(keys[equal.firsts]),
             shares=counts / counts.sum(axis=1, keepdims=True),
             trust=trust,
-            are_followed=trust >= _LEAST_TRUST or is_harmless,
+            are_followed=trust >= LEAST_TRUST or is_harmless,
         )
 
     def in_table(self, table: Table, features: np.ndarray) -> Matches:
         return self._match(features, lambda rows: value_keys(table.take(rows), self.columns))
 
     def in_pool(self, pool: Features, positions: np.ndarray, features: np.ndarray) -> Matches:
-        return self._match(features, lambda rows: pool.value_keys(positions[rows]))
+        return self._match(features, lambda rows: pool.keys.at(positions[rows]))
 
     def _match(self, features: np.ndarray, read_keys: Callable[[np.ndarray], np.ndarray]) -> Matches:
         """Values are slow to read, so only the few rows whose features match have theirs read."""
@@ -107,6 +108,22 @@ class Twins:
             places = self.keys.get_indexer(read_keys(alike))
         confirmed = places >= 0
         return Matches(alike[confirmed], self.shares[places[confirmed]], self.trust)
+
+
+def count_settled(row_keys: RowKeys, labels: dict[int, int], rows: np.ndarray) -> int:
+    """How many of these `rows` are copies of rows whose `labels` agree, so that a question on them would be wasted.
+
+    It needs no model, and so holds every disagreement among labelled copies against the trust in them.
+    """
+    keys = row_keys.at(np.fromiter(labels, np.intp, len(labels)))
+    codes = np.fromiter(labels.values(), np.intp, len(labels))
+    equal = EqualRows.among(keys)
+    disagrees = (codes != codes[equal.firsts[equal.sets]]) & (keys != BLANK)
+    agreed = np.setdiff1d(keys[keys != BLANK], keys[disagrees])
+    settled = int(np.isin(row_keys.at(rows), agreed).sum())
+    if not settled or Disagreements(int(disagrees.sum()), 0.0).trust(row_keys.likeness.copy_share) < LEAST_TRUST:
+        return 0
+    return settled
 
 
 class Disagreements(NamedTuple):

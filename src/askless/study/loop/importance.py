@@ -14,12 +14,14 @@ import pandas as pd
 from askless.study.learning.fit_cache import TooFewLabels
 from askless.study.learning.fitted import Fitted
 from askless.study.learning.training_set import TrainingSet
+from askless.study.learning.twins import LEAST_TRUST
 from askless.study.pool.copies import EqualRows
 from askless.study.pool.features import BLOCK_CELLS, UNLABELLED_ROWS, Features
 from askless.study.workspace import Workspace
 from askless.tables import Table
 
 _CHANCE = 2  # Standard errors: the usual 95% interval.
+_FEWEST_ROWS = 10  # Fewer held-out rows give no usable standard error.
 # These bound the time, and are not tuned.
 _FOLDS = 5
 _MOST_LABELS = 1_000
@@ -62,10 +64,10 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
     rng = np.random.default_rng(training.settings.seed)
     bundles = _bundles(features)
     n_bundles = bundles.max() + 1
-    chosen = np.sort(rng.permutation(len(training.rows))[:_MOST_LABELS])
+    chosen = np.sort(rng.permutation(_distinct_labels(features, training))[:_MOST_LABELS])
     trials = max(_PREDICTED_ROWS // n_bundles, _FEWEST_TRIALS)
     repeats = int(np.clip(trials // len(chosen), 1, _MOST_REPEATS))
-    folds = _folds(features.hashes(training.rows[chosen]), training.codes[chosen], rng)
+    folds = _folds(training.codes[chosen], rng)
     rises = [np.empty((0, n_bundles))]
     for fold in np.unique(folds):
         rest = training.subset(chosen[folds != fold])
@@ -78,7 +80,7 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
         held_out = training.subset(rng.permutation(chosen[folds == fold])[: trials // _FOLDS])
         rises.append(_rises(fitted, features, held_out, bundles, repeats, rng))
     by_row = np.concatenate(rises)
-    if len(by_row) < 2:
+    if len(by_row) < _FEWEST_ROWS:
         return np.zeros(len(bundles))
     standard_errors = by_row.std(axis=0, ddof=1) / np.sqrt(len(by_row))
     earned = by_row.mean(axis=0) - _CHANCE * standard_errors
@@ -93,11 +95,16 @@ def _bundles(features: Features) -> np.ndarray:
     return np.unique(first_columns, return_inverse=True)[1]
 
 
-def _folds(hashes: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each row's fold. Each class is dealt out evenly, and equal rows stay together so that none is seen beforehand."""
-    equal = EqualRows.among(hashes)
-    order = np.lexsort((rng.random(len(equal.firsts)), codes[equal.firsts]))
-    return (np.argsort(order) % _FOLDS)[equal.sets]
+def _distinct_labels(features: Features, training: TrainingSet) -> np.ndarray:
+    """Places among the labels, without copies: a row is not held out while its copy is learned from."""
+    if features.keys.likeness.copy_share < LEAST_TRUST:
+        return np.arange(len(training.rows))
+    return EqualRows.among(features.keys.at(training.rows)).firsts
+
+
+def _folds(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each row's fold. Each class is dealt out evenly."""
+    return np.argsort(np.lexsort((rng.random(len(codes)), codes))) % _FOLDS
 
 
 def _rises(

@@ -16,9 +16,9 @@ from askless.features import Column, read_values
 from askless.tables import Table, cell_key
 
 BLANK = np.uint64(0)  # The key of a gap, and of a row of gaps. Such a row is a copy of nothing.
-# Even rows that chance could not make equal differ in label at times: in the benchmark tables that have a few,
-# from none to half of them. Set by hand.
-_LEAST_COINCIDENCE = 0.1
+# Where only a few rows are equal, they may be degenerate rather than copies, such as blocks of one pixel. In the
+# benchmark tables, from none to half of such rows differ in label. Set by hand.
+_DEGENERATE = 0.1
 
 
 class EqualRows(NamedTuple):
@@ -72,8 +72,10 @@ class Likeness(NamedTuple):
         # Columns that depend on each other make every one of the estimates too low, so the highest is taken.
         expected = np.max(estimates @ weights)
         # The prior is one copy, and up to one coincidence. It matters only where few rows are equal.
-        copy_share = (max(found - expected, 0) + 1) / (found + 1 + np.clip(expected, _LEAST_COINCIDENCE, 1))
-        return cls(float(copy_share), float((1 - copy_share) * np.mean((equal > 0) & (row_keys != BLANK))))
+        beyond_chance = (max(found - expected, 0) + 1) / (found + 1 + min(expected, 1))
+        repeated = np.mean((equal > 0) & (row_keys != BLANK))
+        copy_share = beyond_chance * (1 - _DEGENERATE * np.mean(equal == 0))
+        return cls(float(copy_share), float((1 - copy_share) * repeated))
 
 
 def _equal_by_chance(

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from askless.features import Column, TableEncoder, read_values
+from askless.features import TableEncoder
 from askless.progress import Progress, silent
-from askless.study.pool.copies import BLANK, EqualRows, Likeness, feature_hashes, value_keys
+from askless.study.pool.copies import EqualRows, feature_hashes
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
+from askless.study.pool.row_keys import RowKeys
 from askless.study.seeds import Purpose, generator
 from askless.study.store.settings import Settings
 from askless.tables import Table
@@ -35,7 +36,7 @@ class Features:
 
     Attributes:
         columns: The used ones.
-        compared: The same, as they are read to find copies.
+        keys: The rows' value keys, by which copies are confirmed.
         sample: The positions of the fixed sample.
         parts: The pool's, ready for the encoder.
         width: How many features a row has.
@@ -46,17 +47,15 @@ class Features:
         self.pool = pool
         self.columns = settings.used
         self.sample = fixed_sample(len(pool), settings.seed)
+        self.keys = RowKeys(pool, settings, self.sample[:UNLABELLED_ROWS])
         self.encoder: Any
         if own_encoder is None:
             self.parts = pool.settled(self.columns)
-            self.compared = self.columns
             is_plain = settings.encoder == "none"
             self.encoder = AsTheyAre(self.columns) if is_plain else self._fit_encoder(settings.seed, progress)
             self.width = len(self.encoder.origins_)
         else:
             self.parts = [part.as_typed() for part in pool.parts]
-            # The user's encoder may take cells that askless could not read as their kind, so they are compared as text.
-            self.compared = [Column(column.name, "category") for column in self.columns]
             self.encoder = UsersOwn.fit(own_encoder, pool.typed(np.sort(self.sample)), self.columns)
             self.width = self._encode(self.sample[:1]).shape[1]
         self.block_rows = _block_rows(self.width)
@@ -65,8 +64,6 @@ class Features:
         self._features = np.empty((kept_rows, self.width))
         self._hashes = np.empty(kept_rows, np.uint64)
         self._is_encoded = np.zeros(kept_rows, bool)
-        self._keys = np.full(kept_rows, BLANK)
-        self._has_key = np.zeros(kept_rows, bool)
         self._lock = threading.Lock()
 
     def at(self, positions: np.ndarray) -> np.ndarray:
@@ -82,17 +79,6 @@ class Features:
             return np.concatenate([np.empty(0, np.uint64), *blocks])
         self._fill(positions)
         return self._hashes[positions]
-
-    def value_keys(self, positions: np.ndarray) -> np.ndarray:
-        """The same for rows with the same values."""
-        if not self.kept:
-            return self._read_keys(positions)
-        with self._lock:
-            missing = self._worth_doing(positions, self._has_key)
-            if len(missing):
-                self._keys[missing] = self._read_keys(missing)
-                self._has_key[missing] = True
-        return self._keys[positions]
 
     def blocks(self, positions: np.ndarray) -> Iterator[np.ndarray]:
         """The positions, in runs whose features fit in memory."""
@@ -126,13 +112,6 @@ class Features:
         """The features of the same uniform sample in every round."""
         return self.at(self.sample[:UNLABELLED_ROWS])
 
-    @cached_property
-    def likeness(self) -> Likeness:
-        """How likely two equal rows of this pool are to be copies, going by the cells alone."""
-        rows = np.sort(self.sample[:UNLABELLED_ROWS])
-        values = self.pool.gather(rows, lambda number, some: read_values(self._cells(number, some), self.compared))
-        return Likeness.of(values, [column.is_multidimensional for column in self.columns])
-
     def _fit_encoder(self, seed: int, progress: Progress) -> TableEncoder:
         table = self.parts[0].table
         is_one_small_table = len(self.parts) == 1 and isinstance(table, Table) and len(table) <= SAMPLE_ROWS
@@ -141,25 +120,19 @@ class Features:
 
     def _fill(self, positions: np.ndarray) -> None:
         with self._lock:
-            for block in self.blocks(self._worth_doing(positions, self._is_encoded)):
+            missing = positions[~self._is_encoded[positions]]
+            # A small pool is encoded at once, because each call to the encoder has a fixed cost.
+            if len(missing) and len(self.pool) <= UNLABELLED_ROWS:
+                missing = np.arange(len(self.pool))
+            for block in self.blocks(missing):
                 features = self._encode(block)
                 self._features[block] = features
                 self._hashes[block] = feature_hashes(features)
                 self._is_encoded[block] = True
 
-    def _worth_doing(self, positions: np.ndarray, is_done: np.ndarray) -> np.ndarray:
-        """The positions that are not done. A small pool is done all at once, because each read has a fixed cost."""
-        missing = positions[~is_done[positions]]
-        return np.arange(len(self.pool)) if len(missing) and len(self.pool) <= UNLABELLED_ROWS else missing
-
     def _encode(self, positions: np.ndarray) -> np.ndarray:
-        return self.pool.gather(positions, lambda number, rows: self.encoder.transform(self._cells(number, rows)))
-
-    def _read_keys(self, positions: np.ndarray) -> np.ndarray:
-        return self.pool.gather(positions, lambda number, rows: value_keys(self._cells(number, rows), self.compared))
-
-    def _cells(self, part_number: int, rows: np.ndarray) -> Table:
-        return self.parts[part_number].table.take(rows)
+        tables = [part.table for part in self.parts]
+        return self.pool.gather(positions, lambda number, rows: self.encoder.transform(tables[number].take(rows)))
 
 
 def encoded_blocks(encoder: Any, table: Table, width: int) -> Iterator[tuple[Table, np.ndarray]]:

@@ -15,7 +15,7 @@ from askless.study.pool.profiles import FEWEST_ROWS, Profile, profiles_of
 from askless.tables import Table
 
 # These bound the time of the check.
-_CHECKED_ROWS = 1_000
+_CHECKED_ROWS = 500
 _CHECKED_SPANS = 8
 
 
@@ -52,7 +52,8 @@ def find_mismatches(usual: PoolProfile, part: Part) -> list[str]:
     """A sentence for each column of `part` that is unlike the pool's."""
     if len(part) < FEWEST_ROWS:
         return []
-    values = pd.concat([read_values(table, usual.columns) for table in _spread_rows(part.settled(usual.columns))])
+    blocks = [read_values(table, usual.columns) for table in _spread_rows(part.settled(usual.columns))]
+    values = blocks[0] if len(blocks) == 1 else pd.concat(blocks)
     sentences = []
     for (name, cells), profiles in zip(values.items(), usual.profiles, strict=True):
         faults = (profile.mismatch(cells) for profile in profiles)
