@@ -71,7 +71,8 @@ def test_a_pool_left_in_its_file_gives_what_a_loaded_one_does(start, table, file
         table[:first].to_parquet(file)
     options = {"id": "id", "label": "risk"}
     start(file, tmp_path / "s.study", **options).close()
-    assert (tmp_path / "s.study").stat().st_size < 60_000
+    start(table[:3], tmp_path / "tiny.study", **options).close()
+    assert (tmp_path / "s.study").stat().st_size < (tmp_path / "tiny.study").stat().st_size + 10_000
     with Study.open(tmp_path / "s.study") as study:
         if first < ROWS:
             study.add(table[first:])

@@ -15,7 +15,6 @@ from askless.study.learning.plugins import Plugins
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet
 from askless.study.learning.twins import Twins, count_settled
-from askless.study.pool.copies import BLANK
 from askless.study.pool.features import SAMPLE_ROWS, UNLABELLED_ROWS, Features, fixed_sample
 from askless.study.pool.loader import PoolLoader
 from askless.study.pool.mismatch import PoolProfile
@@ -102,9 +101,11 @@ class FitCache:
         try:
             return self._fit(training)
         except ModelError as error:
-            if _has_own_model(training) and self._works_on_more(training):
+            if not _has_own_model(training):
+                raise
+            if self._works_on_more(training):
                 raise TooFewLabels(f"{error} Tell it more labels, or use another model.") from error
-            raise
+            raise ModelError(f"{error} Check its parameters and the features, or use another model.") from error
 
     def predictor(self, training: TrainingSet, labels: dict[int, int] | None = None) -> Predictor:
         """What decides rows. Copies go by `labels`, which may hold an audit's answers too, or else by `training`."""
@@ -144,15 +145,7 @@ class FitCache:
     def copy_groups(self, training: TrainingSet, positions: np.ndarray) -> np.ndarray:
         """For these rows of the pool, a number that copies share. Rows that are equal by chance each have their own."""
         features = self.features(training, positions)
-        groups = np.arange(len(positions))
-        if self.twins(training).are_followed:
-            _, sets, sizes = np.unique(features.hashes(positions), return_inverse=True, return_counts=True)
-            alike = np.flatnonzero(sizes[sets] > 1)
-            keys = features.keys.at(positions[alike])
-            filled = keys != BLANK
-            _, firsts, sets = np.unique(keys[filled], return_index=True, return_inverse=True)
-            groups[alike[filled]] = alike[filled][firsts[sets]]
-        return groups
+        return features.copy_groups(positions) if self.twins(training).are_followed else np.arange(len(positions))
 
     def settled_rows(self, state: State) -> int:
         """How many rows without an answer are copies of labelled ones, going by a sample. It loads no model.

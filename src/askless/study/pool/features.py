@@ -11,7 +11,7 @@ import numpy as np
 
 from askless.features import TableEncoder
 from askless.progress import Progress, silent
-from askless.study.pool.copies import EqualRows, feature_hashes
+from askless.study.pool.copies import BLANK, EqualRows, feature_hashes
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
 from askless.study.pool.row_keys import RowKeys
@@ -79,6 +79,17 @@ class Features:
             return np.concatenate([np.empty(0, np.uint64), *blocks])
         self._fill(positions)
         return self._hashes[positions]
+
+    def copy_groups(self, positions: np.ndarray) -> np.ndarray:
+        """For each of these rows, the place among them of the first with the same values."""
+        _, sets, sizes = np.unique(self.hashes(positions), return_inverse=True, return_counts=True)
+        alike = np.flatnonzero(sizes[sets] > 1)
+        keys = self.keys.at(positions[alike])
+        compared = alike[keys != BLANK]
+        equal = EqualRows.among(keys[keys != BLANK])
+        groups = np.arange(len(positions))
+        groups[compared] = compared[equal.firsts[equal.sets]]
+        return groups
 
     def blocks(self, positions: np.ndarray) -> Iterator[np.ndarray]:
         """The positions, in runs whose features fit in memory."""
