@@ -8,7 +8,7 @@ from measure import show
 from race.running import parser, recorded
 
 import askless
-from askless.selection.forward import MOST_LUCK
+from askless.selection.luck import MOST_LUCK
 
 ROWS, TEST_ROWS = 60, 500
 MODELS = ["neighbors", "gaussian", "kernel", "logistic"]

@@ -8,7 +8,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from askless import select_columns
 from askless.errors import AsklessError
-from askless.selection.columns.search import PENALTY, ModelSearch, Search
+from askless.selection.columns.screening import shortlist
+from askless.selection.columns.search import PENALTY, ModelSearch, TermSearch
 from askless.selection.columns.terms import Term, Terms
 
 
@@ -82,7 +83,7 @@ def test_a_scikit_learn_model_judges_on_held_out_rows():
     terms = Terms.of(X, np.arange(3))
     search = ModelSearch(terms, y, 2, model=GaussianNB())
     assert search.run() == (chosen := (Term("straight", (1,)),))
-    assert search.net(chosen) > 20
+    assert search.log_odds(chosen) > 20
     assert search.decide(chosen, terms).tolist() == GaussianNB().fit(X[:, [1]], y).predict(X[:, [1]]).tolist()
 
 
@@ -101,7 +102,7 @@ def test_one_class_is_refused():
 def test_the_shortlist_holds_the_term_that_fitting_every_one_would_choose(seed):
     X, y = problem(lambda a, b, c: 2 * a + [b, b * c, c**2 - 1][seed % 3], columns=6, seed=seed)
     terms, chosen = Terms.of(X, np.arange(6)), (Term("straight", (0,)),)
-    search = Search(terms, y, 2)
+    search = TermSearch(terms, y, 2)
     others = {*terms.spans, *(Term("product", (a, b)) for b in range(6) for a in range(b))} - {*chosen}
-    best = max(others, key=lambda term: search.net((*chosen, term)))
-    assert best in terms.promising(chosen, search._fit(chosen).probabilities.T, y, PENALTY, 3)
+    best = max(others, key=lambda term: search.log_odds((*chosen, term)))
+    assert best in shortlist(terms, chosen, search._fit(chosen).probabilities.T, y, PENALTY, 3)

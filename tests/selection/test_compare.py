@@ -7,9 +7,10 @@ from askless import compare_models, leave_one_out
 from askless.errors import AsklessError
 from askless.models import LogisticClassifier
 from askless.models.registry import MODELS
-from askless.selection.compare.luck import corrected_error
-from askless.selection.compare.splits import Rows
-from askless.selection.labelled import Labelled, majority_error
+from askless.selection.compare.splits import GroupedRows
+from askless.selection.compare.winner import corrected_error
+from askless.selection.encoded_table import EncodedTable
+from askless.selection.losses import majority_error
 from askless.tables import read_table
 
 QUICK = ["gaussian", "logistic", "neighbors"]
@@ -51,7 +52,7 @@ def test_noise_has_no_clear_winner():
 
 
 def test_the_best_of_many_coins_is_corrected_to_one_half():
-    rng, rows = np.random.default_rng(0), Rows(np.zeros((40, 0)), np.arange(40) % 2, np.arange(40))
+    rng, rows = np.random.default_rng(0), GroupedRows(np.zeros((40, 0)), np.arange(40) % 2, np.arange(40))
     coins = rng.integers(2, size=(20, 50, 40))
     assert coins.mean(axis=2).min(axis=1).mean() < 0.35
     assert np.mean([corrected_error(mistakes, rows, rng) for mistakes in coins]) == pytest.approx(0.5, abs=0.03)
@@ -111,18 +112,28 @@ def test_models_of_ones_own_need_names():
         compare_models(*rings(), [KNeighborsClassifier()])
 
 
-def test_evidence_that_a_few_rows_rule_is_marked():
-    class Rash(LogisticClassifier):
-        def log_evidence(self):
-            return -1e5
+def test_a_model_passed_as_an_object_is_told_which_features_share_a_column():
+    told = []
 
-    notes = compare_models(*rings(), {"rash": Rash(), "plain": LogisticClassifier()})["note"]
-    assert ("sure and wrong" in notes["rash"], notes["plain"]) == (True, "")
+    class Listening(LogisticClassifier):
+        def __init__(self, groups=None):
+            super().__init__()
+            self.groups = groups
+
+        def fit(self, X, y):
+            told.append(self.groups)
+            return super().fit(X, y)
+
+    own = Listening()
+    table = pd.DataFrame({"size": np.arange(24) / 7, "region": list("nse") * 8})
+    compare_models(table, table["size"] > 2, {"own": own}, actively_chosen=True)
+    assert sorted(np.bincount(told[0])) == [1, 3]
+    assert own.groups is None
 
 
 def test_the_columns_of_an_embedding_are_one_group_as_in_a_study():
     rng = np.random.default_rng(0)
     vectors = rng.standard_normal((40, 128))
     table = read_table(pd.DataFrame(vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).add_prefix("e"))
-    data = Labelled.read(table, [0, 1] * 20, None, 40, rng)
-    assert (len(set(data.origins)), len(set(data.groups))) == (128, 1)
+    data = EncodedTable.of(table, [0, 1] * 20, None, rng)
+    assert (len(set(data.origins)), len(set(data.feature_groups))) == (128, 1)

@@ -9,7 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from askless import AsklessError, Costs, leave_one_out, log_evidence, mean_loss
 from askless.models import NeighborsClassifier
-from askless.selection.forward import forward_selection, log_sets
+from askless.selection.forward import forward_selection
+from askless.selection.greedy import log_sets
 
 
 def noise(rows, columns, seed):

@@ -26,10 +26,11 @@ def log_evidence(model: BaseEstimator | str, X: Any, y: ArrayLike) -> float:
         model: A classifier with a `log_evidence` method, a built-in's name, or a `Pipeline` that ends in one. The
             earlier steps are not shown the labels: what they learned from them would go unpaid for.
     """
-    model, X = as_model(model), as_rows(X)
+    model = as_model(model)
+    X = as_rows(X)
     classes, codes = code_labels(y, X.shape[0])
     if isinstance(model, Pipeline):
-        return log_evidence(model[-1], _prepared(model, X), y)
+        return log_evidence(model[-1], _unsupervised_features(model, X), y)
     if not hasattr(model, "log_evidence"):
         raise NoEvidence(
             f"{type(model).__name__} has no marginal likelihood. Compare it by leave-one-out, "
@@ -42,7 +43,8 @@ def log_evidence(model: BaseEstimator | str, X: Any, y: ArrayLike) -> float:
     return float(model.log_evidence())
 
 
-def _prepared(pipeline: Pipeline, X: Any) -> Any:
+def _unsupervised_features(pipeline: Pipeline, X: Any) -> Any:
+    """What the pipeline's earlier steps make of X when they are fitted without labels."""
     if len(pipeline) == 1 or X.shape[1:] == (0,):
         return X
     try:

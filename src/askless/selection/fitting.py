@@ -32,21 +32,24 @@ def code_labels(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     labels = np.asarray(y)
     if labels.shape != (rows,) or not rows:
         raise AsklessError(f"X has {rows:,} rows, and y has the shape {labels.shape}. Give one label for each row.")
-    if (gaps := pd.isna(np.asarray(y, dtype=object) if labels.dtype.kind == "U" else labels)).any():  # NaN became "nan"
+    is_text = labels.dtype.kind == "U"  # Among text, NumPy has turned NaN into "nan".
+    missing = pd.isna(np.asarray(y, dtype=object) if is_text else labels)
+    if missing.any():
         raise AsklessError(
-            f"{gaps.sum():,} labels are missing, the first at position {gaps.argmax()}. Drop those rows."
+            f"{missing.sum():,} labels are missing, the first at position {missing.argmax()}. Drop those rows."
         )
     try:
         classes, codes = np.unique(labels, return_inverse=True)
     except TypeError as error:
         raise AsklessError("The labels mix text and numbers, so they have no order. Make them all text.") from error
     check_classes(len(classes))
-    # scikit-learn refuses numbers that are held as objects.
-    return np.array(classes.tolist()) if classes.dtype == object else classes, codes
+    if classes.dtype == object:  # scikit-learn refuses numbers that are held as objects.
+        classes = np.array(classes.tolist())
+    return classes, codes
 
 
 def fitted(model: BaseEstimator, X: Any, y: np.ndarray) -> BaseEstimator:
-    """`model`, fitted."""
+    """Fit the model, and name it in any error."""
     try:
         return model.fit(X, y)
     except AsklessError:

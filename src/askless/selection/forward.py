@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,55 +16,13 @@ from askless.models.base import Classifier
 from askless.notebook import summary
 from askless.selection.evidence import log_evidence
 from askless.selection.fitting import as_model, as_rows, code_labels
+from askless.selection.greedy import Items, ScoredSet, best_of, greedy_path, log_sets
 from askless.selection.leave_one_out import leave_one_out
-from askless.selection.losses import held_out_shares, row_losses
-from askless.selection.luck import shuffle_test
+from askless.selection.losses import held_out_shares, loss_for_codes, row_losses
+from askless.selection.luck import FEWEST_SHUFFLES, MOST_LUCK, shuffle_test
 from askless.wording import listing, suggestion
 
 SCORES = ("evidence", "leave-one-out")
-# A choice that luck would match more often than this is no choice.
-MOST_LUCK = 0.05
-
-
-@dataclass(frozen=True)
-class Step:
-    """A set on the search's path, its score, and that score less the price of the set."""
-
-    chosen: tuple[Any, ...]
-    score: float
-    net: float
-
-
-def climb(
-    score: Callable[[tuple[Any, ...]], float],
-    propose: Callable[[tuple[Any, ...]], Iterable[tuple[Any, ...]]],
-    price: Callable[[tuple[Any, ...]], float] = lambda chosen: 0.0,
-    steps: int | None = None,
-) -> list[Step]:
-    """The greedy path from the empty set, which comes first. Its best step is the one with the highest `net`.
-
-    Each step adds the best of the tuples that `propose` offers. The first is always taken, because one column can
-    score below none and still lead to a set that scores above. The path ends when no move raises the net score, or,
-    if `steps` is given, after exactly that many.
-    """
-
-    def visit(chosen: tuple[Any, ...]) -> Step:
-        value = score(chosen)
-        return Step(chosen, value, value - price(chosen))
-
-    path = [visit(())]
-    while steps is None or len(path) <= steps:
-        here = path[-1]
-        best = max((visit(here.chosen + move) for move in propose(here.chosen)), key=_net, default=None)
-        if best is None or (steps is None and here.chosen and best.net <= here.net + 1e-12):
-            break
-        path.append(best)
-    return path
-
-
-def log_sets(columns: int, size: int) -> float:
-    """The price of choosing `size` columns: the log of the number of sets, no larger, that could have been chosen."""
-    return math.log(sum(math.comb(columns, smaller) for smaller in range(size + 1)))
 
 
 @dataclass(frozen=True)
@@ -118,80 +75,99 @@ def forward_selection(
     """
     if score not in SCORES:
         raise AsklessError(f"There is no score {score!r}. {suggestion(score, SCORES)}")
-    if shuffles and shuffles < 1 / MOST_LUCK - 1:
-        raise AsklessError(f"{shuffles} shuffles cannot show that luck is under {MOST_LUCK}. Give 19 or more, or 0.")
+    if shuffles and shuffles < FEWEST_SHUFFLES:
+        raise AsklessError(
+            f"{shuffles} shuffles cannot show that luck is under {MOST_LUCK}. Give {FEWEST_SHUFFLES} or more, or 0."
+        )
     table = as_rows(X)
     classes, codes = code_labels(y, table.shape[0])
-    members = _members(table, groups)
-    if size is not None and not 1 <= size <= len(members):
-        raise AsklessError(f"size is {size}, and there are {len(members):,} columns. Give a number from 1 to that.")
-    scorer = _Scorer(
-        model, table, classes, score == "evidence", loss.matrix(classes) if isinstance(loss, Costs) else loss
-    )
+    features_of = _features_by_column(table, groups)
+    n_columns = len(features_of)
+    if size is not None and not 1 <= size <= n_columns:
+        raise AsklessError(f"size is {size}, and there are {n_columns:,} columns. Give a number from 1 to that.")
+    by_evidence = score == "evidence"
+    scorer = _Scorer(model, table, classes, by_evidence, loss_for_codes(loss, classes))
 
-    def search(labels: np.ndarray) -> list[Step]:
-        return climb(
-            lambda chosen: scorer([position for name in chosen for position in members[name]], labels),
-            lambda chosen: [(name,) for name in members if name not in chosen],
-            lambda chosen: log_sets(len(members), len(chosen)) if scorer.by_evidence else 0.0,
-            size,
-        )
+    def propose(chosen: Items) -> list[Items]:
+        return [(name,) for name in features_of if name not in chosen]
 
-    def gain(path: list[Step]) -> float:
-        return max(step.net for step in path[-1 if size else 0 :]) - path[0].net
+    def price(chosen: Items) -> float:
+        return log_sets(n_columns, len(chosen)) if by_evidence else 0.0
 
-    path, luck = search(codes), None
-    columns = (path[-1] if size else max(path, key=_net)).chosen
+    def search(codes: np.ndarray) -> list[ScoredSet]:
+        def score_of(chosen: Items) -> float:
+            return scorer.score([position for name in chosen for position in features_of[name]], codes)
+
+        return greedy_path(score_of, propose, price, steps=size)
+
+    def result_of(path: list[ScoredSet]) -> ScoredSet:
+        return path[-1] if size else best_of(path)
+
+    def gain_over_none(path: list[ScoredSet]) -> float:
+        return result_of(path).net_score - path[0].net_score
+
+    path = search(codes)
+    columns = result_of(path).chosen
+    luck = None
     if shuffles:
-        rng, enough = np.random.default_rng(seed), max(5, shuffles // 10)
-        luck = shuffle_test(search, codes, gain(path), rng, shuffles=shuffles, enough=enough, score=gain).luck
-        columns = columns if size or luck <= MOST_LUCK else ()
-    scores = [step.score if scorer.by_evidence else -step.score for step in path]
+        rng = np.random.default_rng(seed)
+        enough = max(5, shuffles // 10)  # Matches that put the luck at twice the limit or more.
+        observed = gain_over_none(path)
+        luck = shuffle_test(search, codes, observed, rng, shuffles=shuffles, enough=enough, score=gain_over_none).luck
+        if luck > MOST_LUCK and not size:
+            columns = ()
+    scores = [visited.score if by_evidence else -visited.score for visited in path]
     return ForwardSelection(list(columns), list(path[-1].chosen), scores, luck)
 
 
 class _Scorer:
-    """A model's score on some columns. Higher is better."""
+    """Scores a model on some features of a table."""
 
     def __init__(
         self, model: BaseEstimator | str, table: Any, classes: np.ndarray, by_evidence: bool, loss: str | np.ndarray
     ) -> None:
-        self.model, self.classes, self.by_evidence, self.loss = as_model(model), classes, by_evidence, loss
+        self._model = as_model(model)
+        self._classes = classes
+        self._by_evidence = by_evidence
+        self._loss = loss
         try:
-            self.rows = np.asarray(table, dtype=np.float64)
+            self._rows = np.asarray(table, dtype=np.float64)
         except (TypeError, ValueError) as error:
             raise AsklessError(f"Forward selection takes numbers ({error}). select_columns takes any table.") from error
         # scikit-learn's checks would take most of the time, and askless's own models can do without them.
-        own_score = hasattr(self.model, "log_evidence" if by_evidence else "leave_one_out")
-        self.direct = isinstance(self.model, Classifier) and own_score and bool(np.isfinite(self.rows).all())
+        has_shortcut = hasattr(self._model, "log_evidence" if by_evidence else "leave_one_out")
+        self._skip_checks = isinstance(self._model, Classifier) and has_shortcut and np.isfinite(self._rows).all()
 
-    def __call__(self, positions: list[int], codes: np.ndarray) -> float:
-        rows = self.rows[:, positions]
-        if not positions and not self.by_evidence:  # With no columns, all that the other rows offer is their shares.
-            held_out = held_out_shares(codes, len(self.classes))
-        elif self.direct:
-            model = self.model.fit_codes(rows, codes, len(self.classes))
-            if self.by_evidence:
-                return model.log_evidence()
-            held_out = model.leave_one_out()
-        elif self.by_evidence:
-            return log_evidence(self.model, rows, self.classes[codes])
-        else:
-            held_out = leave_one_out(self.model, rows, self.classes[codes])
-        return -float(row_losses(codes, held_out, self.loss).mean())
+    def score(self, positions: list[int], codes: np.ndarray) -> float:
+        """The log evidence, or minus the mean held-out loss, on the features at these positions."""
+        rows = self._rows[:, positions]
+        if self._by_evidence:
+            return self._log_evidence(rows, codes)
+        return -float(row_losses(codes, self._held_out(rows, codes), self._loss).mean())
+
+    def _log_evidence(self, rows: np.ndarray, codes: np.ndarray) -> float:
+        if self._skip_checks:
+            return self._model.fit_codes(rows, codes, len(self._classes)).log_evidence()
+        return log_evidence(self._model, rows, self._classes[codes])
+
+    def _held_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        if not rows.shape[1]:  # With no columns, all that the other rows offer is their classes' shares.
+            return held_out_shares(codes, len(self._classes))
+        if self._skip_checks:
+            return self._model.fit_codes(rows, codes, len(self._classes)).leave_one_out()
+        return leave_one_out(self._model, rows, self._classes[codes])
 
 
-def _members(table: Any, groups: ArrayLike | None) -> dict[Hashable, list[int]]:
+def _features_by_column(table: Any, feature_groups: ArrayLike | None) -> dict[Hashable, list[int]]:
     """The positions in the table of each column on offer."""
     count = table.shape[-1]
-    names = getattr(table, "columns", range(count)) if groups is None else np.asarray(groups, dtype=object)
+    if feature_groups is None:
+        names = getattr(table, "columns", range(count))
+    else:
+        names = np.asarray(feature_groups, dtype=object)
     if len(names) != count:
         raise AsklessError(f"X has {count:,} columns, and groups has {len(names):,} names. Give one for each column.")
-    members: dict[Hashable, list[int]] = {}
+    positions: dict[Hashable, list[int]] = {}
     for position, name in enumerate(names):
-        members.setdefault(name, []).append(position)
-    return members
-
-
-def _net(step: Step) -> float:
-    return step.net
+        positions.setdefault(name, []).append(position)
+    return positions

@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing
 
 from askless.errors import AsklessError
 from askless.models.base import check_held_out
+from askless.models.probabilities import class_probabilities
 from askless.selection.fitting import as_model, as_rows, code_labels, fitted
 
 
@@ -28,25 +29,27 @@ def leave_one_out(model: BaseEstimator | str, X: Any, y: ArrayLike, *, groups: A
         model: A scikit-learn classifier, or a built-in's name. Without `predict_proba`, its prediction gets 1.
         groups: A value for each row. Rows that share one, such as a patient's visits, are left out together.
     """
-    model, X = as_model(model), as_rows(X)
+    model = as_model(model)
+    X = as_rows(X)
     classes, codes = code_labels(y, X.shape[0])
     check_held_out(len(codes))
     folds = np.arange(len(codes)) if groups is None else group_folds(groups, len(codes))
-    if folds.max() == len(codes) - 1 and hasattr(model, "leave_one_out"):
+    n_folds = folds.max() + 1
+    if n_folds == len(codes) and hasattr(model, "leave_one_out"):
         return fitted(model, X, classes[codes]).leave_one_out()
 
     probabilities = np.zeros((len(codes), len(classes)))
-    for fold in range(folds.max() + 1):
-        out, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        present = np.unique(codes[others])
+    for fold in range(n_folds):
+        test = np.flatnonzero(folds == fold)
+        train = np.flatnonzero(folds != fold)
+        present = np.unique(codes[train])
         if len(present) == 1:  # Many estimators refuse a single class, and none could predict another.
-            probabilities[out, present[0]] = 1
+            probabilities[test, present[0]] = 1
             continue
-        refit, rows = fitted(clone(model), _safe_indexing(X, others), classes[codes[others]]), _safe_indexing(X, out)
-        if hasattr(refit, "predict_proba"):
-            probabilities[np.ix_(out, np.searchsorted(classes, refit.classes_))] = refit.predict_proba(rows)
-        else:
-            probabilities[out, np.searchsorted(classes, refit.predict(rows))] = 1
+        refit = fitted(clone(model), _safe_indexing(X, train), classes[codes[train]])
+        columns = np.searchsorted(classes, refit.classes_)
+        # Scores are on no scale of probability, and a loss or a cost would take them for one.
+        probabilities[np.ix_(test, columns)] = class_probabilities(refit, _safe_indexing(X, test), use_scores=False)
     return probabilities
 
 

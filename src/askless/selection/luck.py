@@ -14,6 +14,9 @@ from askless.errors import AsklessError
 
 Result = TypeVar("Result")
 
+MOST_LUCK = 0.05  # The conventional level: a choice that luck would match more often than this is no choice.
+FEWEST_SHUFFLES = 19  # With fewer, no shuffle test can get down to that level.
+
 
 def luck(rows: int, error: float, candidates: int = 1) -> float:
     """The probability that the best of d irrelevant columns, kept or flipped, has a training error under ε.
@@ -29,8 +32,12 @@ def luck(rows: int, error: float, candidates: int = 1) -> float:
             f"Give 1 or more rows and candidates, and an error from 0 to 1, not {rows}, {candidates} and {error}."
         )
     mistakes = math.ceil(round(error * rows, 9)) - 1  # 0.1 * 30 is a little over 3 in floating point.
-    one = 2 * float(bdtr(mistakes, rows, 0.5)) if mistakes >= 0 else 0.0
-    return -math.expm1(candidates * math.log1p(-one)) if one < 1 else 1.0
+    if mistakes < 0:
+        return 0.0
+    luck_of_one = 2 * float(bdtr(mistakes, rows, 0.5))
+    if luck_of_one >= 1:
+        return 1.0
+    return -math.expm1(candidates * math.log1p(-luck_of_one))
 
 
 def candidates_for_luck(rows: int, error: float, chance: float = 0.5) -> int | float:
@@ -43,10 +50,12 @@ def candidates_for_luck(rows: int, error: float, chance: float = 0.5) -> int | f
     """
     if not 0 < chance < 1:
         raise AsklessError(f"The chance is {chance}. Give a number between 0 and 1.")
-    one = luck(rows, error)
-    if one < 1e-300:
+    luck_of_one = luck(rows, error)
+    if luck_of_one < 1e-300:
         return math.inf
-    return math.ceil(math.log1p(-chance) / math.log1p(-one)) if one < chance else 1
+    if luck_of_one >= chance:
+        return 1
+    return math.ceil(math.log1p(-chance) / math.log1p(-luck_of_one))
 
 
 @dataclass(frozen=True)
@@ -77,11 +86,14 @@ def shuffle_test(
     Once `enough` shuffles have, the answer is plainly "often", and the test ends early with a p-value that is still
     valid (Besag and Clifford, 1991). `score` reads the score from a result.
     """
-    results, matched = [], 0
+    results = []
+    matched = 0
     for _ in range(shuffles):
-        results.append(search(rng.permutation(labels)))
-        value = score(results[-1])
-        matched += value >= observed or math.isclose(value, observed, abs_tol=1e-12)
+        result = search(rng.permutation(labels))
+        results.append(result)
+        value = score(result)
+        if value >= observed or math.isclose(value, observed, abs_tol=1e-12):
+            matched += 1
         if matched == enough:
             return Shuffles(matched / len(results), results)
     return Shuffles((matched + 1) / (shuffles + 1), results)

@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -20,19 +19,26 @@ from sklearn.base import BaseEstimator
 from askless.notebook import summary
 from askless.numerics.rows import stratified_folds
 from askless.progress import Progress, silent
-from askless.selection.columns.search import MOST_TERMS, Chosen, ModelSearch, Search, without
-from askless.selection.columns.terms import Terms, columns_of
+from askless.selection.columns.search import FEW_ROWS, MOST_TERMS, Chosen, ModelSearch, TermSearch
+from askless.selection.columns.terms import CURVES, Terms, columns_of, without
+from askless.selection.encoded_table import ACTIVELY_CHOSEN, EncodedTable
 from askless.selection.fitting import as_model
-from askless.selection.labelled import ACTIVELY_CHOSEN, Labelled, majority_error
-from askless.selection.luck import shuffle_test
+from askless.selection.losses import majority_error
+from askless.selection.luck import Shuffles, shuffle_test
 from askless.tables import read_table
 from askless.wording import listing
 
-MOST_ROWS = 5_000
-SHUFFLES = 99
-FOLDS = 5
+# Set by hand. Noise should give no column in 95% of runs, with room to spare: benchmarks/columns.py measures that.
 STRICT_LUCK = 0.02
+SHUFFLES = 99
+_ENOUGH_MATCHES = 3  # With so many, the luck is over the limit however the other shuffles turn out.
+# Bounds on the work, set by hand.
+FOLDS = 5
+_REPEATS_ON_FEW_ROWS = 4  # On many rows, one split into folds is steady enough.
+
 DETAILS = ["shape", "gain", "stability", "luck"]
+
+NewSearch = Callable[[Terms, np.ndarray], TermSearch]  # From terms and class codes.
 
 
 @dataclass(frozen=True)
@@ -40,14 +46,15 @@ class ColumnSelection:
     """What `select_columns` found.
 
     Attributes:
-        columns: In order of choice: names for a frame, positions for an array. Empty if none beats luck.
+        columns: The chosen columns, in order of choice: names for a frame, positions for an array. Empty if none
+            beats luck.
         details: For each of them: its `shape`; the `gain`, which is the log evidence lost without it; its `stability`,
             the share of searches on four fifths of the rows that choose it too; and its `luck`, the probability
             that it adds nothing to the others, at the full price of the search, and never below the set's `luck`.
-        error: That of the whole procedure, choosing included, on rows that it never saw.
-        baseline_error: That of always deciding the commonest class. Both are None on actively chosen labels.
+        error: The error of the whole procedure, choosing included, on rows that it never saw.
+        baseline_error: The error of always deciding the commonest class. Both are None on actively chosen labels.
         luck: How often shuffled labels give a set of columns as good as the best one.
-        rows: How many were used.
+        rows: How many rows were used.
         searched: How many columns there were to choose from.
         summary: The verdict in words.
     """
@@ -62,7 +69,7 @@ class ColumnSelection:
     summary: str
 
     def to_dict(self) -> dict[str, Any]:
-        """The same, ready for JSON."""
+        """The selection, ready for JSON."""
         return vars(self) | {"details": self.details.reset_index().to_dict("records")}
 
     def __str__(self) -> str:
@@ -87,40 +94,40 @@ def select_columns(
     Args:
         X: Any table that askless reads, without the label column.
         model: What judges a set of columns, given their encoded features: a scikit-learn classifier or a built-in's
-            name. By default it is a logistic model that can bend each column and multiply pairs.
+            name. By default it is a logistic model that can curve each column and multiply pairs.
         kinds: The kinds of misjudged columns, such as {"zip": "category"}.
         actively_chosen: Whether a strategy picked these rows, as in a study. Then no error is given.
         progress: Called as progress(task, done, total).
     """
     rng = np.random.default_rng(seed)
-    data = Labelled.read(read_table(X), y, kinds, MOST_ROWS, rng)
-    terms, names = Terms.of(data.features, data.origins), data.names
-    kind: Callable[..., Search] = Search if model is None else partial(ModelSearch, model=as_model(model))
-    new_search = partial(kind, n_classes=len(data.classes))
-    search, tries = new_search(terms, data.codes), count(1)
+    data = EncodedTable.of(read_table(X), y, kinds, rng)
+    terms = Terms.of(data.features, data.origins)
+    judge = None if model is None else as_model(model)
+
+    def new_search(terms: Terms, codes: np.ndarray) -> TermSearch:
+        if judge is None:
+            return TermSearch(terms, codes, len(data.classes))
+        return ModelSearch(terms, codes, len(data.classes), judge)
+
+    search = new_search(terms, data.codes)
     best = search.run()
+    test = _shuffled_searches(new_search, terms, data.codes, search.log_odds(best), rng, progress)
+    beats_luck = search.log_odds(best) > 0 and test.luck <= STRICT_LUCK
+    chosen = best if beats_luck else ()
 
-    def shuffled(labels: np.ndarray) -> float:
-        progress("Shuffling labels", next(tries), SHUFFLES)
-        again = new_search(terms, labels)
-        return again.net(again.run())
-
-    test = shuffle_test(shuffled, data.codes, search.net(best), rng, shuffles=SHUFFLES, enough=3)
-    chosen = best if search.net(best) > 0 and test.luck <= STRICT_LUCK else ()
-    baseline = error = majority_error(data.codes)
-    details = {}
+    baseline = majority_error(data.codes)
+    error = baseline
+    details = []
     if chosen:
-        bar = max(0, np.quantile(test.results, 1 - STRICT_LUCK))
-        error, stability = _nest(new_search, terms, data.codes, bar, rng, progress)
+        threshold = max(0, np.quantile(test.results, 1 - STRICT_LUCK))
+        error, stability = _cross_validate(new_search, terms, data.codes, threshold, rng, progress)
         for column in columns_of(chosen):
-            rest = without(chosen, column)
-            gain = search.evidence(chosen) - search.evidence(rest)
-            luck = max(test.luck, expit(terms.price(chosen, later=1) - terms.price(rest, later=1) - gain))
-            shape = _shape(chosen, column, names) if model is None else "any"
-            details[column] = shape, gain, stability.get(column, 0.0), luck
-    columns = [names[column] for column in details]
+            shape = _shape(chosen, column, data.names) if model is None else "any"
+            gain, luck = _contribution(search, chosen, column)
+            details.append((shape, gain, stability.get(column, 0.0), max(luck, test.luck)))
+    columns = [data.names[column] for column in columns_of(chosen)]
 
-    sentences = [_found(columns, terms, test.luck) if chosen else _nothing(data.codes, terms)]
+    sentences = [_found(columns, terms.n_columns, test.luck) if chosen else _not_found(data.codes, terms.n_columns)]
     if len(chosen) >= MOST_TERMS:
         sentences.append("The search reached its limit, so weaker columns may matter too.")
     if actively_chosen:
@@ -131,58 +138,100 @@ def select_columns(
         sentences.append(f"With no column, expect {baseline:.1%} of decisions to be wrong.")
     index = pd.Index(columns, name="column", dtype=object, tupleize_cols=False)
     return ColumnSelection(
-        columns,
-        pd.DataFrame(list(details.values()), index, DETAILS),
-        None if actively_chosen else error,
-        None if actively_chosen else baseline,
-        test.luck,
-        len(data.codes),
-        terms.width,
-        " ".join(sentences + data.remarks),
+        columns=columns,
+        details=pd.DataFrame(details, index, DETAILS),
+        error=None if actively_chosen else error,
+        baseline_error=None if actively_chosen else baseline,
+        luck=test.luck,
+        rows=len(data.codes),
+        searched=terms.n_columns,
+        summary=" ".join(sentences + data.remarks),
     )
 
 
-def _nest(
-    new_search: Callable[..., Search],
+def _shuffled_searches(
+    new_search: NewSearch,
     terms: Terms,
     codes: np.ndarray,
-    bar: float,
+    observed: float,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Shuffles[float]:
+    """The log odds of the best terms for shuffled labels, and how often they reach the observed ones."""
+    shuffle_numbers = count(1)
+
+    def best_log_odds(shuffled: np.ndarray) -> float:
+        progress("Shuffling labels", next(shuffle_numbers), SHUFFLES)
+        search = new_search(terms, shuffled)
+        return search.log_odds(search.run())
+
+    return shuffle_test(best_log_odds, codes, observed, rng, shuffles=SHUFFLES, enough=_ENOUGH_MATCHES)
+
+
+def _cross_validate(
+    new_search: NewSearch,
+    terms: Terms,
+    codes: np.ndarray,
+    threshold: float,
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[float, dict[int, float]]:
-    """Search again without each fold. Gives the error on the folds left out, and how often each column is chosen."""
-    repeats = 4 if len(codes) <= 500 else 1  # on many rows, one split is steady enough
-    mistakes, stability = 0, Counter[int]()
+    """Search again without each fold. Gives the error on the folds left out, and how often each column is chosen.
+
+    A search whose log odds are not above `threshold` chooses nothing, as if it had failed the test on shuffled labels.
+    """
+    repeats = _REPEATS_ON_FEW_ROWS if len(codes) <= FEW_ROWS else 1
+    n_searches = repeats * FOLDS
+    mistakes = 0
+    times_chosen = Counter[int]()
     for repeat in range(repeats):
         folds = stratified_folds(codes, rng, FOLDS)
         for fold in range(FOLDS):
-            out = folds == fold
-            search = new_search(terms.take(~out), codes[~out])
-            chosen = search.run()
-            chosen = chosen if search.net(chosen) > bar else ()
-            mistakes += int(np.sum(search.decide(chosen, terms.take(out)) != codes[out]))
-            stability.update(columns_of(chosen))
-            progress("Testing the choice", repeat * FOLDS + fold + 1, repeats * FOLDS)
-    return mistakes / (repeats * len(codes)), {column: times / (repeats * FOLDS) for column, times in stability.items()}
+            left_out = folds == fold
+            search = new_search(terms.take(~left_out), codes[~left_out])
+            best = search.run()
+            chosen = best if search.log_odds(best) > threshold else ()
+            decisions = search.decide(chosen, terms.take(left_out))
+            mistakes += int(np.sum(decisions != codes[left_out]))
+            times_chosen.update(columns_of(chosen))
+            progress("Testing the choice", repeat * FOLDS + fold + 1, n_searches)
+    stability = {column: times / n_searches for column, times in times_chosen.items()}
+    return mistakes / (repeats * len(codes)), stability
+
+
+def _contribution(search: TermSearch, chosen: Chosen, column: int) -> tuple[float, float]:
+    """The log evidence lost without a column, and the probability that it adds nothing, at its full price."""
+    others = without(chosen, column)
+    gain = search.evidence(chosen) - search.evidence(others)
+    price = search.terms.price(chosen, later_share=1) - search.terms.price(others, later_share=1)
+    return gain, expit(price - gain)
 
 
 def _shape(chosen: Chosen, column: int, names: list[Hashable]) -> str:
-    own = [term for term in chosen if column in term.columns]
-    partners = [names[other] for other in columns_of(own) if other != column]
-    shapes = {term.shape for term in own}
-    alone = ["curved"] if shapes - {"straight", "product"} else ["straight"] if "straight" in shapes else []
-    return ", ".join(alone + ([f"with {listing(partners, 3)}"] if partners else []))
+    """In words, how the chosen terms use a column."""
+    own_terms = [term for term in chosen if column in term.columns]
+    shapes = {term.shape for term in own_terms}
+    words = []
+    if shapes & CURVES.keys():
+        words.append("curved")
+    elif "straight" in shapes:
+        words.append("straight")
+    partners = [names[other] for other in columns_of(own_terms) if other != column]
+    if partners:
+        words.append(f"with {listing(partners, 3)}")
+    return ", ".join(words)
 
 
-def _found(columns: list[Hashable], terms: Terms, luck: float) -> str:
+def _found(columns: list[Hashable], searched: int, luck: float) -> str:
     return (
-        f"Chose {len(columns)} of {terms.width:,} columns: {listing(columns)}. "
+        f"Chose {len(columns)} of {searched:,} columns: {listing(columns)}. "
         f"Shuffled labels do as well at most {luck:.0%} of the time."
     )
 
 
-def _nothing(codes: np.ndarray, terms: Terms) -> str:
-    # Even a column that settled a quarter of the labels' uncertainty could not be relied on to pay for the search.
-    if len(codes) * entropy(np.bincount(codes)) / 4 < math.log(max(terms.width, 1) / STRICT_LUCK):
-        return f"Too few labels to tell: with {len(codes):,}, no column of {terms.width:,} stands out from luck."
-    return f"No column of {terms.width:,} beats luck. Any that matters is too weak to show in {len(codes):,} labels."
+def _not_found(codes: np.ndarray, searched: int) -> str:
+    information = len(codes) * entropy(np.bincount(codes))
+    price_of_search = math.log(max(searched, 1) / STRICT_LUCK)
+    if information / 4 < price_of_search:  # Even a column that held a quarter of it could not be relied on to pay.
+        return f"Too few labels to tell: with {len(codes):,}, no column of {searched:,} stands out from luck."
+    return f"No column of {searched:,} beats luck. Any that matters is too weak to show in {len(codes):,} labels."

@@ -2,46 +2,49 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from askless.models.auto.classifier import AutoClassifier
 from askless.models.base import Classifier
 from askless.numerics.rows import stratified_folds
 from askless.selection.leave_one_out import leave_one_out
 
+# Bounds on the work, set by hand.
 FEWEST_FOLDS = 10
-REFITTED_ROWS = 20_000  # over all the folds of a classical model, which is quick to fit
+REFITTED_ROWS = 20_000  # Over all the folds of a classical model, which is quick to fit.
 
 
-@dataclass
-class Rows:
-    """Features and class codes, and a group for each row: its own, unless some belong together."""
+class GroupedRows:
+    """Features and class codes, and a group for each row: its own, unless some belong together.
 
-    features: np.ndarray
-    codes: np.ndarray
-    groups: np.ndarray
+    Classes and groups are numbered afresh from 0.
+    """
 
-    def __post_init__(self) -> None:
-        self.codes, self.groups = (np.unique(codes, return_inverse=True)[1] for codes in (self.codes, self.groups))
-        self.grouped = self.groups.max() + 1 < len(self.groups)
+    def __init__(self, features: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> None:
+        self.features = features
+        self.codes = np.unique(codes, return_inverse=True)[1]
+        _, self._first_rows, self.groups = np.unique(groups, return_index=True, return_inverse=True)
+        self.n_groups = len(self._first_rows)
+        self.independent = self.n_groups == len(self.groups)
 
-    def take(self, rows: np.ndarray) -> Rows:
-        return Rows(self.features[rows], self.codes[rows], self.groups[rows])
+    def take(self, rows: np.ndarray) -> GroupedRows:
+        return GroupedRows(self.features[rows], self.codes[rows], self.groups[rows])
 
-    def folds(self, model: BaseEstimator, rng: np.random.Generator, most: int | None = None) -> np.ndarray:
-        """Each row's fold: its group where that is affordable, or else one of a few that hold whole groups.
+    def folds(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Each row's fold. A group stays whole, and is stratified by the class of its first row."""
+        return stratified_folds(self.codes[self._first_rows], rng, count)[self.groups]
 
-        Only the classical models' shortcuts are taken. The default model tunes itself on its own leave-one-out, so
-        that would flatter it. With `most`, every model gets that many folds.
+    def affordable_folds(self, model: BaseEstimator, rng: np.random.Generator) -> np.ndarray:
+        """Each row's fold: its own where the model has a shortcut for that, or else one of as many as time allows.
+
+        Only the classical models have one. The default model's `held_out_` would flatter it, since it is tuned on it.
         """
-        classical = isinstance(model, Classifier) and not isinstance(model, AutoClassifier)
-        if classical and not self.grouped and not most:
+        classical = isinstance(model, Classifier) and hasattr(model, "leave_one_out")
+        if not classical:
+            return self.folds(FEWEST_FOLDS, rng)
+        if self.independent:
             return self.groups
-        count = most or max(FEWEST_FOLDS, classical * REFITTED_ROWS // len(self.codes))
-        return stratified_folds(self.codes[np.unique(self.groups, return_index=True)[1]], rng, count)[self.groups]
+        return self.folds(max(FEWEST_FOLDS, REFITTED_ROWS // len(self.codes)), rng)
 
     def held_out(self, model: BaseEstimator, folds: np.ndarray) -> np.ndarray:
         """n by K: each row's probabilities under the model fitted without its fold."""
