@@ -209,3 +209,24 @@ def test_a_cluster_gives_the_same_decisions(askless, study, tell, truth):
         assert any(worker.state.executed_count for worker in cluster.workers.values())
     assert result.stdout == askless("predict", study).stdout
     assert "dask scheduler" in askless.refuses("predict", study, "--scheduler", "nonsense://")
+
+
+def test_a_column_that_gives_the_label_away_is_named(askless, truth):
+    table = askless.read("loans.csv").assign(risk=truth.values())
+    table["written_off"] = table["risk"].map({"good": "no", "bad": "yes"})
+    table[:80].to_csv("loans.csv", index=False)
+    table[80:].to_csv("more.csv", index=False)
+    started = askless("start", "loans.csv", "--id", "id", "--label", "risk")
+    for result in (started, askless("add", "loans.study", "more.csv"), askless("status", "loans.study")):
+        assert "'written_off'" in result.output
+    askless("set", "loans.study", "--ignore", "written_off")
+    assert "'written_off'" not in askless("status", "loans.study").output
+
+
+def test_a_table_in_other_units_is_decided_only_by_force(askless, study, taught):
+    table = askless.read("loans.csv")
+    table.assign(income=table["income"].astype(float) * 1000).to_csv("cents.csv", index=False)
+    refusal = askless.refuses("predict", study, "cents.csv")
+    assert "'income'" in refusal
+    assert "--force" in refusal
+    assert "Count of decisions: 120 'good', 0 'bad'" in askless("predict", study, "cents.csv", "--force").stderr

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from askless.errors import AsklessError
@@ -70,3 +71,11 @@ def test_a_doubtful_list_is_refused(tmp_path, text, cause):
     (tmp_path / "classes.csv").write_text(text)
     with pytest.raises(AsklessError, match=cause):
         read_classes(tmp_path / "classes.csv")
+
+
+@pytest.mark.parametrize("header", [False, ["Category", "Definition"]])
+def test_a_workbook_keeps_its_first_and_last_class(tmp_path, header):
+    pd.DataFrame([*DESCRIBED.items(), (7, "")]).to_excel(
+        tmp_path / "classes.xlsx", index=False, header=header, startcol=1
+    )
+    assert read_classes(tmp_path / "classes.xlsx") == DESCRIBED | {"7": ""}

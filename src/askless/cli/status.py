@@ -13,10 +13,12 @@ from askless.cli.output import aligned, print_json, say, show, tally
 from askless.cli.settings_text import settings_lines
 from askless.cli.studies import opened
 from askless.cli.target import check_target
+from askless.errors import AsklessError
 from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
     from askless.quality.audit import Quality
+    from askless.study import Study
     from askless.study.results import Status
 
 _LIST_WIDTH = 80
@@ -41,6 +43,7 @@ def status(path: Path, as_json: bool) -> None:
             ("Open", counted(now.open, "question")),
             *settings_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
+            *_leak_lines(study),
             *_audit_lines(now),
             ("Quality", str(now.quality or not_measured(now.unanswered))),
             ("Advice", str(now.advice)),
@@ -71,6 +74,14 @@ def history(path: Path, output: Path | None) -> None:
         line_count = write_history(study, output)
     if output:
         say(f"Wrote {counted(line_count, 'line')} to {output}.")
+
+
+def _leak_lines(study: Study) -> list[tuple[str, str]]:
+    """All else in the status is known without the table, and is still shown while that is out of reach."""
+    try:
+        return [("Warning", remark) for remark in study.leaks()]
+    except AsklessError as error:
+        return [("Table", str(error))]
 
 
 def _audit_lines(now: Status) -> list[tuple[str, str]]:

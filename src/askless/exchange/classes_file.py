@@ -11,9 +11,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from askless.errors import AsklessError
-from askless.tables import name_key
-from askless.tables.files.decoding import decode
+from askless.tables import Table, name_key, read_raw
+from askless.tables.cells import row_texts
 from askless.wording import counted
 
 _NAME_HEADERS = ("class", "classes", "label", "labels", "category", "categories", "intent", "name")
@@ -32,8 +34,8 @@ def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dic
         remark: Called with each thing that the user should know about how the file was read.
     """
     remarks: list[str] = []
-    text = decode(path.read_bytes(), path.name).text
-    lines = _text_lines(text, path.name, remarks)
+    raw = read_raw(path)
+    lines = _text_lines(raw, path.name, remarks) if isinstance(raw, str) else _sheet_lines(raw)
     described = _described(_without_header(lines, path.name, remarks), path.name)
     first, *others = described
     if len(others) > 1 and not described[first] and all(described[name] for name in others):
@@ -42,6 +44,11 @@ def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dic
         for sentence in remarks:
             remark(sentence)
     return described
+
+
+def _sheet_lines(grid: Table) -> Lines:
+    numbers = np.asarray(grid.lines).tolist()
+    return _filled(dict(zip(numbers, row_texts(grid, np.arange(len(grid))), strict=True)))
 
 
 def _text_lines(text: str, source: str, remarks: list[str]) -> Lines:

@@ -15,8 +15,8 @@ import pyarrow.csv
 from askless.exchange.export_columns import FileKind, kind_of
 from askless.tables import Reading, Table, read_table
 from askless.tables.cells import TEXT, unescape_formulas
+from askless.tables.files.frames import frame_from_arrow
 from askless.tables.files.parquet import ParquetPool
-from askless.tables.files.read import frame_from_arrow
 
 # A text file up to this size is loaded whole. Not tuned: it is some ten thousand rows, more than people read through.
 LOADED_BYTES = 4 * 2**20
