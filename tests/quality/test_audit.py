@@ -245,6 +245,8 @@ def test_a_rare_class_is_named_and_the_error_stands_beside_the_baseline():
     found = audit.quality(np.array([1] * 3 + [0] * 57), ["exclude", "include"], stale=False)
     assert (found.error, found.baseline.value, found.shares["include"].value) == pytest.approx((0.05,) * 3)
     assert (found.cost, found.baseline_cost.value) == pytest.approx((0.5, 0.5))
+    rare = found.shares["include"]
+    assert found.shares["exclude"] == pytest.approx((0.95, 1 - rare.high, 1 - rare.low))
     assert found.by_class()[1] == ("include", TOO_FEW, TOO_FEW)
     assert "Always deciding 'exclude' would get 5.0%" in str(found)
     assert "too few rows of 'include'" in str(found)

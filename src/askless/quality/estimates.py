@@ -63,7 +63,12 @@ def class_shares(sample: Sample, answers: np.ndarray, class_count: int) -> list[
     """Each class's share of all rows."""
 
     def share(code: int) -> Estimate:
-        return _mean_by_class(sample, answers, 1.0 * (np.arange(class_count + 1) == code))
+        is_the_class = 1.0 * (np.arange(class_count + 1) == code)
+        if sample.weights[answers == code].sum() <= 0.5:
+            return _mean_by_class(sample, answers, is_the_class)
+        # The interval is tightest for what is rare, so the majority goes by the share of the other classes.
+        others, low, high = _mean_by_class(sample, answers, 1 - is_the_class)
+        return Estimate(None if others is None else 1 - others, 1 - high, 1 - low)
 
     # With many classes most are never met. The estimate for a class beyond the last serves them all.
     met = set(answers.tolist())
