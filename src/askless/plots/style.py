@@ -33,7 +33,8 @@ def plain(text: object, most: int = 40) -> str:
     """A user's text as a label: one short line that Matplotlib neither reads as mathematics nor hides from a legend."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(text))
     if len(line) > most:
-        line = line[: most - 1] + "…"
+        tail = most // 3  # Long names often differ only at their ends.
+        line = f"{line[: most - tail - 1]}…{line[-tail:]}"
     if line.startswith("_"):
         line = f" {line}"
     return line.replace("$", r"\$")

@@ -19,10 +19,13 @@ from matplotlib.figure import Figure
 
 from askless.errors import AsklessError
 from askless.notebook import figure
+from askless.report.cost_tables import amount
 from askless.tables import cell_text, replacing
 from askless.tables.files.atomic import AnyPath, check_destination
+from askless.wording import counted, rounded
 
-WIDTHS = 7.6, 4.4  # inches
+PLOT_WIDTHS = 7.6, 4.4  # inches, for a wide window and for a narrow one
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))  # Matplotlib's would hold web addresses
 _drawing = threading.Lock()  # Matplotlib's settings belong to the whole process, and the page serves from threads.
 
 
@@ -34,12 +37,19 @@ _templates = Environment(
     loader=PackageLoader("askless.report"),
     autoescape=True,
     undefined=StrictUndefined,
+    extensions=["jinja2.ext.do"],
     trim_blocks=True,
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    figure=_or_dash(figure), percent=_or_dash("{:.1%}".format), amount="{:,.10g}".format, text=cell_text
+    figure=_or_dash(figure),
+    percent=_or_dash("{:.1%}".format),
+    amount=amount,
+    counted=counted,
+    text=cell_text,
+    quoted=lambda name: f"“{cell_text(name)}”",
 )
+_templates.globals.update(as_percent="{:.1%}".format, as_whole_percent="{:.0%}".format, as_cost=rounded)
 
 
 def render(template: str, title: str, /, **content: Any) -> str:
@@ -54,15 +64,15 @@ def drawn(plot: Callable[..., object], *arguments: Any, height: float = 3.6) -> 
     It is drawn for a wide window and again for a narrow one, where the words of the first would be too small to read.
     """
     drawings = Markup()
-    for width in WIDTHS:
+    for width in PLOT_WIDTHS:
         svg = io.StringIO()
         with _drawing, rc_context({"svg.fonttype": "none", "svg.hashsalt": str(width)}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")  # The browser has fonts for every script.
             canvas = Figure(figsize=(width, height), layout="constrained")
             plot(*arguments, ax=canvas.subplots())
-            unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-            canvas.savefig(svg, format="svg", transparent=True, metadata=unsigned)
-        drawings += Markup(svg.getvalue()[svg.getvalue().index("<svg") :])
+            canvas.savefig(svg, format="svg", transparent=True, metadata=NO_METADATA)
+        document = svg.getvalue()
+        drawings += Markup(document[document.index("<svg") :])  # without the XML declaration
     return drawings
 
 

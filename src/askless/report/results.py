@@ -19,7 +19,7 @@ LINE_HEIGHT = 0.38  # inches for each model or column in a plot
 def simulation_report(simulation: Simulation, title: str = "Simulation") -> str:
     """The learning curves from `simulate`, and the labels that each strategy saved, as HTML."""
     measures = ["cost", "error"] if simulation.measure == "cost" else ["error"]
-    plots = {measure: drawn(plot_learning_curves, simulation, measure) for measure in measures}
+    plots = {measure: drawn(plot_learning_curves, simulation, measure, height=3) for measure in measures}
     return render("simulation.html", title, simulation=simulation, plots=plots)
 
 
