@@ -243,7 +243,7 @@ class Audit:
             cost, cheapest_class, baseline_cost = error, commonest, baseline
 
         def rates(estimate: Callable[..., Estimate], codes: np.ndarray) -> dict[Any, Estimate]:
-            frequent = np.flatnonzero(np.bincount(codes) >= FEWEST_OF_A_CLASS)
+            frequent = np.flatnonzero(np.bincount(codes) >= FEWEST_OF_A_CLASS).tolist()
             return {classes[code]: estimate(sample, decisions, answers, code) for code in frequent}
 
         return Quality(
