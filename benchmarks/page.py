@@ -23,7 +23,8 @@ from sklearn.datasets import make_classification
 
 from askless import Study
 
-LABELS, COLUMNS = 200, 20
+LABELS = 200
+COLUMNS = 20
 
 # The browser's own clock, from the moment that the key went down: until the page holds the next row, until the
 # frame that shows it has been laid out and painted, and until the answer is shown as saved.
@@ -71,7 +72,8 @@ def press_keys(browser: Browser, path: Path, truth: np.ndarray, presses: int, pa
             for _ in range(presses):
                 name = page.text_content('#row[aria-busy="false"] #row-name') or ""
                 time.sleep(pause)
-                page.keyboard.press(str(truth[int(name.removeprefix("Row "))] + 1))
+                row = int(name.removeprefix("Row "))
+                page.keyboard.press(str(truth[row]))  # The classes are 0 and 1, and so are their keys.
             page.wait_for_selector('#row[aria-busy="false"]')
             page.wait_for_selector('#saving[data-kind="good"]')
             laps = page.evaluate("laps")

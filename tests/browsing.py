@@ -105,6 +105,30 @@ class Tab:
     def answer_truly(self):
         return self.press("1" if truth(self.row()) == "good" else "2")
 
+    def review(self, row):
+        """Bring a row back from the history."""
+        self.row()
+        self.button("History").click()
+        self["#entries button"].filter(has_text=f"Row {row} ").click()
+        expect(self["#row-name"]).to_have_text(f"Row {row}")
+
+    def write_note(self, text):
+        """Type at the end of the note on the row on show, without saving it. Returns the row's id."""
+        row = self.row()
+        self["#write-note"].click()
+        self.page.keyboard.press("Control+End")
+        self.page.keyboard.type(text)
+        return row
+
+    def double_click(self, locator, pause=150):
+        """At a person's pace, which gives the page time to put something else under the pointer."""
+        box = locator.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            self.page.wait_for_timeout(pause)
+
     def saved(self):
         expect(self["#saving"]).to_have_text("All saved")
 

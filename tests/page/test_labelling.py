@@ -96,7 +96,7 @@ def test_a_long_history_comes_in_pages_and_is_searched_whole(visit):
     tab.button("Show more").click()
     expect(tab["#entries strong"]).to_have_text([f"Row {row}" for row in range(169, 99, -1)])
     expect(tab.button("Show more")).to_be_hidden()
-    tab.page.get_by_label("Find a row, class or note").fill("101")
+    tab.page.get_by_label("Find an id, class, note or cell").fill("101")
     expect(tab["#entries strong"]).to_have_text(["Row 101"])
 
 
@@ -109,6 +109,7 @@ def test_many_classes_are_searched_by_typing(visit):
     expect(tab["#find-class"]).to_be_visible()
     expect(tab["#class"]).to_be_hidden()
 
+    tab.row()
     tab.page.keyboard.type("Su")  # Neither a skip nor an undo now.
     expect(tab[".choice"]).to_have_text(["Sure", "9unsure"])
     searched, keyed, skipped = tab.press("Enter"), tab.press("9"), tab.press("Alt+s")
@@ -198,7 +199,7 @@ def test_a_wide_row_fits_a_narrow_window_and_every_control_has_a_name(visit):
     expect(tab[".cell"]).to_have_count(303)
     for name in ("good", "bad", "Skip"):
         expect(tab.button(name)).to_be_in_viewport(ratio=1)
-    for selector in ("html", "#cells"):
+    for selector in ("html", ".top", "#cells"):
         assert tab[selector].evaluate("(box) => box.scrollWidth <= box.clientWidth")
 
     tab.page.get_by_label("Find a column").fill("INCOME")

@@ -45,6 +45,19 @@ def test_a_reload_keeps_the_row_the_unsent_answer_and_the_undo(visit):
     assert study.labels().empty
 
 
+def test_an_answer_that_the_first_release_left_unsent_is_saved(visit):
+    study, tab = visit()
+    tab.row()
+    tab.page.evaluate("""() => {
+      const key = `unsaved/${document.body.dataset.study}/1`;
+      const body = { id: "139", label: 1, seen: null };
+      localStorage[key] = JSON.stringify({ key, time: 1, tab: sessionStorage.tab, action: "answer", body, what: "it" });
+    }""")
+    tab.page.reload()
+    expect(tab["#recent li"]).to_have_text(["Row 139 badSaved"])
+    assert study.labels().to_dict() == {139: "bad"}
+
+
 def test_two_tabs_get_different_rows_and_undo_their_own(visit):
     study, first = visit(loans(12))
     first.row()

@@ -13,11 +13,13 @@ from browsing import loans, serving, small_study
 
 from askless import AsklessError, Study
 from askless.page.app import identity, make_app
+from askless.page.costs import parse_amount
 from askless.page.guards import LARGEST_REQUEST, PUBLIC
 from askless.page.server import Server
 from askless.page.spreads import BINS, Spread
 
 ANSWER = {"tab": "t", "id": "120", "label": 0}
+MISS = {"truth": 1, "decision": 0, "cost": "5"}
 
 
 def call(address, path, body=None, *, query=None, headers=None):
@@ -82,12 +84,18 @@ def test_the_page_is_on_loopback_under_a_strict_policy_and_works_through_a_tunne
     ("path", "body"),
     [
         ("answer", []),
-        *[("answer", ANSWER | {"label": label}) for label in (2, -1, True, "good")],
+        *[("answer", ANSWER | {"label": label}) for label in (True, "good")],
         *[("answer", ANSWER | {"id": row}) for row in (120, "999", "{", "{}", "[[]]")],
-        ("costs", {"costs": [[0, -1], [1, 0]]}),
-        ("costs", {"costs": [[0, 1], [1]]}),
-        ("costs", {"costs": [[0, 5], [1, 0]], "price": -1}),
-        ("class", {"name": " "}),
+        ("costs", {"changes": [MISS | {"cost": "-1"}]}),
+        ("costs", {"changes": [[0, 1]]}),
+        ("costs", {"changes": [MISS], "price": "-1"}),
+        ("add-class", {"tab": "t", "name": " ", "description": ""}),
+        ("edit-class", {"tab": "t", "class": 0, "name": "BAD"}),
+        ("merge-class", {"tab": "t", "class": 0, "into": 0}),
+        ("remove-class", {"tab": "t", "class": 0}),
+        ("classes-file", {"tab": "t", "name": "classes.csv", "content": "not Base64"}),
+        ("classes-file", {"tab": "t", "name": "classes.csv", "content": ""}),
+        ("questions", {"tab": "t", "watched": [{}]}),
         ("audit", {"tab": "t", "size": -3}),
         ("undo", {"tab": "t"}),
         ("history?view=other&search=", None),
@@ -96,6 +104,37 @@ def test_the_page_is_on_loopback_under_a_strict_policy_and_works_through_a_tunne
 def test_a_bad_request_gets_a_plain_message_and_changes_nothing(served, path, body):
     response = call(served[1], f"/api/{path}", body)
     assert (response.status, response.getheader("Content-Type")) == (400, "text/plain; charset=utf-8")
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "about"),
+    [
+        ("answer", ANSWER | {"label": 2}, "class"),
+        ("answer", ANSWER | {"label": -1}, "class"),
+        ("answer", ANSWER | {"id": "101"}, "label"),
+        ("answer", ANSWER | {"id": "101", "label": None}, "skip"),
+        ("note", {"tab": "t", "id": "101", "text": "new", "seen": "old"}, "note"),
+        ("undo", {"tab": "t", "step": 2}, "undo"),
+        ("costs", {"changes": [MISS, MISS | {"truth": 7}]}, "class"),
+    ],
+)
+def test_an_outdated_request_says_what_is_in_its_way_and_changes_nothing(served, path, body, about):
+    response = call(served[1], f"/api/{path}", body)
+    assert (response.status, json.loads(response.text)["about"]) == (409, about)
+
+
+@pytest.mark.parametrize(
+    ("typed", "amount"),
+    [("2,5", 2.5), (" 2.5 ", 2.5), (",5", 0.5), ("0,125", 0.125), ("1.125", 1.125), ("1000", 1000), ("1e-7", 1e-7)],
+)
+def test_an_amount_takes_a_decimal_point_or_comma(typed, amount):
+    assert parse_amount(typed) == amount
+
+
+@pytest.mark.parametrize("typed", ["1,000", "1.000", "2,125", "1,000.5", "1 000", "$5", "-1", "inf", "nan", "", "٣"])
+def test_an_amount_that_could_be_misread_is_refused(typed):
+    with pytest.raises(AsklessError, match="Write"):
+        parse_amount(typed)
 
 
 def test_a_taken_port_is_named_unless_the_choice_was_ours(served):
@@ -140,7 +179,9 @@ def test_a_vector_is_shown_as_its_length_on_the_card_and_in_the_history():
 
 def test_a_long_note_is_kept_whole():
     with small_study(None) as study, serving(study) as address:
-        assert call(address, "/api/note", {"id": "120", "text": "why " * 2000}).status == 200
+        note = {"tab": "t", "id": "120", "text": "why " * 2000, "seen": ""}
+        for _ in range(2):  # It is sent again if the reply is lost.
+            assert call(address, "/api/note", note).status == 200
         assert study.notes()[120] == "why " * 2000
 
 
@@ -160,7 +201,7 @@ def test_an_audit_begun_elsewhere_is_shared_by_the_tabs_and_keeps_the_guess_secr
         assert replies[2]["why_none"]["title"] == "The last rows are open elsewhere"
         assert call(address, f"/api/guess?id={drawn[0]}").status == 400
 
-        assert call(address, "/api/costs", {"costs": [[0, 1], [1, 0]]}).status == 200
+        assert call(address, "/api/costs", {"changes": [MISS | {"cost": "1"}], "price": "2"}).status == 200
         assert not study.status().audit.stale
 
 
@@ -168,10 +209,21 @@ def test_a_spread_places_outliers_gaps_and_constants():
     spread = Spread(np.array([*np.arange(999) + 0.5, 1e300, np.nan, np.inf]))
     assert sum(spread.histogram["bars"]) == 1000
     assert max(spread.histogram["bars"]) < 2 * 1000 / BINS
-    assert spread.place(510.00001) == {"bar": BINS // 2, "below": 0.51, "short": "≈510"}
+    assert spread.place(510.00001) == {"bar": BINS // 2, "below": 0.51}
     assert [spread.place(value)["bar"] for value in (-1e300, 1e308)] == [0, BINS - 1]
     assert spread.place(np.nan) is None
     assert Spread(np.ones(3)).histogram == {"bars": [3], "ends": ["1", "1"]}
+
+
+def test_the_ends_of_a_histogram_have_no_exponent_where_a_word_will_do():
+    assert Spread(np.array([-2_989_626.88, 434_130_000_000_017])).histogram["ends"] == ["-2.99 million", "434 trillion"]
+    assert Spread(np.array([5.0721e9, 5.0744e9])).histogram["ends"] == ["5.072 billion", "5.074 billion"]
+
+
+def test_a_narrow_float_gains_no_digits():
+    table = loans().assign(share=np.float32(0.1) * np.ones(40, np.float32))
+    with small_study(None, table) as study, serving(study) as address:
+        assert json.loads(call(address, "/api/row?id=100").text)["rows"][0]["cells"][-1] == "0.1"
 
 
 def test_equally_common_whole_numbers_get_bars_of_one_height():

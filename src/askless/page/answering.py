@@ -1,111 +1,104 @@
-"""Requests about rows: the next questions, an answer, an undo, a note and a guess."""
+"""Requests that change one row: an answer, a note, and an undo.
+
+Each says what the user saw, and is refused if the study holds something else by now. Each reply has the tab's `recent`
+steps.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
-from flask import Blueprint, Response, abort, jsonify
+from flask import Blueprint
 
-from askless.page.messages import field, given_asker, given_row, positions
-from askless.page.rows import Rows
+from askless.page.audits import audit_rows_open, changing
+from askless.page.messages import OutdatedError, Reply, class_name, field, given_asker, given_row
+from askless.page.recent import recent_steps, row_of
 from askless.study.results import ConflictError
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
+    from askless.page.rows import Rows
     from askless.study import Study
-    from askless.study.results import Status
-
-# A tab holds the row on show and three more. Each answer brings one new question, chosen by the newest model, so a
-# quick run of answers never waits for a refit, and no question is older than those of a batch of four.
-AHEAD = 4
-LEASE = 180  # seconds; a tab renews its questions twice a minute, or once a minute when the browser slows it down
-
-Reply = dict[str, Any]
+    from askless.study.results import Step
 
 
-def audit_rows_open(status: Status) -> int:
-    """How many rows the audit under way still lacks."""
-    return status.audit.open if status.audit and not status.audit.stale else 0
-
-
-def answering(study: Study) -> Blueprint:
-    routes, rows = Blueprint("answering", __name__), Rows(study)
-
-    @routes.post("/questions")
-    def questions() -> Reply:
-        """While an audit's figure holds, one more label would make it stale. So a tab has to `leave` it on purpose."""
-        status, asker = study.status(), given_asker()
-        audit = status.audit.drawn if status.audit and not status.audit.stale else None
-        auditing = audit is not None and audit != field("leave", int | None)
-        if auditing:
-            asked = study.audit(AHEAD, asker=asker, lease=LEASE, draw=False)
-        else:
-            asked = study.ask(AHEAD, asker=asker, lease=LEASE)
-        why_none = _why_none(study.status(), auditing) if asked.empty else None
-        return rows.describe(list(asked.index), audit=auditing) | {
-            "audit": audit,
-            "auditing": auditing,
-            "why_none": why_none,
-        }
+def answer_routes(study: Study, rows: Rows) -> Blueprint:
+    routes = Blueprint("answering", __name__)
 
     @routes.post("/answer")
     def answer() -> Reply:
-        """It replaces only the label that the user had `seen` on the row, unless they `insist`."""
-        row_id, label, asker = given_row(), field("label", int | None), given_asker()
-        if label is None:
-            study.skip([row_id], asker=asker)
-            return {}
-        if label not in range(len(study.classes)):
-            abort(400, "There is no such class.")
-        told = {row_id: study.classes[label]}
-        try:
-            study.tell(told, replace=bool(field("insist", bool | None)), asker=asker)
-        except ConflictError as conflict:
-            (stored,) = conflict.conflicts.values()
-            if positions(study)[stored] != field("seen", int | None):
-                abort(409, f"It was labelled “{cell_text(stored)}” meanwhile, in another tab or program.")
-            study.tell(told, asker=asker)
-        return {}
-
-    @routes.post("/undo")
-    def undo() -> Reply:
-        step = study.undo(asker=given_asker())
-        ids = [*step.told, *step.skipped, *step.unchanged][:1]
-        if step.unchanged:
-            text = "Not undone: it was changed elsewhere since"
-        else:
-            text = f"Took back “{cell_text(step.told[ids[0]])}”" if step.told else "Took back the skip"
-        return rows.describe(ids, audit=audit_rows_open(study.status()) > 0) | {"text": text}
+        """Give the row the class whose id is `label`, or skip it. Only the label that was `seen` is replaced."""
+        row_id = given_row()
+        asker = given_asker()
+        class_id = field("label", int | None)
+        study.find([row_id])  # This may have to load the table, which must not keep other writers waiting.
+        with changing(study):
+            if class_id is None:
+                _skip(study, row_id, asker)
+            else:
+                _label(study, row_id, class_name(study, class_id), field("seen", int | None), asker)
+        return {"recent": recent_steps(study, asker)}
 
     @routes.post("/note")
     def note() -> Reply:
-        study.note(given_row(), field("text", str))
-        return {}
+        """Replace the note that was `seen` with this `text`."""
+        asker = given_asker()
+        text = field("text", str)
+        try:
+            study.note(given_row(), text, seen=field("seen", str | None))
+        except ConflictError as conflict:
+            (stored,) = conflict.conflicts.values()
+            if stored != text:  # A note is sent again if the reply to it was lost.
+                change = f"changed to “{stored}”" if stored else "removed"
+                raise OutdatedError("note", f"The note was {change} meanwhile.", stored) from None
+        return {"recent": recent_steps(study, asker)}
 
-    @routes.get("/row")
-    def row() -> Reply:
-        return rows.describe([given_row()], audit=False)
-
-    @routes.get("/guess")
-    def guess() -> Response:
-        status = study.status()
-        if audit_rows_open(status):
-            abort(400, "The model's guess is hidden during an audit, so that it cannot sway the answers.")
-        if not status.labelled:
-            return jsonify(None)
-        label, *probabilities, _, _ = study.predict(ids=[given_row()]).astype(object).iloc[0]
-        return jsonify(decision=positions(study)[label], probabilities=probabilities)
+    @routes.post("/undo")
+    def undo() -> Reply:
+        """Take back the `step` that the page shows as last, and describe its row."""
+        asker = given_asker()
+        shown = field("step", int)
+        with changing(study):
+            if [step.number for step in study.undoable(1, asker=asker)] != [shown]:
+                raise OutdatedError("undo", "Nothing was undone, since that is no longer your last step.")
+            step = study.undo(asker=asker)
+        row_id = row_of(step)
+        described = rows.describe([] if row_id is None else [row_id], audit=audit_rows_open(study) > 0)
+        return described | {"text": _what_was_undone(step), "recent": recent_steps(study, asker)}
 
     return routes
 
 
-def _why_none(status: Status, auditing: bool) -> Reply:
-    """What the page says in place of a row, and which of its buttons it offers."""
-    if not status.unanswered:
-        text = "The history lists the skipped rows, which can still be labelled." if status.skipped else ""
-        return {"title": "Every row is answered", "text": text, "offers": ["downloads"] if status.labelled else []}
-    if auditing and not audit_rows_open(status):
-        text = str(status.quality or "Every one of its rows was skipped, so it measured nothing.")
-        return {"title": "The audit is finished", "text": text, "offers": ["downloads", "audit", "leave"]}
-    text = "Another tab or a questions file holds them. Those of a closed tab come here within a few minutes."
-    return {"title": "The last rows are open elsewhere", "text": text, "offers": []}
+def _label(study: Study, row_id: Hashable, label: Hashable, seen: int | None, asker: str) -> None:
+    try:
+        study.tell({row_id: label}, replace=False, asker=asker)
+    except ConflictError as conflict:
+        (stored,) = conflict.conflicts.values()
+        stored_id = study.class_ids[stored]
+        if stored_id != seen:
+            raise OutdatedError("label", _labelled_meanwhile(stored), stored_id) from None
+        study.tell({row_id: label}, asker=asker)
+
+
+def _skip(study: Study, row_id: Hashable, asker: str) -> None:
+    """A skip never erases a label, so the skip of a labelled row must not pass for saved."""
+    for unchanged_id in study.skip([row_id], asker=asker).unchanged:
+        labels = study.labels().to_dict()
+        if unchanged_id in labels:
+            raise OutdatedError("skip", _labelled_meanwhile(labels[unchanged_id]))
+
+
+def _labelled_meanwhile(label: Hashable) -> str:
+    return f"It was labelled “{cell_text(label)}” meanwhile, in another tab or program."
+
+
+def _what_was_undone(step: Step) -> str:
+    if step.changes:
+        return f"Took back: {step}"
+    if step.unchanged:
+        return "Not undone: it was changed elsewhere since"
+    if step.skipped:
+        return "Took back the skip"
+    (label,) = step.told.values()
+    return f"Took back “{cell_text(label)}”"

@@ -1,25 +1,27 @@
-"""The web application: the page, its downloads, and how a failure is reported."""
+"""The web application: the page, its routes, and how a failure is reported."""
 
 from __future__ import annotations
 
 import mimetypes
-import tempfile
 import zlib
-from collections.abc import Iterator
 from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flask import Flask, Response, render_template
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from askless.errors import AsklessError
-from askless.exchange.questions_file import number_columns
-from askless.page.answering import answering
+from askless.page.answering import answer_routes
+from askless.page.audits import audit_routes
+from askless.page.classes import class_routes
+from askless.page.costs import cost_routes
+from askless.page.downloads import download_routes
 from askless.page.guards import guard
-from askless.page.history import history
-from askless.page.panel import panel
-from askless.tables import write_table
+from askless.page.history import history_routes
+from askless.page.messages import OutdatedError, Reply
+from askless.page.panel import panel_routes
+from askless.page.questions import question_routes
+from askless.page.rows import Rows
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -27,7 +29,8 @@ if TYPE_CHECKING:
 
 def identity(study: Study) -> int:
     """What a browser knows the study by. A copy of its file has another, so it never gets the original's answers."""
-    return zlib.crc32(ascii((study.uid, study.path and study.path.resolve())).encode())
+    place = study.path.resolve() if study.path else None
+    return zlib.crc32(ascii((study.uid, place)).encode())
 
 
 def make_app(study: Study, token: str) -> Flask:
@@ -35,8 +38,18 @@ def make_app(study: Study, token: str) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows often says text/plain, which browsers will not run.
     app = Flask(__name__)
     guard(app, token)
-    for routes in (answering, history, panel):
-        app.register_blueprint(routes(study), url_prefix="/api")
+    rows = Rows(study)
+    for routes in (
+        question_routes(study, rows),
+        answer_routes(study, rows),
+        history_routes(study),
+        panel_routes(study),
+        class_routes(study),
+        cost_routes(study),
+        audit_routes(study),
+    ):
+        app.register_blueprint(routes, url_prefix="/api")
+    app.register_blueprint(download_routes(study), url_prefix="/download")
     name = study.path.stem if study.path else "study"
 
     @app.get("/")
@@ -47,23 +60,9 @@ def make_app(study: Study, token: str) -> Flask:
     def theme() -> Response:
         return Response((files("askless.report") / "templates" / "theme.css").read_bytes(), mimetype="text/css")
 
-    @app.get("/download/report.html")
-    def report() -> Response:
-        from askless.report import study_report  # Matplotlib is slow to load, and the page itself does not need it.
-
-        return _attachment(study_report(study))
-
-    @app.get("/download/decisions.<any(csv, xlsx):extension>")
-    def decisions(extension: str) -> Response:
-        folder = tempfile.TemporaryDirectory(prefix="askless-")  # Removed with its last reference, on a failure too.
-        path = Path(folder.name) / f"decisions.{extension}"
-        write_table(study.export(), path, numbers=number_columns(study))
-
-        def pieces() -> Iterator[bytes]:
-            with folder, path.open("rb") as file:
-                yield from iter(lambda: file.read(2**20), b"")
-
-        return _attachment(pieces())
+    @app.errorhandler(OutdatedError)
+    def conflict(error: OutdatedError) -> tuple[Reply, int]:
+        return {"about": error.about, "message": str(error), "stored": error.stored}, 409
 
     @app.errorhandler(AsklessError)
     def mistake(error: AsklessError) -> Response:
@@ -77,7 +76,3 @@ def make_app(study: Study, token: str) -> Flask:
         return Response(text, error.code, mimetype="text/plain")
 
     return app
-
-
-def _attachment(content: str | Iterator[bytes]) -> Response:
-    return Response(content, mimetype="application/octet-stream", headers={"Content-Disposition": "attachment"})

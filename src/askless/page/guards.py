@@ -6,7 +6,7 @@ import hmac
 
 from flask import Flask, Response, abort, request
 
-LARGEST_REQUEST = 4 * 2**20  # bytes; the largest real one is a grid of costs
+LARGEST_REQUEST = 4 * 2**20  # bytes; the largest real one is a file of classes
 # Any port is accepted, so that an SSH tunnel works. Another name means that a site has pointed its own at this machine.
 HOSTS = ("127.0.0.1", "localhost")
 HEADERS = {

@@ -1,62 +1,107 @@
-"""The list of answers, newest first, and its views."""
+"""The list of answers, newest first, with its views and its search."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, request
+from werkzeug.exceptions import BadRequest
 
-from askless.page.messages import field, key, positions
-from askless.page.rows import shown_cells
+from askless.page.messages import Reply, field, row_key, with_class_ids
+from askless.page.rows import Standings, prose_columns, shown_cells
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
     from askless.study import Study
 
-PAGE = 50  # entries in a reply
-GLIMPSE = 160  # characters of a row's cells, which is enough to recognise it
+PAGE = 50  # entries in a reply, unless it asks for more
+GLIMPSE = 160  # characters of a row's cells, which is more than one line of the list holds
+LEAD_IN = 30  # characters that a glimpse keeps before the text that was searched for
+BLOCK = 10_000  # rows whose cells a search holds in memory at a time
 
 
-def history(study: Study) -> Blueprint:
+def history_routes(study: Study) -> Blueprint:
     routes = Blueprint("history", __name__)
 
     @routes.get("/history")
-    def entries() -> dict[str, Any]:
-        """The entries of a `view` whose id, class or note has the text to `search` for, from the one at `start`."""
-        steps = study.history().query("action != 'undo'")[::-1]
-        steps = steps[~steps.index.duplicated()]
-        labels, skipped, notes = study.labels().to_dict(), set(study.skipped()), study.notes().to_dict()
-        suggested: dict[Any, Any] = {}
-        match field("view", str):
-            case "all":
-                ids = [id for id in steps.index if id in labels or id in skipped]
-            case "doubtful":
-                suggested = study.doubts()["suggested"].to_dict() if labels else {}
-                ids = list(suggested)
-            case "skipped":
-                ids = [id for id in steps.index if id in skipped]
-            case "noted":
-                ids = list(notes)[::-1]
-            case _:
-                abort(400, "There is no such view.")
-        if wanted := field("search", str).strip().lower():
-            ids = [id for id in ids if wanted in f"{cell_text(id)}\n{labels.get(id, '')}\n{notes.get(id, '')}".lower()]
-        shown, position = ids[request.args.get("start", 0, int) :][:PAGE], positions(study)
-        cells, texts = shown_cells(study, shown)
-        telling = sorted(cells, key=lambda name: name not in texts)[:20]
+    def entries() -> Reply:
+        """The rows of a `view` that have the text to `search` for: `count` of them, from the one at `start`."""
+        view = field("view", str)
+        wanted = field("search", str).strip().lower()
+        start = request.args.get("start", 0, int)
+        count = max(request.args.get("count", 0, int), PAGE)
+
+        standings = Standings.of(study)
+        steps = study.history().query("action in ('label', 'skip')")[::-1]
+        times = steps["time"][~steps.index.duplicated()]  # of each row's last answer, newest first
+        suggestions = _suggestions(study) if view == "doubtful" else {}
+        ids = _rows_in_view(view, list(times.index), standings, suggestions)
+        if wanted:
+            ids = list(_search(study, ids, standings, wanted))
+
+        shown = ids[start:][:count]
         lines = [
             {
-                "id": key(id),
-                "name": cell_text(id),
-                "glimpse": " · ".join(filter(None, line))[:GLIMPSE],
-                "label": position.get(labels.get(id)),
-                "skipped": id in skipped,
-                "note": notes.get(id, ""),
-                "suggested": position.get(suggested.get(id)),
-                "time": steps["time"][id].isoformat() if id in steps.index else None,
+                "id": row_key(row_id),
+                "name": cell_text(row_id),
+                "glimpse": _glimpse(cells, wanted),
+                "suggested": suggestions.get(row_id),
+                "time": times[row_id].isoformat() if row_id in times.index else None,
+                **standings.of_row(row_id),
             }
-            for id, line in zip(shown, cells[telling].to_numpy(), strict=True)
+            for row_id, cells in zip(shown, _cells_text_first(study, shown), strict=True)
         ]
-        return {"total": len(ids), "entries": lines}
+        return {"revision": standings.revision, "total": len(ids), "entries": lines}
 
     return routes
+
+
+def _suggestions(study: Study) -> dict[Hashable, int]:
+    """For each doubtful label, the most doubtful first, the id of the class that the model suggests."""
+    doubts, class_ids = with_class_ids(study, study.doubts)
+    return {row_id: class_ids[name] for row_id, name in doubts["suggested"].items()}
+
+
+def _rows_in_view(
+    view: str, answered: list[Hashable], standings: Standings, suggestions: dict[Hashable, int]
+) -> list[Hashable]:
+    match view:
+        case "all":
+            return [row_id for row_id in answered if row_id in standings.labels or row_id in standings.skipped]
+        case "doubtful":
+            return list(suggestions)
+        case "skipped":
+            return [row_id for row_id in answered if row_id in standings.skipped]
+        case "noted":
+            return list(reversed(standings.notes))
+    raise BadRequest("There is no such view.")
+
+
+def _search(study: Study, ids: list[Hashable], standings: Standings, wanted: str) -> Iterator[Hashable]:
+    """The rows whose id, class, note or any cell has the wanted text."""
+    for start in range(0, len(ids), BLOCK):
+        block = ids[start : start + BLOCK]
+        for row_id, cells in zip(block, _cells_text_first(study, block), strict=True):
+            label = cell_text(standings.labels.get(row_id))
+            note = standings.notes.get(row_id, "")
+            if wanted in "\n".join([cell_text(row_id), label, note, *cells]).lower():
+                yield row_id
+
+
+def _cells_text_first(study: Study, ids: Sequence[Hashable]) -> Iterator[tuple[str, ...]]:
+    """Each row's cells. Running text comes first, since a person recognises a row by it."""
+    cells = shown_cells(study, study.values(ids))
+    text_columns = prose_columns(study)
+    names = sorted(cells, key=lambda name: name not in text_columns)
+    return zip(*(cells[name] for name in names), strict=True)
+
+
+def _glimpse(cells: Sequence[str], wanted: str) -> str:
+    """One line of a row's cells, which starts near the wanted text if the cells have it."""
+    line = " · ".join(cell for cell in cells if cell)
+    start = max(0, line.lower().find(wanted) - LEAD_IN)
+    end = start + GLIMPSE
+    before = "…" if start else ""
+    after = "…" if end < len(line) else ""
+    return f"{before}{line[start:end]}{after}"

@@ -1,11 +1,15 @@
-"""Reading what the browser sends. It knows a row by an opaque key, and a class by its position."""
+"""What the browser and the server say to each other.
+
+The browser knows a row by an opaque key, and a class by its id. A class's name and position can both change while an
+answer is on its way, but its id cannot.
+"""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from types import UnionType
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from flask import abort, request
 
@@ -14,36 +18,80 @@ from askless.tables import from_json, to_json
 if TYPE_CHECKING:
     from askless.study import Study
 
+Reply = dict[str, Any]
+Result = TypeVar("Result")
+
+_LONGEST_TAB_NAME = 40  # characters; the page's own names have about ten
+
+
+class OutdatedError(Exception):
+    """The study is not as the browser took it to be, so the user has to choose what to do.
+
+    Attributes:
+        about: What stands in the request's way. The browser offers its choices by this.
+        stored: The class id or the note that the study holds instead.
+    """
+
+    def __init__(
+        self, about: Literal["label", "skip", "note", "class", "undo", "audit"], message: str, stored: Any = None
+    ) -> None:
+        super().__init__(message)
+        self.about = about
+        self.stored = stored
+
 
 def field(name: str, kind: type | UnionType) -> Any:
     """A field of the request, which must be of this kind."""
     fields = request.args if request.method == "GET" else request.get_json()
+    return field_of(fields, name, kind)
+
+
+def field_of(fields: Any, name: str, kind: type | UnionType) -> Any:
+    """A field of one object in the request, which must be of this kind."""
     value = fields.get(name) if isinstance(fields, dict) else None
-    if type(value) not in (get_args(kind) or [kind]):  # isinstance would take true for a number
+    kinds = get_args(kind) or [kind]
+    if type(value) not in kinds:  # isinstance would take true for a number
         abort(400, f"The request lacks a proper {name!r}.")
     return value
 
 
-def key(row_id: Hashable) -> str:
+def row_key(row_id: Hashable) -> str:
     """The id as text that keeps its type. As a JavaScript number, a long id would become its neighbour's."""
     return json.dumps(to_json(row_id))
 
 
-def given_row() -> Hashable:
-    """The id of the row that the request is about."""
+def row_id_of(key: Any) -> Hashable:
+    """The id that `row_key` made this key of."""
     try:
-        row_id = from_json(json.loads(field("id", str)))
+        row_id = from_json(json.loads(key))
         hash(row_id)
     except (ValueError, TypeError, LookupError):
         abort(400, "The request lacks a proper 'id'.")
     return row_id
 
 
+def given_row() -> Hashable:
+    """The id of the row that the request is about."""
+    return row_id_of(field("id", str))
+
+
 def given_asker() -> str:
-    """Each tab is an asker of its own."""
-    return f"tab {field('tab', str)[:40]}"
+    """The asker that stands for the request's tab. Each tab is an asker of its own."""
+    return f"tab {field('tab', str)[:_LONGEST_TAB_NAME]}"
 
 
-def positions(study: Study) -> dict[Hashable, int]:
-    """Each class's position."""
-    return {name: position for position, name in enumerate(study.classes)}
+def class_name(study: Study, class_id: int) -> Hashable:
+    """The present name of a class. Use it within the same transaction, since another writer may change it."""
+    for name, known_id in study.class_ids.items():
+        if known_id == class_id:
+            return name
+    raise OutdatedError("class", "That class was merged or removed meanwhile.")
+
+
+def with_class_ids(study: Study, read: Callable[[], Result]) -> tuple[Result, dict[Hashable, int]]:
+    """What `read` returns, and the id of each class by the name that it had then."""
+    while True:
+        class_ids = study.class_ids
+        result = read()
+        if list(study.class_ids.items()) == list(class_ids.items()):
+            return result, class_ids

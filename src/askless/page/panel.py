@@ -1,14 +1,15 @@
-"""Requests about the whole study: its figures, its map, and the settings that the page can change."""
+"""Requests about the whole study: its figures, the remarks on its columns, and its map."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flask import Blueprint, Response, jsonify, request
 
-from askless.costs import Costs
-from askless.page.answering import audit_rows_open
-from askless.page.messages import field, given_asker, positions
+from askless.page.audits import audit_rows_open
+from askless.page.costs import new_class_remarks
+from askless.page.messages import Reply, given_asker, with_class_ids
+from askless.page.recent import recent_steps
 from askless.plots.projection import project
 from askless.plots.style import colour, marker
 from askless.quality.audit import not_measured
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from askless.study import Study
 
 
-def panel(study: Study) -> Blueprint:
+def panel_routes(study: Study) -> Blueprint:
     routes = Blueprint("panel", __name__)
 
     @routes.get("/summary")
@@ -26,55 +27,52 @@ def panel(study: Study) -> Blueprint:
         """Null if nothing has changed `since` that revision, which is cheap enough for every tab to keep asking."""
         if request.args.get("since") == str(study.revision):
             return jsonify(None)
-        status = study.status()
+        status, class_ids = with_class_ids(study, study.status)
+        descriptions = study.descriptions
+        classes = [
+            {
+                "id": class_id,
+                "name": cell_text(name),
+                "description": descriptions.get(name, ""),
+                "count": status.counts[name],
+                "colour": colour(position),
+                "marker": marker(position),
+            }
+            for position, (name, class_id) in enumerate(class_ids.items())
+        ]
+        quality = {"text": str(status.quality), "stale": status.quality.stale} if status.quality else None
         return jsonify(
             revision=status.revision,
             rows=status.rows,
             labelled=status.labelled,
             skipped=status.skipped,
-            classes=[
-                {"name": cell_text(name), "count": status.counts[name], "colour": colour(at), "marker": marker(at)}
-                for at, name in enumerate(status.classes)
-            ],
+            classes=classes,
+            can_decide=study.can_decide,
             advice={"stop": status.advice.stop, "reason": status.advice.reason},
-            quality=status.quality and {"text": str(status.quality), "stale": status.quality.stale},
+            quality=quality,
             not_measured=not_measured(status.unanswered),
-            audit_open=audit_rows_open(status),
+            audit_open=audit_rows_open(study),
+            cost_remarks=new_class_remarks(study, status),
+            recent=recent_steps(study, given_asker()),
         )
 
+    @routes.get("/leaks")
+    def leaks() -> list[str]:
+        """Apart from the summary, which follows every answer and must not have to read the table."""
+        return study.leaks()
+
     @routes.get("/map")
-    def pool_map() -> list[dict[str, Any]]:
-        overview = study.overview()
-        position = positions(study)
-        decisions = [None] * len(overview.told) if overview.decisions is None else overview.decisions
+    def pool_map() -> list[Reply]:
+        """A point's `label` is null if it has no label and the study cannot decide yet."""
+        (overview, labels), class_ids = with_class_ids(study, lambda: (study.overview(), study.labels().to_dict()))
+        if overview.decisions is None:
+            decisions = [labels.get(row_id) for row_id in overview.ids]
+        else:
+            decisions = overview.decisions.tolist()
         points = project(overview.features).round(3).tolist()
         return [
-            {"x": x, "y": y, "label": position.get(decision), "told": told}
+            {"x": x, "y": y, "label": class_ids.get(decision), "told": told}
             for (x, y), decision, told in zip(points, decisions, overview.told.tolist(), strict=True)
         ]
-
-    @routes.get("/costs")
-    def costs() -> dict[str, Any]:
-        """By true class, then by decision."""
-        return {"costs": study.costs.matrix(study.classes).T.tolist(), "price": study.price}
-
-    @routes.post("/costs")
-    def set_costs() -> dict[str, Any]:
-        given = Costs.from_matrix(field("costs", list), study.classes, rows="true")
-        # Saving the same grid must not make an audit stale.
-        changed = (given.matrix(study.classes) != study.costs.matrix(study.classes)).any()
-        price = field("price", int | float | None)
-        study.set(costs=given if changed else None, price=price, clear_price=price is None)
-        return {}
-
-    @routes.post("/class")
-    def add_class() -> dict[str, Any]:
-        study.add_class(field("name", str).strip())
-        return {}
-
-    @routes.post("/audit")
-    def start_audit() -> dict[str, Any]:
-        study.audit(field("size", int), asker=given_asker(), lease=0)  # Any tab may answer its rows.
-        return {}
 
     return routes

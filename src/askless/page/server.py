@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 LOOPBACK = "127.0.0.1"
 PORTS = range(20_000, 30_000)  # below those that systems hand out for outgoing connections
+PORT_ATTEMPTS = 20  # more than the studies that one person serves at a time
 THREADS = 16  # so that an answer never queues behind the requests that are waiting for a refit
 
 
@@ -52,7 +53,7 @@ class Server:
 
 def _listen_at_own_port(study: Study) -> socket.socket:
     """A browser keeps unsaved answers by port, so a study returns to the same one whenever it can."""
-    for step in range(20):
+    for step in range(PORT_ATTEMPTS):
         try:
             return _listen(PORTS[(identity(study) + step) % len(PORTS)])
         except AsklessError as error:

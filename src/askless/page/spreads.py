@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-BINS = 24
+BINS = 24  # chosen by eye, for a histogram of about 200 pixels
 TAIL = 0.005  # the share of rows at each end that joins the last bar, so that one outlier cannot flatten the rest
+_AXIS_DIGITS = range(3, 7)  # significant digits; more would not fit under a histogram
+_LARGEST_EXACT_INTEGER = 2**53
+_LARGE_UNITS = {"million": 1e6, "billion": 1e9, "trillion": 1e12, "quadrillion": 1e15}
 
 
 class Spread:
@@ -20,21 +23,38 @@ class Spread:
         low, high = np.quantile(self._sorted, [TAIL, 1 - TAIL], method="nearest")
         if low == high:
             low, high = self._sorted[[0, -1]]
-        if max(-low, high) < 2**53 and (self._sorted % 1 == 0).all():
+        if max(-low, high) < _LARGEST_EXACT_INTEGER and (self._sorted % 1 == 0).all():
             # Each bar takes equally many whole numbers, or the bars would look like a comb.
-            self._edges = np.arange(low, high + 1, np.ceil((high - low + 1) / BINS))[1:]
+            bar_width = np.ceil((high - low + 1) / BINS)
+            self._edges = np.arange(low, high + 1, bar_width)[1:]
         else:
             self._edges = np.linspace(low, high, BINS + 1)[1:-1]
         bars = np.bincount(self._edges.searchsorted(self._sorted, "right"), minlength=len(self._edges) + 1)
-        self.histogram = {"bars": bars.tolist(), "ends": [_rounded(low, 3), _rounded(high, 3)]}
+        self.histogram = {"bars": bars.tolist(), "ends": _axis_labels(low, high)}
 
-    def place(self, value: float) -> dict[str, float | str] | None:
-        """The value's bar, the share of rows below it, and its rounding. None for a gap."""
+    def place(self, value: float) -> dict[str, float] | None:
+        """The value's bar, and the share of rows below it. None for a gap."""
         if not np.isfinite(value):
             return None
-        bar, below = self._edges.searchsorted(value, "right"), self._sorted.searchsorted(value) / len(self._sorted)
-        return {"bar": int(bar), "below": round(float(below), 3), "short": f"≈{_rounded(value, 5)}"}
+        bar = self._edges.searchsorted(value, "right")
+        below = self._sorted.searchsorted(value) / len(self._sorted)
+        return {"bar": int(bar), "below": round(float(below), 3)}
 
 
-def _rounded(value: float, digits: int) -> str:
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value:.{digits}g}"
+def _axis_labels(low: float, high: float) -> list[str]:
+    """The two ends, with the fewest digits that tell them apart."""
+    for digits in _AXIS_DIGITS:
+        labels = [_axis_label(low, digits), _axis_label(high, digits)]
+        if labels[0] != labels[1]:
+            break
+    return labels
+
+
+def _axis_label(value: float, digits: int) -> str:
+    """`0.0786`, `2035`, `5.07 billion`: short, and readable by someone who does not know exponents."""
+    for word, unit in _LARGE_UNITS.items():
+        if unit <= abs(value) < 1000 * unit:
+            return f"{_axis_label(value / unit, digits)} {word}"
+    if 10 ** (digits - 1) <= abs(value) < 1e6:
+        return f"{value:.0f}"
+    return f"{value:.{digits}g}"

@@ -5,10 +5,11 @@ import { $, drawing, element, percent } from "./dom.js";
 const MANY = 24; // columns, past which they can be searched
 const FEW = 6; // columns, up to which they are set large
 const LONG = 60; // characters, past which a cell takes the whole width
-const DIGITS = 14; // characters, past which a number is rounded rather than broken over two lines
+const ONE_COLUMN = 21; // characters of a number or code that fit one column, in the smallest type that is legible
+const NUMBER_OR_CODE = /^\S*\d\S*$|^\S{0,4}[\d\s.,'’-]+\S{0,4}$/; // such as A-1234, or EUR 2 989 626,88
 
-let views = [];
-let version = null;
+let views = []; // one for each column
+let layoutVersion = null;
 
 function spreadView({ bars, ends }, pin) {
   const most = Math.max(...bars);
@@ -19,41 +20,55 @@ function spreadView({ bars, ends }, pin) {
   return element("span", { class: "spread", role: "img" }, shape, ...ends.map((end) => element("small", {}, end)));
 }
 
-function cellView({ name, text, histogram }) {
+function cellView({ name, text: isText, histogram }) {
   const value = element("span", { class: "value", dir: "auto" });
-  const pin = histogram && drawing("path", { class: "pin" });
-  const spread = histogram && spreadView(histogram, pin);
+  const pin = histogram ? drawing("path", { class: "pin" }) : null;
+  const spread = histogram ? spreadView(histogram, pin) : null;
   const words = name.split(/(?<=[_.])/).flatMap((word) => [word, element("wbr")]); // where a long name may break
   const parts = [element("dt", { dir: "auto" }, ...words), element("dd", {}, value, spread)];
-  return { name, text, value, spread, pin, box: element("div", { class: text ? "cell text" : "cell" }, ...parts) };
+  const box = element("div", { class: isText ? "cell text" : "cell" }, ...parts);
+  return { name, isText, value, spread, pin, box };
+}
+
+function sizeOf(columnCount) {
+  if (columnCount <= FEW) return "few";
+  return columnCount > MANY ? "many" : "some";
 }
 
 function layOut(layout) {
-  version = layout.version;
+  layoutVersion = layout.version;
   views = layout.columns.map(cellView);
+  const size = sizeOf(views.length);
+  const texts = views.filter((view) => view.isText);
+  const others = views.filter((view) => !view.isText);
   // Whichever would push the other out of sight goes last: long text after a few short cells, many cells after text.
-  const isLast = ({ text }) => text === (views.length <= FEW);
-  $("cells").replaceChildren(...views.toSorted((a, b) => isLast(a) - isLast(b)).map(({ box }) => box));
-  $("cells").dataset.size = views.length <= FEW ? "few" : views.length > MANY ? "many" : "some";
-  $("find-column").hidden = views.length <= MANY;
+  const ordered = size === "few" ? [...others, ...texts] : [...texts, ...others];
+  $("cells").replaceChildren(...ordered.map((view) => view.box));
+  $("cells").dataset.size = size;
+  $("find-column").hidden = size !== "many";
   findColumn();
 }
 
+function showCell({ isText, box, value, spread, pin }, cell, place) {
+  const isLong = isText || cell.length > LONG;
+  // A number or a code that is broken over two lines reads as two, so its type shrinks to fit instead.
+  const isUnbroken = !isLong && (Boolean(spread) || NUMBER_OR_CODE.test(cell));
+  value.textContent = cell || "empty";
+  value.classList.toggle("gap", !cell);
+  value.style.setProperty("--characters", isUnbroken ? cell.length : 1);
+  box.classList.toggle("long", isLong);
+  box.classList.toggle("wide", isUnbroken && cell.length > ONE_COLUMN);
+  if (!spread) return;
+  spread.title = place ? `Higher than ${percent(place.below)} of rows` : "No number";
+  spread.ariaLabel = spread.title;
+  pin.setAttribute("d", place ? `M${place.bar + 0.5} 0v1` : "");
+}
+
 export function showCells({ cells, places, layout }) {
-  if (layout.version !== version) layOut(layout);
-  views.forEach(({ text, box, value, spread, pin }, at) => {
-    const [cell, place] = [cells[at], places[at]];
-    const shorten = place && cell.length > DIGITS;
-    value.textContent = shorten ? place.short : cell || "empty";
-    value.title = shorten ? cell : "";
-    value.classList.toggle("gap", !cell);
-    box.classList.toggle("long", text || cell.length > LONG);
-    if (!spread) return;
-    spread.title = spread.ariaLabel = place ? `Higher than ${percent(place.below)} of rows` : "No number";
-    pin.setAttribute("d", place ? `M${place.bar + 0.5} 0v1` : "");
-  });
-  // In a wide table people watch the same few columns, so only a text starts again from its top.
-  if (views.some(({ text }) => text)) $("cells").scrollTop = 0;
+  if (layout.version !== layoutVersion) layOut(layout);
+  views.forEach((view, at) => showCell(view, cells[at], places[at]));
+  // Just before the row is painted: scrolling lays the page out, which the key's handler need not wait for.
+  requestAnimationFrame(() => $("cells").scrollTo(0, 0));
 }
 
 function findColumn() {
@@ -62,4 +77,6 @@ function findColumn() {
 }
 
 $("find-column").oninput = findColumn;
-$("find-column").onkeydown = ({ key }) => key === "Enter" && $("find-column").blur();
+$("find-column").onkeydown = ({ key }) => {
+  if (key === "Enter") $("find-column").blur();
+};

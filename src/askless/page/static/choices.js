@@ -1,34 +1,34 @@
-// The buttons that answer, and the rule that a row must have been seen before it can be answered.
+// The buttons that answer, their search, and the rule that a row must have been seen before it can be answered.
 
+import { assignDigits, digitOfClass, hasManyClasses } from "./digits.js";
 import { $, element, speak } from "./dom.js";
+import { undo } from "./latest.js";
 import { chip } from "./marks.js";
-import { answer, undo } from "./queue.js";
-import { on, state } from "./state.js";
+import { answer } from "./queue.js";
+import { isOnline, on, state } from "./state.js";
 
-const KEYED = 9; // classes that have a number key
-const DOUBLE_CLICK = 350; // milliseconds
-const SURPRISE = 700; // milliseconds to notice that the row was replaced
+const SURPRISE = 700; // milliseconds to notice that the row or the classes were replaced; chosen by feel
 const FLASH = { offset: 0, backgroundColor: "var(--accent-wash)", borderColor: "var(--accent)" };
+const FLASH_TIME = 350; // milliseconds
+
+const searchBox = $("find-class");
 
 let seenAt = Infinity; // when the row on show was first drawn
 let waryUntil = 0;
-let buttons = [];
-let matches = []; // the buttons that the search leaves, best first; Enter takes the first
+let choices = []; // each class, with its `button`
+let matches = []; // the choices that the search leaves, best first; Enter takes the first
 
-export const hasManyClasses = () => state.summary?.classes.length > KEYED;
+const searchText = () => searchBox.value.trim().toLowerCase();
 
-/** Not where a digit may begin a search: typing the class “12” would choose the first class and then the second. */
-export const hasNumberKeys = () => !hasManyClasses() || !state.summary.classes.some(({ name }) => /^\d/.test(name));
-
-/** Answer, unless the key or click came before the row was drawn, and so was meant for the row before. */
+/** Answer with a class id or null, unless the key or click came before the row was drawn, and so was meant for another. */
 export function choose(label, event) {
-  const wait = event.detail > 1 ? DOUBLE_CLICK : 0;
-  if (event.timeStamp < seenAt + wait || label >= buttons.length) return;
-  if ($("find-class").value) endSearch();
+  if (event.timeStamp < seenAt) return;
+  if (searchBox.value) endSearch();
   answer(label);
 }
 
-function awaitDrawing(row) {
+function awaitDrawing() {
+  const { row } = state;
   seenAt = Infinity;
   $("row").ariaBusy = "true";
   requestAnimationFrame(function drawn() {
@@ -39,63 +39,112 @@ function awaitDrawing(row) {
   });
 }
 
-function showClasses({ classes }) {
-  if (classes.length === buttons.length) return;
-  buttons = classes.map((_, label) => {
-    const key = label < KEYED && hasNumberKeys() ? String(label + 1) : null;
-    const attributes = { class: "choice", value: label, "aria-keyshortcuts": key, onclick: (event) => choose(label, event) };
-    return element("button", attributes, key && element("kbd", { "aria-hidden": "true" }, key), chip(label));
-  });
-  $("answers").classList.toggle("many", hasManyClasses());
-  $("find-class").hidden = !hasManyClasses();
-  $("find-class").placeholder = `Type to search the ${classes.length} classes, then Enter`;
+/** Something changed that the user did not ask for, so the next key or click may be meant for what was there before. */
+function beWary() {
+  waryUntil = performance.now() + SURPRISE;
+}
+
+function choiceButton(known) {
+  const digit = digitOfClass(known.id);
+  const attributes = {
+    class: "choice",
+    "aria-keyshortcuts": digit,
+    "aria-description": known.description || null,
+    onclick: (event) => choose(known.id, event),
+    onpointerenter: () => explain(known),
+    onfocus: () => explain(known),
+  };
+  const key = digit && element("kbd", { "aria-hidden": "true" }, digit);
+  // Many descriptions would leave no room for the row, so one at a time is shown below the buttons.
+  const hasRoom = known.description && !hasManyClasses();
+  const description =
+    hasRoom && element("small", { "aria-hidden": "true", title: known.description }, known.description);
+  return element("button", attributes, key, chip(known.id), description);
+}
+
+function explain(known) {
+  if (!known) return $("meaning").replaceChildren("Point at a class, or search for it, to read what it means.");
+  $("meaning").replaceChildren(element("strong", {}, known.name), " ", known.description || "It has no description.");
+}
+
+function showClasses(classes) {
+  if (choices.length) {
+    beWary();
+    awaitDrawing();
+  }
+  assignDigits(classes);
+  choices = classes.map((known) => ({ ...known, button: choiceButton(known) }));
+  const isMany = hasManyClasses();
+  const isDescribed = classes.some((known) => known.description);
+  $("answers").classList.toggle("many", isMany);
+  $("answers").classList.toggle("described", isDescribed && !isMany);
+  $("meaning").hidden = !isMany || !isDescribed;
+  searchBox.hidden = !isMany;
+  searchBox.placeholder = `Type to search the ${classes.length} classes, then Enter`;
+  if (!isMany) searchBox.value = "";
   search();
+  enable();
+}
+
+/** How well a class fits the search, from 0 for not at all. A space finds an underscore too, as in `card_lost`. */
+export function fit({ name, description }, wanted) {
+  const plain = (text) => text.toLowerCase().replaceAll("_", " ");
+  if (plain(name) === plain(wanted)) return 4;
+  if (plain(name).startsWith(plain(wanted))) return 3;
+  if (plain(name).includes(plain(wanted))) return 2;
+  return plain(description).includes(plain(wanted)) ? 1 : 0;
 }
 
 function search() {
-  const wanted = $("find-class").value.trim().toLowerCase();
-  const name = (button) => state.summary.classes[button.value].name.toLowerCase();
-  const fit = (button) => (name(button) === wanted) + name(button).startsWith(wanted);
-  matches = buttons.filter((button) => name(button).includes(wanted)).sort((a, b) => fit(b) - fit(a));
+  const wanted = searchText();
+  matches = choices.filter((choice) => fit(choice, wanted)).sort((a, b) => fit(b, wanted) - fit(a, wanted));
   showMatches();
 }
 
 function showMatches() {
-  const searching = Boolean($("find-class").value.trim());
-  for (const button of buttons) button.classList.toggle("best", searching && button === matches[0]);
-  // The box keeps its height during a search, so that the row above it does not jump.
-  $("choices").style.minHeight = searching ? `${$("choices").offsetHeight}px` : "";
-  $("choices").replaceChildren(...(matches.length ? matches : [element("p", { class: "hint" }, "No class has that name.")]));
-  if (searching) speak(matches.length ? `Enter chooses ${matches[0].lastChild.textContent}.` : "No class has that name.");
+  const isSearching = Boolean(searchText());
+  const best = isSearching ? matches[0] : undefined;
+  for (const choice of choices) choice.button.classList.toggle("best", choice === best);
+  // The answers keep their height during a search, so that the row above them does not jump.
+  $("class-list").style.minHeight = isSearching ? `${$("class-list").offsetHeight}px` : "";
+  if (matches.length) $("choices").replaceChildren(...matches.map((choice) => choice.button));
+  else $("choices").replaceChildren(element("p", { class: "hint" }, "No class has that name."));
+  explain(best);
+  if (isSearching) speak(best ? `Enter chooses ${best.name}.` : "No class has that name.");
 }
 
+/** Give the keys back to the page. */
 function endSearch() {
-  $("find-class").value = "";
-  $("find-class").blur();
+  searchBox.value = "";
+  searchBox.blur();
   search();
 }
 
 function enable() {
-  const { row, connection } = state;
-  const online = connection === "online";
-  for (const button of buttons) {
-    button.ariaDisabled = !row || !online;
-    button.ariaCurrent = row?.label === Number(button.value);
+  const { row, summary } = state;
+  const canAnswer = Boolean(row) && isOnline();
+  for (const { id, button } of choices) {
+    button.ariaDisabled = !canAnswer;
+    button.ariaCurrent = row?.label === id;
   }
-  $("skip").ariaDisabled = !row || !online || row.label !== null;
-  $("undo").ariaDisabled = $("open-class").ariaDisabled = !online;
+  $("skip").ariaDisabled = !canAnswer || row.seen !== null;
+  $("undo").ariaDisabled = !isOnline();
+  $("open-class").ariaDisabled = !isOnline();
   $("write-note").disabled = !row;
-  const auditing = row?.audit || state.summary?.audit_open > 0;
-  $("show-guess").disabled = !row || !online || auditing || row.label !== null;
-  $("show-guess").title = auditing ? "Hidden in an audit, so that it cannot sway your answer" : "";
+  const isAuditing = row?.audit || summary?.audit_open > 0;
+  $("show-guess").disabled = !canAnswer || isAuditing || row.label !== null;
+  $("show-guess").title = isAuditing ? "Hidden in an audit, so that it cannot sway your answer" : "";
 }
 
-$("find-class").oninput = search;
-$("find-class").onkeydown = (event) => {
+searchBox.oninput = (event) => {
+  if (searchBox.value || event.isComposing) search();
+  else endSearch();
+};
+searchBox.onkeydown = (event) => {
   if (event.isComposing) return;
   if (event.key === "Escape") return endSearch();
-  if (!$("find-class").value.trim() || !matches.length) return;
-  if (event.key === "Enter" && !event.repeat) return choose(Number(matches[0].value), event);
+  if (!searchText() || !matches.length) return;
+  if (event.key === "Enter" && !event.repeat) return choose(matches[0].id, event);
   if (event.key === "ArrowDown") matches.push(matches.shift());
   else if (event.key === "ArrowUp") matches.unshift(matches.pop());
   else return;
@@ -105,14 +154,15 @@ $("find-class").onkeydown = (event) => {
 $("skip").onclick = (event) => choose(null, event);
 $("undo").onclick = undo;
 // A clicked button would keep the focus, and the space bar, pressed to scroll the next row, would answer it.
-$("answers").onclick = ({ detail, target }) => detail && target.closest("button")?.blur();
+$("answers").onclick = ({ detail: clicks, target }) => {
+  if (clicks) target.closest("button")?.blur();
+};
 
-on("summary", showClasses);
-on("summary", enable);
-on("connection", enable);
-on("answered", ({ step }) => (buttons[step.body.label] ?? $("skip")).animate(FLASH, 350));
-on("interrupted", () => (waryUntil = performance.now() + SURPRISE));
-on("row", (row) => {
-  awaitDrawing(row);
-  enable();
+on("classes", showClasses);
+on("interrupted", beWary);
+on("row", awaitDrawing);
+for (const topic of ["row", "amended", "summary", "connection"]) on(topic, enable);
+on("answered", (label) => {
+  const button = choices.find(({ id }) => id === label)?.button ?? $("skip");
+  button.animate(FLASH, FLASH_TIME);
 });

@@ -2,10 +2,12 @@
 
 export const $ = (id) => document.getElementById(id);
 
+/** An attribute may be a handler, such as `onclick`. A child that is null, false or empty is left out. */
 export function element(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
+/** Like `element`, for SVG. */
 export function drawing(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
@@ -25,5 +27,5 @@ export function speak(text) {
 }
 
 export const number = (value) => value.toLocaleString("en");
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;

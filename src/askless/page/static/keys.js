@@ -1,6 +1,7 @@
 // The keyboard. A button with `data-key` has that letter as its shortcut.
 
-import { choose, hasManyClasses, hasNumberKeys } from "./choices.js";
+import { choose } from "./choices.js";
+import { classOfDigit, hasManyClasses } from "./digits.js";
 import { $, element } from "./dom.js";
 import { isReviewing, stopReviewing } from "./queue.js";
 import { on } from "./state.js";
@@ -9,38 +10,61 @@ const SCROLL = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.9, PageUp: -0.9 }; /
 const BOUNCE = 3; // milliseconds; a remote desktop repeats a held key as a release and a press at the same moment
 const shortcuts = new Map([...document.querySelectorAll("[data-key]")].map((button) => [button.dataset.key, button]));
 
-let release = {};
+let lastRelease = {};
+
+function isHeld({ repeat, key, timeStamp }) {
+  return repeat || (key === lastRelease.key && timeStamp - lastRelease.timeStamp < BOUNCE);
+}
+
+/** Some layouts have a letter on a digit's key, and need Shift for the digit. That letter may begin a search. */
+function digitOf({ key, code, shiftKey }) {
+  if (/^\d$/.test(key)) return key;
+  if (shiftKey || hasManyClasses()) return undefined;
+  return code.match(/^Digit(\d)$/)?.[1];
+}
+
+/** Alt changes the letter that a Mac reports. */
+function letterOf({ key, code, altKey }) {
+  const letter = altKey && !/^[a-z]$/i.test(key) ? code.replace("Key", "") : key;
+  return letter.toLowerCase();
+}
 
 /** What the key does, if it is one of ours. */
 function actionFor(event) {
-  const { key, code, altKey, shiftKey } = event;
-  // Some layouts have a letter there and need Shift for the digit, and Alt changes the letter that a Mac reports.
-  const digit = /^[1-9]$/.test(key) ? key : !shiftKey && !hasManyClasses() && code.match(/^Digit([1-9])$/)?.[1];
-  const letter = (altKey && !/^[a-z]$/i.test(key) ? code.replace("Key", "") : key).toLowerCase();
-  if (digit && !altKey && hasNumberKeys()) return () => choose(digit - 1, event);
-  if (key === "?") return () => $("open-help").click();
-  if (key === "Escape" && isReviewing()) return stopReviewing;
-  if (!shortcuts.has(letter) || (hasManyClasses() && !altKey)) return null;
-  return letter === "s" ? () => choose(null, event) : () => shortcuts.get(letter).click();
+  const label = classOfDigit(digitOf(event));
+  if (label !== undefined && !event.altKey) return () => choose(label, event);
+  if (event.key === "?") return () => $("open-help").click();
+  if (event.key === "Escape" && isReviewing()) return stopReviewing;
+  const button = shortcuts.get(letterOf(event));
+  if (!button || (hasManyClasses() && !event.altKey)) return null;
+  return button === $("skip") ? () => choose(null, event) : () => button.click();
+}
+
+/** Whether the key belongs to the box that has the focus. A search box leaves the shortcuts and scrolling alone. */
+function isTyping(event) {
+  const { target, key, altKey } = event;
+  if (!target.matches("input, textarea")) return false;
+  if (target.type !== "search" || event.defaultPrevented) return true;
+  return !(key in SCROLL) && !(altKey && /^[a-z]$/i.test(key));
 }
 
 function onKey(event) {
   const { key, target } = event;
-  const held = event.repeat || (key === release.key && event.timeStamp - release.timeStamp < BOUNCE);
   // A held Enter would click the focused button again and again.
-  if (held && key === "Enter" && target.matches("button")) return event.preventDefault();
+  if (isHeld(event) && key === "Enter" && target.matches("button")) return event.preventDefault();
   if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
-  if (target.matches("input, textarea")) {
-    if (key === "Escape") target.blur();
+  if (isTyping(event)) {
+    if (key === "Escape" && !event.isComposing) target.blur();
     return;
   }
   const action = actionFor(event);
+  const cells = $("cells");
   if (action) {
     event.preventDefault();
-    if (!held) action();
-  } else if (key in SCROLL && !target.closest("aside") && $("cells").scrollHeight > $("cells").clientHeight) {
+    if (!isHeld(event)) action();
+  } else if (key in SCROLL && !target.closest("aside") && cells.scrollHeight > cells.clientHeight) {
     event.preventDefault();
-    $("cells").scrollBy(0, SCROLL[key] * $("cells").clientHeight);
+    cells.scrollBy(0, SCROLL[key] * cells.clientHeight);
   } else if (hasManyClasses() && /^\S$/u.test(key) && !event.altKey) {
     $("find-class").focus(); // The letter then lands in the box.
   }
@@ -55,5 +79,7 @@ function showShortcuts() {
 }
 
 addEventListener("keydown", onKey);
-addEventListener("keyup", (event) => (release = event));
-on("summary", showShortcuts);
+addEventListener("keyup", (event) => {
+  lastRelease = event;
+});
+on("classes", showShortcuts);

@@ -1,17 +1,25 @@
 // Start-up. Each module below wires its own part of the page.
 
+import "./audit.js";
 import "./card.js";
 import "./choices.js";
+import "./classes.js";
+import "./clicks.js";
 import "./costs.js";
+import "./downloads.js";
 import "./history.js";
 import "./keys.js";
-import "./panel.js";
+import "./latest.js";
+import "./more.js";
+import "./note.js";
+import "./refusals.js";
 import "./saving.js";
 
 import { watchMap } from "./map.js";
 import { resume } from "./outbox.js";
+import { watchLeaks } from "./panel.js";
 import { refill } from "./queue.js";
-import { on, state } from "./state.js";
+import { isOnline, on } from "./state.js";
 import { watchStudy } from "./summary.js";
 
 const RENEWAL = 30000; // milliseconds between askings, which keep this tab's questions from expiring
@@ -19,12 +27,16 @@ const RENEWAL = 30000; // milliseconds between askings, which keep this tab's qu
 const catchUp = () => resume().then(refill);
 
 await new Promise((resolve) => {
-  on("summary", resolve);
+  on("classes", resolve);
   watchStudy();
 });
 await catchUp();
+// These wait for the first row, which they would otherwise hold up.
 watchMap();
+watchLeaks();
 
 on("summary", refill);
-on("connection", () => state.connection === "online" && catchUp());
+on("connection", () => {
+  if (isOnline()) catchUp();
+});
 setInterval(catchUp, RENEWAL);

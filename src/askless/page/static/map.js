@@ -2,44 +2,41 @@
 
 import { $, drawing } from "./dom.js";
 import { marks } from "./marks.js";
-import { get, Refusal } from "./server.js";
-import { on, oneAtATime, state } from "./state.js";
+import { get } from "./server.js";
+import { classOf } from "./state.js";
+import { followStudy } from "./summary.js";
 
+// Sizes are in the units of the map's viewBox, and were chosen by eye.
 const MARGIN = 10;
-const REST = 1500; // milliseconds between drawings, so that the map leaves the processor to the questions
+const CROWDED = 200; // points, past which they are drawn small
+const RADIUS = { crowded: 1.6, sparse: 2.6, extraIfTold: 1.6 };
 const UNDECIDED = { colour: "gray", marker: "o" };
 
-let drawnRevision = null;
-
-function draw(points) {
+function place({ x, y }) {
   const { width, height } = $("map").viewBox.baseVal;
-  const place = ({ x, y }) => [MARGIN + x * (width - 2 * MARGIN), height - MARGIN - y * (height - 2 * MARGIN)];
-  const layer = (name, told, radius) => {
-    const byClass = Map.groupBy(points.filter((point) => point.told === told), (point) => point.label);
-    const paths = [...byClass].map(([label, own]) => marks(state.summary.classes[label] ?? UNDECIDED, own.map(place), radius));
-    return drawing("g", { class: name }, ...paths);
-  };
-  const radius = points.length > 200 ? 1.6 : 2.6;
-  $("map").replaceChildren(layer("predicted", false, radius), layer("told", true, radius + 1.6));
-  $("map-key").textContent = "Similar rows lie together. Large marks are labels, and faint ones are predictions.";
+  return [MARGIN + x * (width - 2 * MARGIN), height - MARGIN - y * (height - 2 * MARGIN)];
 }
 
-const refresh = oneAtATime(async () => {
-  const revision = state.summary?.revision;
-  if (document.hidden || revision === undefined || revision === drawnRevision) return;
-  try {
-    draw(await get("map"));
-    drawnRevision = revision;
-  } catch (error) {
-    if (error instanceof Refusal) $("map-key").textContent = error.message;
-  }
-  await new Promise((resolve) => setTimeout(resolve, REST));
-});
-
-/** Begun after the first row is on show, which it would otherwise hold up. */
-export function watchMap() {
-  on("summary", refresh);
-  on("connection", refresh);
-  document.addEventListener("visibilitychange", refresh);
-  refresh();
+function layer(name, points, radius) {
+  const byClass = Map.groupBy(points, (point) => point.label);
+  const paths = [...byClass].map(([label, own]) => marks(classOf(label) ?? UNDECIDED, own.map(place), radius));
+  return drawing("g", { class: name }, ...paths);
 }
+
+function showKey(text) {
+  $("map-key").textContent = text;
+}
+
+async function draw() {
+  const points = await get("map");
+  const told = points.filter((point) => point.told);
+  const others = points.filter((point) => !point.told);
+  const radius = points.length > CROWDED ? RADIUS.crowded : RADIUS.sparse;
+  $("map").replaceChildren(layer("predicted", others, radius), layer("told", told, radius + RADIUS.extraIfTold));
+  const faint = others.some((point) => point.label === null)
+    ? "grey ones are not decided yet"
+    : "faint ones are predictions";
+  showKey(`Similar rows lie together. Large marks are labels, and ${faint}.`);
+}
+
+export const watchMap = () => followStudy(draw, showKey);

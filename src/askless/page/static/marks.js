@@ -1,7 +1,7 @@
 // The sign of a class: a colour and a shape, the same in the buttons, the counts, the map and the report.
 
 import { drawing, element } from "./dom.js";
-import { state } from "./state.js";
+import { classOf } from "./state.js";
 
 // Outlines around (x, y) of about the same area as a circle of radius r, under Matplotlib's names for them.
 const SHAPES = {
@@ -17,10 +17,11 @@ export function marks({ colour, marker }, points, radius) {
   return drawing("path", { fill: colour, d: points.map(([x, y]) => SHAPES[marker](x, y, radius)).join("") });
 }
 
-/** The mark and name of the class at this position. Null stands for a skip. */
+/** The mark and name of the class with this id. Null stands for a skip. */
 export function chip(label) {
-  const known = state.summary.classes[label];
-  if (!known) return element("span", { class: "chip hint" }, label === null ? "skipped" : "a new class");
+  const known = classOf(label);
+  if (!known) return element("span", { class: "chip hint" }, label === null ? "skipped" : "a changed class");
   const mark = drawing("svg", { viewBox: "0 0 12 12", "aria-hidden": "true" }, marks(known, [[6, 6]], 4.8));
-  return element("span", { class: "chip", title: known.name }, mark, element("bdi", { class: "clipped" }, known.name));
+  const title = known.description ? `${known.name}: ${known.description}` : known.name;
+  return element("span", { class: "chip", title }, mark, element("bdi", { class: "clipped" }, known.name));
 }

@@ -1,19 +1,36 @@
-// The side panel's figures: labels per class, the advice, and the quality.
+// The side panel's figures: labels per class, remarks, the advice, and the quality.
 
 import { $, count, element, number, percent } from "./dom.js";
 import { chip } from "./marks.js";
-import { on } from "./state.js";
+import { get } from "./server.js";
+import { on, state } from "./state.js";
+import { followStudy } from "./summary.js";
+
+let leaks = []; // sentences that name a column which gives the label away
 
 function showCounts({ classes, labelled, skipped, rows }) {
-  const most = Math.max(1, ...classes.map((entry) => entry.count));
-  const line = ({ count: labels, colour }, label) => {
+  const most = Math.max(1, ...classes.map((known) => known.count));
+  function line(known) {
     const bar = element("i");
-    Object.assign(bar.style, { width: percent(labels / most, 1), background: colour });
-    return element("li", {}, chip(label), element("span", { class: "bar" }, bar), element("span", {}, number(labels)));
-  };
+    bar.style.width = percent(known.count / most, 1);
+    bar.style.background = known.colour;
+    return element(
+      "li",
+      {},
+      chip(known.id),
+      element("span", { class: "bar" }, bar),
+      element("span", {}, number(known.count)),
+    );
+  }
   $("labelled").textContent = number(labelled);
   $("pool").textContent = `of ${count(rows, "row")}${skipped ? `, ${number(skipped)} skipped` : ""}`;
   $("counts").replaceChildren(...classes.map(line));
+}
+
+function showRemarks() {
+  const remarks = [...leaks, ...state.summary.cost_remarks];
+  $("remarks").replaceChildren(...remarks.map((remark) => element("li", {}, remark)));
+  $("remarks").parentElement.hidden = !remarks.length;
 }
 
 function showAdvice({ advice }) {
@@ -21,19 +38,42 @@ function showAdvice({ advice }) {
   $("verdict").textContent = advice.stop ? "You can stop" : "";
 }
 
-function showQuality({ quality, not_measured, audit_open, labelled, skipped, rows }) {
+function qualityText({ quality, not_measured, audit_open }, isFinished) {
   // A running figure would tell the person auditing what the model decided for the last row.
-  const running = audit_open && `An audit is under way, with ${count(audit_open, "row")} to go.`;
-  const finished = labelled + skipped === rows;
-  $("quality").textContent = running || quality?.text || (finished ? not_measured : "It is not measured yet.");
-  $("staleness").textContent = !running && quality?.stale ? "Stale" : "";
-  $("audit-sizes").textContent = quality ? "" : not_measured;
+  if (audit_open) return `An audit is under way, with ${count(audit_open, "row")} to go.`;
+  if (quality) return quality.text;
+  return isFinished ? not_measured : "It is not measured yet.";
+}
+
+function showQuality() {
+  const { summary, leftAudit } = state;
+  const { quality, audit_open } = summary;
+  const isFinished = summary.labelled + summary.skipped === summary.rows;
+  $("quality").textContent = qualityText(summary, isFinished);
+  $("staleness").textContent = !audit_open && quality?.stale ? "Stale" : "";
+  $("audit-sizes").textContent = quality ? "" : summary.not_measured;
   $("open-audit").textContent = quality && !quality.stale ? "Audit more rows" : "Start an audit";
-  $("open-audit").hidden = audit_open > 0 || !labelled || finished;
+  $("open-audit").hidden = audit_open > 0 || !summary.can_decide || isFinished;
+  $("resume-audit").hidden = !audit_open || leftAudit === null;
+  $("withdraw-audit").hidden = !audit_open;
+}
+
+function showLeaks(sentences) {
+  leaks = sentences;
+  showRemarks();
+}
+
+export function watchLeaks() {
+  followStudy(
+    async () => showLeaks(await get("leaks")),
+    (reason) => showLeaks([reason]),
+  );
 }
 
 on("summary", (summary) => {
   showCounts(summary);
+  showRemarks();
   showAdvice(summary);
-  showQuality(summary);
+  showQuality();
 });
+on("leftAudit", showQuality);

@@ -4,111 +4,145 @@ import { $, speak } from "./dom.js";
 import { complain, mention, withdraw } from "./notices.js";
 import { save, send, unsaved } from "./outbox.js";
 import { get, post, Refusal } from "./server.js";
-import { emit, on, oneAtATime, state, update } from "./state.js";
+import { classOf, emit, isOnline, on, oneAtATime, state, update } from "./state.js";
 import { refreshSummary } from "./summary.js";
-import { tab } from "./tab.js";
 
 let questions = [];
 let reviewed = null; // a row from the history, shown in front of the questions
 let whyNone = null; // the server's reason for having no questions
-let audit = null; // the size of the audit whose figure holds, if there is one
-let leave = null; // the same, once the user has chosen to label other rows all the same
-let turning = false; // whether another row is being fetched, for which the next key would be meant
-const answeredSinceAsking = new Set(); // A reply that is on its way still lists these.
+let liveAudit = null; // the size of the audit that measures the present decisions, if there is one
+let isTurning = false; // whether another row is being fetched, for which the next key would be meant
+const answeredSinceAsking = new Set(); // A reply that is on its way still lists these rows.
+
+const heldRows = () => (reviewed ? [reviewed, ...questions] : questions);
+
+/** A row's `label` follows the study, but `seen` stays what the user first saw: an answer replaces only that. */
+const rowsOf = ({ rows, layout }) => rows.map((row) => ({ ...row, layout, seen: row.label }));
+
+export const isReviewing = () => reviewed !== null;
 
 function show() {
-  update("row", reviewed ?? questions[0] ?? null);
+  update("row", heldRows()[0] ?? null);
   if (!state.row) emit("no-row", whyNone);
 }
 
-const rowsOf = ({ rows, layout }) => rows.map((row) => ({ ...row, layout }));
-
-export const isReviewing = () => reviewed !== null;
+/** Bring what the page says of a row's label, skip or note up to date. */
+function amend(id, standing) {
+  for (const row of heldRows().filter((held) => held.id === id)) {
+    if ("label" in standing && standing.label !== row.label) row.remark = null;
+    Object.assign(row, standing);
+  }
+  if (state.row?.id === id) emit("amended");
+}
 
 export const refill = oneAtATime(async () => {
   answeredSinceAsking.clear();
   for (const { action, body } of unsaved) if (action === "answer") answeredSinceAsking.add(body.id);
-  let reply;
   try {
-    reply = await post("questions", { tab, leave });
+    const reply = await post("questions", { leave: state.leftAudit, watched: heldRows().map((row) => row.id) });
+    withdraw("questions");
+    takeQuestions(reply);
+    followAudit(reply);
   } catch (error) {
-    if (error instanceof Refusal && !questions.length) whyNone = { title: "No row could be chosen", text: error.message, offers: [] };
+    if (error instanceof Refusal && !questions.length)
+      whyNone = { title: "No row could be chosen", text: error.message, offers: [] };
     complain("questions", error);
-    return show();
   }
-  withdraw("questions");
-  const fresh = rowsOf(reply).filter((row) => !answeredSinceAsking.has(row.id));
-  // The row being read stays, or a key meant for it would label another. Only the start or end of an audit replaces it,
-  // and not while a note is being typed, whose letters would turn into shortcuts.
-  const kept = questions.slice(0, 1).filter((row) => row.audit === reply.auditing || document.activeElement === $("note"));
-  if (questions.length && !kept.length) emit("interrupted");
-  questions = [...kept, ...fresh.filter((row) => row.id !== kept[0]?.id)];
-  whyNone = reply.why_none;
-  if (reply.audit !== null) withdraw("audit");
-  else if (audit !== null && leave === null) mention("audit", "The study has changed, so the audit is stale. Take the change back to restore it.");
-  audit = reply.audit;
-  if (audit === null) leave = null;
   show();
 });
 
-/** Label the row on show with the class at this position, or skip it if that is null. */
+function takeQuestions(reply) {
+  // The row being read stays, or a key meant for it would label another. Only the start or end of an audit replaces it,
+  // and not while a note is being typed, whose letters would turn into shortcuts.
+  const isTyping = document.activeElement === $("note");
+  const kept = questions.slice(0, 1).filter((row) => row.audit === reply.auditing || isTyping);
+  if (questions.length && !kept.length) emit("interrupted");
+  const fresh = rowsOf(reply).filter((row) => !answeredSinceAsking.has(row.id) && row.id !== kept[0]?.id);
+  questions = [...kept, ...fresh];
+  whyNone = reply.why_none;
+  if (reply.revision < state.recent.revision) return; // It is older than a note that this tab has saved since.
+  for (const [id, standing] of Object.entries(reply.standings)) amend(id, standing);
+}
+
+function followAudit({ audit: size, why_no_audit }) {
+  if (size !== null) withdraw("audit");
+  else if (liveAudit !== null && state.leftAudit === null) mention("audit", why_no_audit);
+  liveAudit = size;
+  if (state.leftAudit !== size) update("leftAudit", null);
+}
+
+/** Label the row on show with the class of this id, or skip it if that is null. */
 export function answer(label) {
   const { row } = state;
-  if (!row || turning || state.connection !== "online") return;
-  if (label === null && row.label !== null) return;
-  const what = label === null ? `skipping row ${row.name}` : `“${state.summary.classes[label].name}” for row ${row.name}`;
-  const step = save("answer", { id: row.id, label, seen: row.label }, what);
+  if (!row || isTurning || !isOnline()) return;
+  if (label === null && row.seen !== null) return;
+  const what = label === null ? `skipping row ${row.name}` : `“${classOf(label).name}” for row ${row.name}`;
+  save("answer", row, { label, seen: row.seen, end_audit: state.leftAudit !== null }, what);
   answeredSinceAsking.add(row.id);
   questions = questions.filter(({ id }) => id !== row.id);
   reviewed = null;
   whyNone = null;
   withdraw("turning");
   show();
-  emit("answered", { row, step });
+  emit("answered", label);
   speak(`Chose ${what}. ${state.row ? `Now row ${state.row.name}.` : ""}`);
 }
 
-/** Show the row that `request` brings, once the answers so far are saved. */
-async function turnTo(request) {
-  if (turning || state.connection !== "online") return;
-  turning = true;
+/** Run a job that puts another row on show, once the answers so far are sent. No row can be answered meanwhile. */
+export async function turn(job) {
+  if (isTurning || !isOnline()) return;
+  isTurning = true;
+  withdraw("turning");
   try {
     await send();
-    await request();
+    await job();
     show();
-    speak(`Now row ${state.row.name}. ${state.row.remark ?? ""}`);
+    if (state.row) speak(`Now row ${state.row.name}. ${state.row.remark ?? ""}`);
   } catch (error) {
     complain("turning", error);
   } finally {
-    turning = false;
+    isTurning = false;
   }
 }
 
-export const undo = () =>
-  turnTo(async () => {
-    if (unsaved.length) throw new Error("An answer is not saved yet. Settle that first, then undo.");
-    const reply = await post("undo", { tab });
-    const row = { ...rowsOf(reply)[0], remark: reply.text };
-    const isOpen = row.label === null && !row.skipped;
-    reviewed = isOpen ? null : row;
-    if (isOpen) questions = [row, ...questions.filter(({ id }) => id !== row.id)];
-    emit("undone", row.id);
-    refreshSummary();
-  });
+/** Within a `turn`, put the row of a reply first: as a question if it has no answer, and else for review. */
+export function reopen(reply, remark) {
+  const row = { ...rowsOf(reply)[0], remark };
+  const isOpen = row.label === null && !row.skipped;
+  reviewed = isOpen ? null : row;
+  if (isOpen) questions = [row, ...questions.filter(({ id }) => id !== row.id)];
+}
 
 /** Show any row, to look at it again or to correct it. */
-export const review = (id) => turnTo(async () => ([reviewed] = rowsOf(await get("row", { id }))));
+export function review(id) {
+  turn(async () => {
+    [reviewed] = rowsOf(await get("row", { id }));
+  });
+}
 
 export function stopReviewing() {
   reviewed = null;
   show();
 }
 
+/** Go on to other rows. The user has agreed that the first label on one of them ends the audit. */
 export function leaveAudit() {
-  leave = audit;
-  refill();
+  update("leftAudit", liveAudit);
+  return refill();
 }
 
+export function resumeAudit() {
+  update("leftAudit", null);
+  stopReviewing();
+  return refill();
+}
+
+on("saved", ({ letter }) => {
+  if (letter.action === "note") amend(letter.body.id, { note: letter.body.text });
+});
+on("refused", ({ body, refusal }) => {
+  if (refusal.about === "note") amend(body.id, { note: refusal.stored });
+});
 on("settled", async () => {
   const before = state.summary;
   await refreshSummary();

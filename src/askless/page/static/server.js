@@ -1,12 +1,20 @@
 // Requests to the server, and the state of the connection.
 
 import { update } from "./state.js";
+import { tab } from "./tab.js";
 
-/** The server answered, and said no. Any other failure means that the request may or may not have arrived. */
+const FORBIDDEN = 403;
+const CONFLICT = 409;
+
+/**
+ * The server answered, and said no. Any other failure means that the request may or may not have arrived.
+ * For a conflict, `about` names what stands in the way, and `stored` is what the study holds.
+ */
 export class Refusal extends Error {
-  constructor(message, status) {
+  constructor({ message, about = null, stored = null }) {
     super(message);
-    this.conflict = status === 409;
+    this.about = about;
+    this.stored = stored;
   }
 }
 
@@ -21,7 +29,8 @@ tabs.onmessage = ({ data }) => {
 };
 
 async function request(path, query, options, read = (response) => response.json()) {
-  let response, content;
+  let response;
+  let content;
   try {
     response = await fetch(`${path}?${new URLSearchParams({ ...query, token })}`, options);
     content = await (response.ok ? read(response) : response.text());
@@ -29,18 +38,21 @@ async function request(path, query, options, read = (response) => response.json(
     update("connection", "lost");
     throw new Error("askless cannot be reached.");
   }
-  if (response.status === 403) {
+  if (response.status === FORBIDDEN) {
     update("connection", "restarted");
     throw new Error(content);
   }
   update("connection", "online");
-  if (!response.ok) throw new Refusal(content, response.status);
+  if (response.status === CONFLICT) throw new Refusal(JSON.parse(content));
+  if (!response.ok) throw new Refusal({ message: content });
   return content;
 }
 
-export const get = (name, query, options) => request(`/api/${name}`, query, options);
+export const get = (name, query, options) => request(`/api/${name}`, { tab, ...query }, options);
 
-export const post = (name, body) =>
-  request(`/api/${name}`, {}, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+export function post(name, fields) {
+  const body = JSON.stringify({ tab, ...fields });
+  return request(`/api/${name}`, {}, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+}
 
-export const file = (name) => request(`/download/${name}`, {}, {}, (response) => response.blob());
+export const getFile = (name) => request(`/download/${name}`, {}, {}, (response) => response.blob());

@@ -1,18 +1,26 @@
 // Keeping up with the study, which other tabs and the command line change too.
 
 import { complain, withdraw } from "./notices.js";
-import { get } from "./server.js";
-import { oneAtATime, state, update } from "./state.js";
+import { get, Refusal } from "./server.js";
+import { emit, on, oneAtATime, state, update, updateRecent } from "./state.js";
 
 const PAUSE = 2000; // milliseconds between looks
 const PATIENCE = 15000; // milliseconds after which a silent server counts as lost
+const REST = 1500; // milliseconds between runs of a slow job, so that it leaves the processor to the questions
 
+const classesAsText = (summary) =>
+  JSON.stringify(summary?.classes.map(({ id, name, description }) => [id, name, description]));
+
+/** Emits "summary" if the study has changed, and then "classes" if its classes have. */
 export const refreshSummary = oneAtATime(async () => {
   try {
-    const since = state.summary?.revision ?? "";
-    const summary = await get("summary", { since }, { signal: AbortSignal.timeout(PATIENCE) });
+    const before = state.summary;
+    const summary = await get("summary", { since: before?.revision ?? "" }, { signal: AbortSignal.timeout(PATIENCE) });
     withdraw("summary");
-    if (summary) update("summary", summary);
+    if (!summary) return;
+    update("summary", summary);
+    updateRecent(summary.recent);
+    if (classesAsText(summary) !== classesAsText(before)) emit("classes", summary.classes);
   } catch (error) {
     complain("summary", error);
   }
@@ -21,4 +29,24 @@ export const refreshSummary = oneAtATime(async () => {
 export async function watchStudy() {
   await refreshSummary();
   setTimeout(watchStudy, PAUSE);
+}
+
+/** Run a slow job now and after each change of the study, while the tab is in sight. A refusal goes to `explain`. */
+export function followStudy(job, explain) {
+  let doneAt = null;
+  const refresh = oneAtATime(async () => {
+    const { revision } = state.summary;
+    if (document.hidden || revision === doneAt) return;
+    try {
+      await job();
+      doneAt = revision;
+    } catch (error) {
+      if (error instanceof Refusal) explain(error.message);
+    }
+    await new Promise((resolve) => setTimeout(resolve, REST));
+  });
+  on("summary", refresh);
+  on("connection", refresh);
+  document.addEventListener("visibilitychange", refresh);
+  refresh();
 }

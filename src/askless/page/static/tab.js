@@ -3,12 +3,13 @@
 
 const LETTING_GO = 1000; // milliseconds for the page that a reload replaces to give up its name
 
+/** Whether this tab got the name. It then holds the name's lock until it is closed. */
 function claim(name, options) {
   return new Promise((resolve) => {
-    const holdUntilClosed = (lock) => {
+    async function holdUntilClosed(lock) {
       resolve(Boolean(lock));
-      return lock && new Promise(() => {});
-    };
+      if (lock) await new Promise(() => {});
+    }
     navigator.locks.request(name, options, holdUntilClosed).catch(() => resolve(false));
   });
 }
@@ -23,7 +24,8 @@ async function chooseName() {
   }
 }
 
-export const tab = (sessionStorage.tab = await chooseName());
+export const tab = await chooseName();
+sessionStorage.tab = tab;
 
 export async function otherOpenTabs() {
   const { held } = await navigator.locks.query();

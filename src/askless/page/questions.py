@@ -1,0 +1,92 @@
+"""Requests that bring rows to show: the next questions, any one row, and the model's guess for a row."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flask import Blueprint, Response, abort, jsonify
+
+from askless.page.audits import audit_rows_open, live_audit
+from askless.page.messages import Reply, field, given_asker, given_row, row_id_of, with_class_ids
+from askless.page.rows import Rows, Standings
+
+if TYPE_CHECKING:
+    from askless.study import Study
+
+# A tab holds the row on show and three more. Each answer brings one new question, chosen by the newest model, so a
+# quick run of answers never waits for a refit, and no question is older than those of a batch of four.
+AHEAD = 4
+LEASE = 180  # seconds; a tab renews its questions twice a minute, or once a minute when the browser slows it down
+
+
+def question_routes(study: Study, rows: Rows) -> Blueprint:
+    routes = Blueprint("questions", __name__)
+
+    @routes.post("/questions")
+    def questions() -> Reply:
+        """The tab's questions, and the present `standings` of the rows that it has `watched` so far.
+
+        While an audit is live, the questions are its rows, since any other label would end it. A tab has to `leave` it
+        on purpose. The audit goes by its number of rows, so that a tab returns to it when more are drawn.
+        """
+        asker = given_asker()
+        watched = {key: row_id_of(key) for key in map(str, field("watched", list | None) or [])}
+        audit = live_audit(study)
+        auditing = audit is not None and audit.drawn != field("leave", int | None)
+        if auditing:
+            asked = study.audit(AHEAD, asker=asker, lease=LEASE, draw=False)
+        else:
+            asked = study.ask(AHEAD, asker=asker, lease=LEASE)
+        standings = Standings.of(study)
+        return rows.describe(list(asked.index), audit=auditing, standings=standings) | {
+            "revision": standings.revision,
+            "standings": {key: standings.of_row(row_id) for key, row_id in watched.items()},
+            "audit": audit.drawn if audit else None,
+            "auditing": auditing,
+            "why_no_audit": None if audit else _why_no_audit(study),
+            "why_none": _why_none(study, auditing) if asked.empty else None,
+        }
+
+    @routes.get("/row")
+    def row() -> Reply:
+        return rows.describe([given_row()], audit=False)
+
+    @routes.get("/guess")
+    def guess() -> Response:
+        """The decision, and each class's id with its probability. Null while the study cannot decide."""
+        if audit_rows_open(study):
+            abort(400, "The model's guess is hidden during an audit, so that it cannot sway the answers.")
+        if not study.can_decide:
+            return jsonify(None)
+        decided, class_ids = with_class_ids(study, lambda: study.predict(ids=[given_row()]))
+        decision = decided.iloc[0, 0]
+        probabilities = decided.iloc[0, 1 : 1 + len(class_ids)].tolist()
+        odds = list(zip(class_ids.values(), probabilities, strict=True))
+        return jsonify(decision=class_ids[decision], probabilities=odds)
+
+    return routes
+
+
+def _why_no_audit(study: Study) -> str:
+    """What a tab says when the audit that it followed is no longer live."""
+    audit = study.audit_progress()
+    if audit and audit.withdrawn:
+        return "The audit is withdrawn. Its open rows can be asked about again."
+    return "The study has changed, so the audit is stale. Take the change back to restore it."
+
+
+def _why_none(study: Study, auditing: bool) -> Reply:
+    """What the page says in place of a row, and which of its buttons it offers."""
+    status = study.status()
+    if not status.unanswered:
+        text = "The history lists the skipped rows, which can still be labelled." if status.skipped else ""
+        return {"title": "Every row is answered", "text": text, "offers": ["downloads"] if study.can_decide else []}
+    audit_open = audit_rows_open(study)
+    if auditing and not audit_open:
+        text = str(status.quality or "Every one of its rows was skipped, so it measured nothing.")
+        return {"title": "The audit is finished", "text": text, "offers": ["downloads", "audit", "leave"]}
+    if audit_open and not auditing:
+        text = "Resume the audit to answer them, or withdraw it to have them back as questions."
+        return {"title": "The audit holds the last rows", "text": text, "offers": ["resume", "withdraw"]}
+    text = "Another tab or a questions file holds them. Those of a closed tab come here within a few minutes."
+    return {"title": "The last rows are open elsewhere", "text": text, "offers": []}

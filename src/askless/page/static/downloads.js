@@ -1,0 +1,25 @@
+// The files that the page offers.
+
+import { attempt, setUpDialog } from "./dialogs.js";
+import { $, element } from "./dom.js";
+import { getFile } from "./server.js";
+import { on } from "./state.js";
+
+const KEPT = 60000; // milliseconds that the browser has to save a file before its memory is freed
+
+const buttons = $("downloads").querySelectorAll(".files button");
+
+async function download(name) {
+  const address = URL.createObjectURL(await getFile(name));
+  const stem = document.querySelector("h1").textContent;
+  element("a", { href: address, download: `${stem}-${name}` }).click();
+  setTimeout(() => URL.revokeObjectURL(address), KEPT);
+}
+
+setUpDialog("downloads");
+for (const button of buttons) button.onclick = () => attempt($("downloads"), () => download(button.value));
+
+on("summary", ({ can_decide }) => {
+  $("no-decisions").hidden = can_decide;
+  for (const button of buttons) button.disabled = !can_decide && button.value.startsWith("decisions");
+});
