@@ -1,4 +1,5 @@
 import datetime
+import zipfile
 
 import openpyxl
 import pytest
@@ -67,6 +68,22 @@ def test_a_stored_number_is_not_reread_by_the_spelling_of_text_beside_it(book):
 def test_a_raw_sheet_has_every_cell_from_the_corner(book):
     grid = read_raw(book(a=[[], [None, "Total"], ["good", "pays"]]))
     assert grid.cells.to_numpy().tolist() == [[None, None], [None, "Total"], ["good", "pays"]]
+
+
+def test_an_ods_file_that_starts_away_from_the_corner(tmp_path):
+    def row(*cells):
+        texts = (
+            f'<table:table-cell office:value-type="string"><text:p>{cell}</text:p></table:table-cell>' for cell in cells
+        )
+        return f"<table:table-row><table:table-cell/>{''.join(texts)}</table:table-row>"
+
+    sheet = f'<table:table table:name="a">{row()}{row("id", "size")}{row(1, 2.5)}</table:table>'
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f"<office:document-content>{sheet}</office:document-content>")
+    table = read_table(tmp_path / "t.ods")
+    assert (table.cells.to_dict("list"), table.place(0)) == ({"id": ["1"], "size": ["2.5"]}, "row 3 of t.ods")
 
 
 def test_an_empty_workbook_is_refused(book):

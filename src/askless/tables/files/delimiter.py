@@ -61,9 +61,10 @@ def _support(rows: list[str], delimiter: str, source: str) -> int:
 
 def _is_mostly_values(rows: list[str]) -> bool:
     """Whether the spaces stand between numbers or dates, and not between the words of a text."""
-    cells = [cell for row in _last_rows(rows) for cell in row.split()[:_JUDGED_CELLS]]
-    if all(map(_DAY_AND_TIME.fullmatch, _last_rows(rows))):
+    last_rows = _last_rows(rows)
+    if sum(bool(_DAY_AND_TIME.fullmatch(row)) for row in last_rows) > len(last_rows) / 2:
         return False
+    cells = [cell for row in last_rows for cell in row.split()[:_JUDGED_CELLS]]
     values = [cell for cell in cells if is_value(cell) and ("," not in cell or _NUMBER_WITH_COMMA.fullmatch(cell))]
     return len(values) > len(cells) / 2
 
