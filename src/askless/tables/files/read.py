@@ -18,7 +18,6 @@ from askless.tables.files.atomic import AnyPath
 from askless.tables.files.csv import read_delimited, unescaped
 from askless.tables.files.decoding import decode
 from askless.tables.files.frames import copied_frame
-from askless.tables.files.frames import frame_from_arrow as frame_from_arrow
 from askless.tables.files.parquet import PARQUET_SIGNATURE, read_parquet
 from askless.tables.files.workbook_read import WORKBOOK_SIGNATURES, read_sheet, read_workbook
 from askless.tables.table import Reading, Table, distinct_names, name_key
