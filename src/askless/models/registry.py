@@ -20,8 +20,8 @@ class BuiltIn:
 
     Attributes:
         path: Where the class is, as "module:Class", from `askless.models` down.
-        version: Rises with any change that gives other probabilities on the same table, labels and seed. A study
-            stores it, and an audit or advice from another version is stale.
+        version: Rises with any change that gives other probabilities on the same table, labels and seed, beyond
+            a solver's tolerance. A study stores it, and an audit or advice from another version is stale.
     """
 
     path: str

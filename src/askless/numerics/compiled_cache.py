@@ -86,7 +86,8 @@ def _dependencies(function: Callable[..., Any]) -> dict[str, Any]:
         if isinstance(value, Number):
             found[name] = value
         elif isinstance(value, Dispatcher) and value.py_func.__globals__ is not function.__globals__:
-            found[name] = getattr(value._cache, "stamp", None)  # It has none if its folder is not writable.
+            callee_cache = value._cache  # type: ignore[attr-defined]
+            found[name] = getattr(callee_cache, "stamp", None)  # It has none if its folder is not writable.
     return found
 
 

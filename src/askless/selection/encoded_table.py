@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
 from askless.features import TableEncoder, describe_columns
+from askless.selection.copies import later_copies
 from askless.selection.fitting import code_labels
 from askless.tables import Table
-from askless.wording import listing
+from askless.wording import counted, listing
 
 MOST_ROWS = 5_000  # A longer table is sampled. Set by hand, to bound the time.
 ACTIVELY_CHOSEN = (
@@ -29,7 +30,7 @@ class EncodedTable:
         encode: Gives the features of other rows.
         origins: For each feature, the position of its column among `names`.
         feature_groups: The same, but columns that together hold an embedding count as one.
-        positions: Where the rows are in the user's table: all of them, or a uniform sample.
+        positions: Where the rows are in the user's table.
         remarks: Sentences on any rows and columns that were not used.
     """
 
@@ -83,6 +84,23 @@ class EncodedTable:
             remarks=remarks,
         )
 
+    def without_copies(self) -> EncodedTable:
+        """The same table, with each copied row once."""
+        copies = later_copies(self.features, self.origins, self.codes)
+        if not copies.any():
+            return self
+        remark = (
+            f"Left out: {counted(int(copies.sum()), 'row')} repeating an earlier row and its label exactly. "
+            "The figures are for new rows that are not such copies."
+        )
+        return replace(
+            self,
+            features=self.features[~copies],
+            codes=self.codes[~copies],
+            positions=self.positions[~copies],
+            remarks=[*self.remarks, remark],
+        )
 
-def _no_features(table: Any) -> np.ndarray:
-    return np.empty((len(table), 0))
+
+def _no_features(data: Any) -> np.ndarray:
+    return np.empty((len(data), 0))

@@ -47,7 +47,7 @@ class KernelClassifier(PoolClassifier):
         self._check_number("width", least=1e-3)
         self._check_number("noise", least=1e-6)
         _, self.centre_, scale = centre_columns(X if unlabelled is None else np.vstack([X, unlabelled]))
-        varying_columns = max(np.count_nonzero(scale), 1)
+        varying_columns = max(int(np.count_nonzero(scale)), 1)
         self.scale_ = scale / (self.width * np.sqrt(varying_columns))
         self._codes = codes
         self._targets = centred_one_hot(codes, n_classes)

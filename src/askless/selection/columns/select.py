@@ -92,7 +92,7 @@ def select_columns(
     """Forward selection that must beat the empty set, pay for its search, and outdo shuffled labels.
 
     Args:
-        X: Any table that askless reads, without the label column.
+        X: Any table that askless reads, without the label column. A copied row counts once.
         model: What judges a set of columns, given their encoded features: a scikit-learn classifier or a built-in's
             name. By default it is a logistic model that can curve each column and multiply pairs.
         kinds: The kinds of misjudged columns, such as {"zip": "category"}.
@@ -100,7 +100,7 @@ def select_columns(
         progress: Called as progress(task, done, total).
     """
     rng = np.random.default_rng(seed)
-    data = EncodedTable.of(read_table(X), y, kinds, rng)
+    data = EncodedTable.of(read_table(X), y, kinds, rng).without_copies()
     terms = Terms.of(data.features, data.origins)
     judge = None if model is None else as_model(model)
 

@@ -51,6 +51,7 @@ def compare_models(
         models: Names of built-in models, or scikit-learn classifiers by name. Each is given the encoded features.
         test: Other rows and their labels. Adds `training_error` and `test_error`.
         groups: A value for each row. Rows that share one, such as a patient's visits, are left out together.
+            Without groups, a copied row counts once.
         kinds: The kinds of misjudged columns, such as {"zip": "category"}.
         actively_chosen: Whether a strategy picked these rows, as in a study. Then they give ranks and no error.
         progress: Called as progress(task, done, total).
@@ -58,6 +59,8 @@ def compare_models(
     rng = np.random.default_rng(seed)
     table = read_table(X)
     data = EncodedTable.of(table, y, kinds, rng)
+    if groups is None:
+        data = data.without_copies()
     rows = GroupedRows(data.features, data.codes, _group_codes(groups, len(table))[data.positions])
     trial = Trial(rows, None if test is None else _read_test(data, *test), seed)
     named_models = _named_models(models, data.feature_groups, seed) if data.features.size else {}
