@@ -52,7 +52,8 @@ def trial(table: Path, seed: int, **options: object) -> list[float]:
 if __name__ == "__main__":
     arguments = parser(__doc__, seeds=3).parse_args()
     tables = [table for table in arguments.tables if table.stem not in HELD_OUT]
-    whole, lines = averaged(trial, tables, seeds_of(arguments)), []
+    whole = averaged(trial, tables, seeds_of(arguments))
+    lines = []
     for part, options in WITHOUT.items():
         curves = averaged(partial(trial, **options), tables, seeds_of(arguments))
         savings = {name: saving(whole[name], curves[name]) for name in whole}

@@ -42,7 +42,9 @@ from askless.models import (
 from askless.tables import TwoGaussians
 
 Row = dict[str, object]
-START, QUERIES, K = 8, 200, 7
+START = 8
+QUERIES = 200
+K = 7
 EVERY = 1 if "--whole" in sys.argv else 20  # A slow peer does one query, or one fold, in this many.
 PAIRS = {
     "neighbours": (NeighborsClassifier(K), KNeighborsClassifier(K)),
@@ -88,7 +90,9 @@ def peer_queries(X: np.ndarray, y: np.ndarray) -> dict[str, Callable[[np.ndarray
     from skactiveml.classifier import SklearnClassifier
     from skactiveml.pool import UncertaintySampling
 
-    rng, single, signs = np.random.default_rng(0), X.astype(np.float32), 2.0 * y - 1
+    rng = np.random.default_rng(0)
+    single = X.astype(np.float32)
+    signs = 2.0 * y - 1
     model = SklearnClassifier(KNeighborsClassifier(K), classes=[0, 1], random_state=0)
     strategy = UncertaintySampling(method="least_confident", random_state=0)
 
@@ -118,8 +122,11 @@ def peer_queries(X: np.ndarray, y: np.ndarray) -> dict[str, Callable[[np.ndarray
 
 def querying() -> Iterator[Row]:
     for shape in [(10_000, 2), (100_000, 20)]:
-        (X, y), job = sample(*shape), f"{QUERIES} queries, {shape[0]:,} × {shape[1]}"
-        order, ours, theirs = ask_askless(X, y), seconds(partial(ask_askless, X, y), warm_up=False), {}
+        X, y = sample(*shape)
+        job = f"{QUERIES} queries, {shape[0]:,} × {shape[1]}"
+        order = ask_askless(X, y)
+        ours = seconds(partial(ask_askless, X, y), warm_up=False)
+        theirs = {}
         with tempfile.TemporaryDirectory() as folder:
             on_disk = once(partial(ask_askless, X, y, Path(folder, "pool.study")))
         for peer, query in peer_queries(X, y).items():
@@ -163,7 +170,8 @@ def enumerated_evidence(X: np.ndarray, y: np.ndarray, noise: float = 0.1) -> flo
 
 def evidence() -> Iterator[Row]:
     X, y = sample(1000, 16)
-    ours, theirs = partial(askless.log_evidence, "vote", np.sign(X), y), partial(enumerated_evidence, np.sign(X), y)
+    ours = partial(askless.log_evidence, "vote", np.sign(X), y)
+    theirs = partial(enumerated_evidence, np.sign(X), y)
     assert abs(ours() - theirs()) < 1e-8
     yield row("Vote evidence, 1,000 × 16", "enumeration in NumPy", steady(ours), steady(theirs), 20)
 

@@ -27,7 +27,8 @@ import askless
 
 Problem = tuple[np.ndarray, np.ndarray, int]  # X, y, and how many of the first columns are real
 Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
-ROWS, COLUMNS = 100, 200
+ROWS = 100
+COLUMNS = 200
 NOISE = [(30, 10, 200), (30, 500, 60), (30, 5000, 20), (100, 200, 60), (200, 10, 200), (200, 5000, 20)]
 
 
@@ -54,7 +55,8 @@ def noise() -> None:
 
 def shifted(rng: np.random.Generator) -> Problem:
     """The classes are one standard deviation apart in each real column."""
-    X, y = rng.standard_normal((ROWS, COLUMNS)), rng.integers(2, size=ROWS)
+    X = rng.standard_normal((ROWS, COLUMNS))
+    y = rng.integers(2, size=ROWS)
     X[:, :3] += y[:, None]
     return X, y, 3
 
@@ -76,11 +78,13 @@ def shaped(rng: np.random.Generator, log_odds: Callable[..., np.ndarray], real: 
 def planted(table: Path) -> Callable[[np.random.Generator], Problem]:
     """The three columns of a real table that say most about its label, among shuffled copies of all of them."""
     frame = pd.read_csv(table).dropna()
-    labels, numbers = pd.factorize(frame.pop("label"))[0], frame.select_dtypes("number").to_numpy(dtype=float)
+    labels = pd.factorize(frame.pop("label"))[0]
+    numbers = frame.select_dtypes("number").to_numpy(dtype=float)
     real = np.argsort(-mutual_info_classif(numbers, labels, random_state=0))[:3]
 
     def problem(rng: np.random.Generator) -> Problem:
-        rows, others = rng.choice(len(frame), ROWS, replace=False), rng.integers(len(frame), size=(ROWS, COLUMNS - 3))
+        rows = rng.choice(len(frame), ROWS, replace=False)
+        others = rng.integers(len(frame), size=(ROWS, COLUMNS - 3))
         decoys = numbers[others, np.arange(COLUMNS - 3) % numbers.shape[1]]
         return np.hstack([numbers[rows][:, real], decoys]), labels[rows], 3
 
@@ -109,10 +113,12 @@ def ours(X: np.ndarray, y: np.ndarray) -> pd.Series:
 
 def race(methods: dict[str, Method], problems: dict[str, Callable[..., Problem]], runs: int) -> pd.DataFrame:
     """Shows each method's mean F1 for the real columns, which it sees in shuffled places. Gives askless's choices."""
-    scores, choices = [], []
+    scores = []
+    choices = []
     for (title, problem), seed in product(problems.items(), range(runs)):
         rng = np.random.default_rng(seed)
-        (X, y, real), order = problem(rng), rng.permutation(COLUMNS)
+        X, y, real = problem(rng)
+        order = rng.permutation(COLUMNS)
         luck = ours(X[:, order], y)
         chosen = {name: order[method(X[:, order], y)] for name, method in methods.items()}
         chosen["askless"] = order[luck.index.to_list()]

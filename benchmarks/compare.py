@@ -10,7 +10,8 @@ from race.running import parser, recorded
 import askless
 from askless.selection.luck import MOST_LUCK
 
-ROWS, TEST_ROWS = 60, 500
+ROWS = 60
+TEST_ROWS = 500
 MODELS = ["neighbors", "gaussian", "kernel", "logistic"]
 
 

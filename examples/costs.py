@@ -19,13 +19,16 @@ COSTS = {
 def main(rows: int = 1_000_000) -> pd.DataFrame:
     for p in (0.74, 0.75, 0.76):
         print(f"A wrong 1 costs 3, and p(1|x) = {p}: decide", *COSTS["a wrong 1 costs 3"].decide([1 - p, p], [0, 1]))
-    three, p = Costs.miss({"c": 20}), [0.6, 0.3, 0.1]
+    three = Costs.miss({"c": 20})
+    p = [0.6, 0.3, 0.1]
     print(f"Missing c costs 20, and p = {p}: expect", *three.expected(p, "abc"), "and decide", *three.decide(p, "abc"))
 
     X, y = PROBLEM.sample(rows)
-    posterior, thresholds = PROBLEM.posterior(X), np.linspace(0.05, 0.975, 38)
+    posterior = PROBLEM.posterior(X)
+    thresholds = np.linspace(0.05, 0.975, 38)
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    ax, results = axes(figure.subplots()), {}
+    ax = axes(figure.subplots())
+    results = {}
     for index, (name, costs) in enumerate(COSTS.items()):
         matrix = costs.matrix([0, 1])
         paid = np.array([matrix[(posterior >= threshold).astype(int), y].mean() for threshold in thresholds])

@@ -23,9 +23,12 @@ def main(repeats: int = 100) -> tuple[pd.DataFrame, pd.DataFrame]:
         values = [log_evidence(FeatureVoteClassifier(noise), SIX_ROWS[:, :size], SIX_LABELS) for size in (1, 2, 3)]
         print(f"Six rows, noise {noise}:", *(f"{value:.6f}" for value in values))
 
-    figure, curves, choices = Figure(figsize=(8, 3.2), layout="constrained"), {}, {}
+    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    curves = {}
+    choices = {}
     for ax, noise in zip(figure.subplots(1, 2), (0.1, 0.4), strict=True):
-        model, means = FeatureVoteClassifier(noise), {}
+        model = FeatureVoteClassifier(noise)
+        means = {}
         for name, planted in [("pure noise", False), ("column 2 is the label", True)]:
             tables = [table(planted, seed) for seed in range(repeats)]
             means[name] = np.mean([[log_evidence(model, X[:, :size], y) for size in range(11)] for X, y in tables], 0)
@@ -40,7 +43,8 @@ def main(repeats: int = 100) -> tuple[pd.DataFrame, pd.DataFrame]:
             }
         plot_evidence(means, ax).set_title(f"Label noise {noise}")
 
-    evidence, found = pd.DataFrame(curves).T, pd.DataFrame(choices).T
+    evidence = pd.DataFrame(curves).T
+    found = pd.DataFrame(choices).T
     print(f"\nMean log evidence of the first 0, 1, 2, 3 and 10 columns:\n{evidence[[0, 1, 2, 3, 10]].round(1)}")
     print(f"\nHow often forward selection finds something:\n{found.to_string(float_format='{:.0%}'.format)}")
     figure.savefig("evidence.png", dpi=90)

@@ -25,7 +25,9 @@ def quadratic_size(model: GaussianClassifier | LogisticClassifier) -> float:
 
 
 def main(repeats: int = 200) -> pd.DataFrame:
-    results, differences, box = [], [], grid([-6, -6], [6, 6], points=60)
+    results = []
+    differences = []
+    box = grid([-6, -6], [6, 6], points=60)
     for seed in range(repeats):
         X_test, y_test = PROBLEM.sample(10_000, seed=10**6 + seed)
         for rows in (10, 100, 1000, 10_000):
@@ -35,7 +37,8 @@ def main(repeats: int = 200) -> pd.DataFrame:
                 errors = {"training": np.mean(model.predict(X) != y), "test": np.mean(model.predict(X_test) != y_test)}
                 results.append({"model": name, "rows": rows, **errors, "quadratic": quadratic_size(model)})
             if rows == 100:
-                one, other = MODELS["Gaussian"], MODELS["quadratic logistic"]
+                one = MODELS["Gaussian"]
+                other = MODELS["quadratic logistic"]
                 differences.append([np.mean(one.predict(where) != other.predict(where)) for where in (box, X_test)])
 
     columns = {"training": "mean", "test": "mean", "quadratic": "median"}

@@ -11,7 +11,9 @@ from askless.plots.style import axes, colour
 from askless.selection.luck import shuffle_test
 from askless.tables import TwoGaussians
 
-PROBLEM, ROWS, SIGNS = TwoGaussians(), 20, [-1, 1]
+PROBLEM = TwoGaussians()
+ROWS = 20
+SIGNS = [-1, 1]
 
 
 def estimates(seed: int) -> dict[str, float]:
@@ -31,10 +33,12 @@ def training_error(X: np.ndarray, y: np.ndarray) -> float:
 
 
 def lucky_column(rng: np.random.Generator) -> None:
-    X, y = rng.choice(SIGNS, size=(ROWS, 2000)), rng.permutation(np.resize(SIGNS, ROWS))
+    X = rng.choice(SIGNS, size=(ROWS, 2000))
+    y = rng.permutation(np.resize(SIGNS, ROWS))
     model = SingleFeatureClassifier(noise=0)
     column = X[:, [np.abs(model.fit(X, y).coef_).argmax()]]
-    error, held_out = training_error(column, y), leave_one_out(model, column, y)
+    error = training_error(column, y)
+    held_out = leave_one_out(model, column, y)
     squared = np.mean((held_out @ SIGNS - y) ** 2)
     print(f"\nThe best of 2,000 columns of noise has a training error of {error:.0%}.")
     print(f"Leave-one-out on it: 0/1 loss {mean_loss(y, held_out, SIGNS):.2f}, squared loss in ±1 {squared:.2f}.")
@@ -48,7 +52,8 @@ def main(repeats: int = 2000) -> tuple[pd.DataFrame, pd.DataFrame]:
     spread = errors.agg(["mean", "var", "sem"]).T
     print(spread.round(4).to_string())
 
-    rng, results = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    results = []
     lucky_column(rng)
     # Under 10% of 6 rows is a perfect fit, which one column has with probability 2^(1 - n).
     for rows, error, columns in [(6, 0.1, 1), (ROWS, 0.2, 1), (ROWS, 0.2, 30), (ROWS, 0.2, 269), (ROWS, 0.2, 1000)]:

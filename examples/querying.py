@@ -9,8 +9,10 @@ from askless.models import NeighborsClassifier
 from askless.plots import plot_chosen, plot_spread
 from askless.tables import TwoGaussians, grid
 
-PROBLEM, START = TwoGaussians(), 8
-WIDE, NARROW = grid([-4, -4], [4, 4], points=30), grid([-2, -2], [2, 2], points=30)
+PROBLEM = TwoGaussians()
+START = 8
+WIDE = grid([-4, -4], [4, 4], points=30)
+NARROW = grid([-2, -2], [2, 2], points=30)
 # Each run's strategy, its pool (None for 900 rows drawn from the problem), and its number of questions.
 RUNS = {
     "least confident, 50, grid ±4": ("least-confident", WIDE, 50),
@@ -35,7 +37,8 @@ def ask(strategy: str, pool: np.ndarray | None, questions: int, seed: int) -> tu
 
 
 def score(X: np.ndarray, y: np.ndarray, seed: int) -> dict[str, float]:
-    model, test = NeighborsClassifier(k=7).fit(X, y), PROBLEM.sample(10_000, seed=10**6 + seed)
+    model = NeighborsClassifier(k=7).fit(X, y)
+    test = PROBLEM.sample(10_000, seed=10**6 + seed)
     far = np.minimum(np.linalg.norm(X[START:] - 1, axis=1), np.linalg.norm(X[START:] + 1, axis=1)) > 3
     return {"test": 1 - model.score(*test), "training": 1 - model.score(X, y), "far from the data": far.mean()}
 
@@ -43,7 +46,8 @@ def score(X: np.ndarray, y: np.ndarray, seed: int) -> dict[str, float]:
 def main(repeats: int = 100) -> pd.DataFrame:
     figure = Figure(figsize=(8, 6.8), layout="constrained")
     top, bottom = figure.subfigures(2, 1, height_ratios=[5, 3])
-    panels, results = dict(zip(PICTURED, top.subplots(1, 2), strict=True)), []
+    panels = dict(zip(PICTURED, top.subplots(1, 2), strict=True))
+    results = []
     for seed in range(repeats):
         results.append({"run": "100 random labels", **score(*PROBLEM.sample(100, seed), seed)})
         for name, run in RUNS.items():

@@ -75,7 +75,8 @@ def _is_intact(path: str) -> bool:
         stored = Path(path).read_bytes()
     except OSError:
         return False
-    contents, checksum = stored[:-_CHECKSUM_BYTES], stored[-_CHECKSUM_BYTES:]
+    contents = stored[:-_CHECKSUM_BYTES]
+    checksum = stored[-_CHECKSUM_BYTES:]
     return hashlib.sha256(contents).digest() == checksum
 
 

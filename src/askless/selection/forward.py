@@ -111,7 +111,7 @@ def forward_selection(
     luck = None
     if shuffles:
         rng = np.random.default_rng(seed)
-        enough = max(5, shuffles // 10)  # Matches that put the luck at twice the limit or more.
+        enough = max(5, shuffles // 10)  # Matches that put the luck well over the limit.
         observed = gain_over_none(path)
         luck = shuffle_test(search, codes, observed, rng, shuffles=shuffles, enough=enough, score=gain_over_none).luck
         if luck > MOST_LUCK and not size:
