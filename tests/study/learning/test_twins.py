@@ -49,7 +49,7 @@ def test_copies_are_found_on_every_path(start, copied, way, monkeypatch):
     if way == "features not kept":
         monkeypatch.setattr(features, "_KEPT_CELLS", 0)
     elif way == "own encoder":
-        table, options = table[["income", "debt"]].fillna(0), {"encoder": StandardScaler()}
+        table, options = table[["income"]], {"encoder": StandardScaler()}
     elif way == "one text":
         texts = [f"parcel {row % 200} was sent by route {row % 200 % 7}" for row in table.index]
         table, options = pd.DataFrame({"note": texts}), {"kinds": {"note": "text"}}

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.features import Column, read_values
+from askless.features import Column
 from askless.study.pool.copies import Likeness, value_keys
 from askless.study.pool.pool import Pool
 from askless.study.store.settings import CUSTOM, Settings
@@ -51,9 +51,7 @@ class RowKeys:
     @cached_property
     def likeness(self) -> Likeness:
         """How likely two equal rows of this pool are to be copies, going by the cells alone."""
-        values = self.pool.gather(
-            self.sample, lambda number, rows: read_values(self._parts[number].table.take(rows), self.compared)
-        )
+        values = self.pool.values(self.sample, self.columns)
         return Likeness.of(values, [column.is_multidimensional for column in self.columns])
 
     def _read_keys(self, part_number: int, rows: np.ndarray) -> np.ndarray:
