@@ -94,7 +94,7 @@ def test_rows_that_only_encode_alike_are_no_copies(start):
     common = [f"{word} service today" for word in ("fine", "poor")] * 100
     study = start(pd.DataFrame({"note": [*common, "zebra", "quartz"]}), kinds={"note": "text"})
     study.tell({0: "good", 1: "bad", 2: "good", 4: "good", 200: "bad"})
-    assert np.array_equal(*study._workspace.fits.features(study._training()).at(np.array([200, 201])))
+    assert np.array_equal(*study._workspace.fits.features(study._workspace.current_training()).at(np.array([200, 201])))
     assert study.predict()["p_bad"][201] < 0.9
     other, copy = study.predict(pd.DataFrame({"note": ["quartz", "Zebra "]}))["p_bad"]
     assert other < 0.9 < copy
@@ -130,7 +130,7 @@ def test_copy_groups_join_copies_and_not_coincidences(start, copied):
     for (table, labels), groups in ((copied, 200), (coarse(levels=10), 1000)):
         study = start(table)
         study.tell(labels[:50])
-        found = study._workspace.fits.copy_groups(study._training(), np.arange(1000, 2000))
+        found = study._workspace.fits.copy_groups(study._workspace.current_training(), np.arange(1000, 2000))
         assert len(set(found)) == groups
         assert table[1000:2000].groupby(found).nunique().max(axis=None) == 1
 
