@@ -86,3 +86,15 @@ def test_decisions_equal_a_plain_search_in_any_class_order(seed):
 def test_bad_costs_are_refused_with_the_cause(make, message):
     with pytest.raises(AsklessError, match=message):
         make()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_new_class_is_never_the_cheap_way_out(seed):
+    rng, names = np.random.default_rng(seed), list("abcd")
+    matrix = rng.lognormal(5, 2, (4, 4)) * (1 - np.eye(4))
+    costs = Costs.from_matrix(matrix, names, rows="predicted").extended(names, ["e", "f"])
+    extended = costs.matrix([*names, "e", "f"])
+    assert np.array_equal(extended[:4, :4], matrix)
+    assert matrix.max(axis=0).min() <= extended[0, 4] <= matrix.max()
+    probabilities = np.pad(rng.dirichlet(np.ones(4), 200), [(0, 0), (0, 2)])
+    assert set(costs.decide(probabilities, [*names, "e", "f"])) <= set(names)

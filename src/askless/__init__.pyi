@@ -1,3 +1,4 @@
+from . import goals as goals
 from . import models as models
 from .costs import Costs as Costs
 from .errors import AsklessError as AsklessError

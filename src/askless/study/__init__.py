@@ -1,4 +1,4 @@
-"""The study: the loop of asking and telling, its store, and running its blocks here or on a cluster."""
+"""The study: the loop of asking and telling, and the store, state, pool and learning that it works with."""
 
 import lazy_loader
 

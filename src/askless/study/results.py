@@ -26,12 +26,12 @@ class ConflictError(AsklessError):
 
 @dataclass(frozen=True)
 class Step:
-    """What one `tell` or `skip` did, or what `undo` took back.
+    """What one `tell` or `skip` did, or what `undo` took back or would.
 
     Attributes:
         told: The labels, by id.
         skipped: The ids set aside.
-        corrected: For those of `told` that had another label before, that label.
+        corrected: For each row of `told` that had another label before, that label.
         unchanged: Ids left as they were: answered so already or, for `undo`, changed since by another asker.
         changes: For an `add` or a change of the classes, a phrase for each thing that it did.
         number: The study's revision that the step made. None if it changed nothing.

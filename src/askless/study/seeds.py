@@ -8,6 +8,8 @@ import numpy as np
 
 
 class Purpose(IntEnum):
+    """Each use of chance has its own stream. The numbers are part of the seed, so they never change."""
+
     SAMPLE = 1
     QUESTIONS = 2
     AUDIT = 3
@@ -24,4 +26,5 @@ def sample_except(rows: int, taken: np.ndarray, size: int, rng: np.random.Genera
     """
     free = rows - len(taken)
     ranks = np.arange(free) if free <= size else np.sort(rng.choice(free, size, replace=False, shuffle=False))
+    # A free row's position is its rank plus the number of taken rows before it.
     return ranks + np.searchsorted(taken - np.arange(len(taken)), ranks, side="right")

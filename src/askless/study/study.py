@@ -44,7 +44,7 @@ from askless.study.pool import intake
 from askless.study.pool.features import fixed_sample
 from askless.study.results import AuditProgress, Overview, Status, Step
 from askless.study.store import database
-from askless.study.store.class_changes import ClassChanges
+from askless.study.store.class_changes import ClassEdits
 from askless.study.store.recipes import Recipes
 from askless.study.store.settings import Settings
 from askless.study.store.store import Store
@@ -281,7 +281,7 @@ class Study:
             text_model: "none" goes back to words alone.
             asker: Who can undo the changes to the classes.
         """
-        classes = ClassChanges(
+        classes = ClassEdits(
             rename=rename_classes or {},
             add=as_list(add_classes),
             merge=merge_classes or {},
@@ -289,7 +289,7 @@ class Study:
             descriptions=descriptions or {},
         )
         ignored = None if ignore is None else as_list(ignore)
-        changes = settings.Changes(classes, costs, price, clear_price, goal, ignored, kinds, text_model)
+        changes = settings.SettingEdits(classes, costs, price, clear_price, goal, ignored, kinds, text_model)
         self.remarks[:] = settings.change(self._workspace, changes, str(asker))
 
     def add_class(self, name: Any, *, asker: str = "") -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    """It only holds the parts: each does its own job.
+    """The store, and the caches that go by its steps.
 
     Args:
         moved: Where the user says that a Parquet pool now is.

@@ -28,7 +28,7 @@ class Preparation(NamedTuple):
 
     Attributes:
         moment: What `_moment` gave for the state that it was worked out from.
-        plan: That of a new audit, if one is needed and there are decisions to audit.
+        plan: The plan of a new audit, if one is needed and there are decisions to audit.
     """
 
     moment: tuple[int, int, bool]

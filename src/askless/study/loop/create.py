@@ -20,7 +20,7 @@ from askless.study.pool import checks, intake, label_column
 from askless.study.pool.columns import with_columns, with_text_model
 from askless.study.pool.parts import AnyTable, Part, header_of
 from askless.study.pool.pool import Pool
-from askless.study.store.class_changes import ClassChanges
+from askless.study.store.class_changes import ClassEdits
 from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
 from askless.study.store.settings import Settings
@@ -128,4 +128,4 @@ def _classes(options: Options, part: Part, labels: pd.Series | None) -> Classes:
         names = [] if labels is None else label_column.own_classes(part, labels)
     elif isinstance(names, set | frozenset):
         names = sorted(names, key=str)  # A set's order differs from one run to the next.
-    return ClassChanges(descriptions=options.descriptions).applied(Classes([*names, *options.add_classes]))
+    return ClassEdits(descriptions=options.descriptions).applied(Classes([*names, *options.add_classes]))

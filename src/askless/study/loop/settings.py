@@ -13,7 +13,7 @@ from askless.goals import Goal
 from askless.study.learning.plugins import check_class_count
 from askless.study.pool.columns import with_columns, with_text_model
 from askless.study.state.state import State
-from askless.study.store.class_changes import ClassChanges, cost_remarks, with_classes
+from askless.study.store.class_changes import ClassEdits, cost_remarks, with_classes
 from askless.study.store.classes import Classes
 from askless.study.store.codec import encode_settings
 from askless.study.store.records import Entry
@@ -25,10 +25,10 @@ from askless.wording import counted
 
 
 @dataclass(frozen=True)
-class Changes:
+class SettingEdits:
     """The arguments of `Study.set`. None leaves a setting as it is."""
 
-    classes: ClassChanges
+    classes: ClassEdits
     costs: Costs | None
     price: float | None
     clear_price: bool
@@ -38,7 +38,7 @@ class Changes:
     text_model: AnyPath | None
 
 
-def change(workspace: Workspace, changes: Changes, asker: str) -> list[str]:
+def change(workspace: Workspace, changes: SettingEdits, asker: str) -> list[str]:
     """Make all the changes or none, and return remarks for the user."""
 
     def prepare() -> tuple[int, Settings, Settings]:
@@ -83,7 +83,7 @@ def name_beside_columns(state: State, name: str) -> str:
     return own_name(name, [settings.id_name, *(column for column in columns if name_key(column) not in hidden)])
 
 
-def _changed(workspace: Workspace, settings: Settings, changes: Changes) -> Settings:
+def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits) -> Settings:
     """This may read the table or load a sentence model, so it runs with the store unlocked."""
     classes = changes.classes.applied(settings.classes)
     settings = with_classes(settings, classes, changes.costs)

@@ -31,7 +31,7 @@ def labelled_at(vote: Vote | None) -> int:
     return vote.step if vote and vote.answer.class_id is not None else 0
 
 
-class Answers:
+class AnswerState:
     """Rows go by their position in the pool.
 
     Attributes:

@@ -20,8 +20,8 @@ class AuditState:
     Attributes:
         stored_plan: The plan, by class id.
         step: The step that began it.
-        class_ids: The classes then.
-        basis: The state's then.
+        class_ids: The classes that were present at that step.
+        basis: The tables and the settings that the decisions rested on.
         drawn: How many places of the queue have been drawn.
         rows: The rows in those places, in order and each once.
         changed: Each other row whose label has changed since, with the step that gave the label it had (0 for none).

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.study.state.answers import Answers, labelled_at
+from askless.study.state.answers import AnswerState, labelled_at
 from askless.study.state.audits import Audits, AuditState
 from askless.study.state.questions import FROM_ASK, Questions
 from askless.study.store.records import Answer, Entry, Origin, Question, Recipe
@@ -27,7 +27,7 @@ class State:
     """Rows go by their position in the pool, and classes by their code.
 
     Attributes:
-        recipe: The one that this process runs.
+        recipe: The recipe of the model, strategy and encoder that this process runs.
         origins: The tables of the pool, by the step that brought each.
         labels: Each labelled row's class, oldest first.
         standings: The vote that stands on each labelled or skipped row.
@@ -50,7 +50,7 @@ class State:
         self.entries: list[Entry] = []
         self.origins: dict[int, Origin] = {}
         self.rows = 0
-        self.answers = Answers()
+        self.answers = AnswerState()
         self.labels = self.answers.labels
         self.standings = self.answers.standings
         self.questions = Questions(self.standings)

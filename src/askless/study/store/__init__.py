@@ -1,1 +1,1 @@
-"""What a study keeps in its file, and the state that follows from it."""
+"""What a study keeps in its file, and how it is written and read."""

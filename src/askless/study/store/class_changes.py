@@ -14,7 +14,7 @@ from askless.wording import listing, rounded
 
 
 @dataclass(frozen=True)
-class ClassChanges:
+class ClassEdits:
     """What one call changes, in the order in which it is done. So all but `rename` go by the new names."""
 
     rename: Mapping[Any, Any] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from askless.tables import replacing
 
 APPLICATION_ID = int.from_bytes(b"ASKL")
 FORMAT = 2
-PATIENCE = 60  # seconds to wait for another writer
+PATIENCE = 60  # Seconds to wait for another writer. A judgement, not tuned.
 
 # docs/format.md describes these.
 SCHEMA = """

@@ -13,7 +13,7 @@ from askless.study.store.recipes import Recipes, with_digests
 
 
 class Replica:
-    """It begins before the first step.
+    """The state that has been replayed so far, and how far that is. A new replica has read no step yet.
 
     Attributes:
         write: The last write that the state includes.

@@ -74,7 +74,7 @@ class Settings:
 
     @cached_property
     def basis(self) -> tuple[Any, ...]:
-        """Equal for settings that lead to the same decisions."""
+        """All in the settings that decisions rest on. It is equal for settings that lead to the same ones."""
         columns = [column.recipe for column in self.used]
         return self.classes.layout, self.matrix.tobytes(), columns, self.goal
 
