@@ -233,8 +233,8 @@ class Study:
     def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
 
-        `oracle(rows)` returns or yields their labels, in order or by id. None skips a row. Every answer that it has
-        given is kept, also after an exception or Ctrl-C.
+        `oracle(rows)` returns their labels, in order or by id, or yields them in order. None skips a row. Every answer
+        that it has given is kept, also after an exception or Ctrl-C.
         """
         return run(self._workspace, oracle, budget, batch)
 

@@ -1,6 +1,7 @@
 """An audit is about one model: another version, other members or other parameters make it stale."""
 
 import functools
+import logging
 import os
 import subprocess
 import sys
@@ -8,8 +9,11 @@ import threading
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import loguniform
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
@@ -114,6 +118,11 @@ def settings():
         functools.partial(round, ndigits=1),
         functools.partial(round, ndigits=2),
         FunctionTransformer(np.sqrt),
+        RandomizedSearchCV(LogisticRegression(), {"C": loguniform(0.1, 10)}),
+        RandomizedSearchCV(LogisticRegression(), {"C": loguniform(0.1, 20)}),
+        pd.DataFrame({"tags": [["a"], ["b", "c"]]}),
+        functools.reduce(lambda inner, _: [inner, inner], range(2000), []),
+        logging.getLogger("model"),
         threading.Lock(),
         object(),
         loop,

@@ -6,6 +6,7 @@ import functools
 import hashlib
 import inspect
 import json
+import logging
 import re
 from collections.abc import Mapping
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -19,6 +20,8 @@ from askless.study.store.records import Recipe
 from askless.study.store.settings import CUSTOM, Settings
 
 _WITHOUT_EFFECT = ("n_jobs", "verbose")  # parameters that change no result
+_DEEPEST = 50  # Levels of nesting that are looked at: more than pipelines have, and well within Python's stack.
+_GLOBAL_GENERATOR = np.random.mtrand._rand
 _ADDRESS = re.compile(r"<[\w.<>]+ object| at 0x[0-9a-fA-F]+")  # what a default repr has of the module and the memory
 
 
@@ -67,9 +70,8 @@ def with_digests(stored: Mapping[int, Recipe], running: Recipe) -> dict[int, Rec
 
 def _describe_object(choice: Any) -> dict[str, Any]:
     description = _Description()
-    text = json.dumps(description.of(choice))
     return {
-        "digest": hashlib.sha256(text.encode()).hexdigest()[:16],
+        "digest": description.of(choice)[:16],
         "built_in": [{"model": name} for name in sorted(description.built_in)],
     }
 
@@ -83,20 +85,24 @@ class _Description:
 
     def __init__(self) -> None:
         self.built_in: set[str] = set()
-        self._enclosing: set[int] = set()
+        self._described: dict[int, tuple[Any, str]] = {}  # Holding each object keeps its id from being reused.
+        self._depth = 0
 
     def of(self, value: Any) -> Any:
+        """A number or a text as it is, and anything else as a hash."""
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, str | int | float | None):
             return value
-        if id(value) in self._enclosing:
-            return "itself"
-        self._enclosing.add(id(value))
-        try:
-            return [type(value).__name__, self._contents(value)]
-        finally:
-            self._enclosing.remove(id(value))
+        if id(value) not in self._described:
+            kind = type(value).__name__
+            self._described[id(value)] = value, kind  # This is what an object that contains itself finds.
+            if self._depth < _DEEPEST:
+                self._depth += 1
+                text = json.dumps([kind, self._contents(value)])
+                self._depth -= 1
+                self._described[id(value)] = value, hashlib.sha256(text.encode()).hexdigest()
+        return self._described[id(value)][1]
 
     def _contents(self, value: Any) -> Any:
         match value:
@@ -109,8 +115,12 @@ class _Description:
             case list() | tuple():
                 return [self.of(item) for item in value]
             case np.ndarray() | pd.Series() | pd.Index() | pd.DataFrame():
-                hashes = pd.util.hash_array(np.asarray(value).ravel())
-                return [value.shape, hashlib.sha256(hashes.tobytes()).hexdigest()]
+                array = np.asarray(value)
+                if array.dtype.hasobject:
+                    return self.of(array.tolist())
+                return [array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
+            case logging.Logger():
+                return value.name
             case functools.partial():
                 return self.of([value.func, value.args, value.keywords])
             case MethodType():
@@ -121,7 +131,8 @@ class _Description:
             case CodeType():
                 return self.of([value.co_code, value.co_consts, value.co_names])
             case np.random.RandomState():
-                return self.of(value.get_state())
+                # SciPy's distributions hold NumPy's global generator, whose state is no parameter of theirs.
+                return None if value is _GLOBAL_GENERATOR else self.of(value.get_state())
         is_compiled_function = callable(value) and hasattr(value, "__name__")
         return value.__name__ if is_compiled_function else self._parameters(value)
 
