@@ -104,3 +104,12 @@ def test_a_built_in_models_failure_does_not_blame_the_labels(start, truth, monke
     study.tell(truth[:30])
     with pytest.raises(AsklessError, match=r"Ran out of input\.$"):
         study.predict()
+
+
+def test_a_model_too_large_for_its_own_leave_one_out_still_finds_a_slip(start):
+    X, y = make_blobs(240, n_features=160, centers=40, random_state=0)
+    study = start(X, classes=list(range(40)))
+    study.tell(dict(enumerate(y.tolist())) | {0: int(y[0] + 1) % 40})
+    with pytest.raises(AsklessError, match="weights"):
+        study.classifier().model_.leave_one_out()
+    assert study.doubts().index[0] == 0

@@ -12,7 +12,10 @@ import numpy as np
 
 from askless.errors import AsklessError
 from askless.models.probabilities import class_probabilities
+from askless.numerics.rows import stratified_folds
 from askless.wording import counted
+
+_FOLDS = 10  # The usual number.
 
 
 class ModelError(AsklessError):
@@ -128,9 +131,14 @@ class ModelAdapter:
         if self.abilities.has_held_out:
             return self._classifier.held_out_
         with self._reporting("leave each label out in turn"):
-            if self.abilities.has_leave_one_out:
+            if not self.abilities.has_leave_one_out:
+                return leave_one_out(self.estimator, features, self._targets(codes))
+            try:
                 return self.estimator.leave_one_out()
-            return leave_one_out(self.estimator, features, self._targets(codes))
+            except AsklessError:
+                # The model is too large for its shortcut, and so for a fit for each row. Folds hold rows out as well.
+                folds = stratified_folds(codes, np.random.default_rng(0), _FOLDS)
+                return leave_one_out(self.estimator, features, self._targets(codes), groups=folds)
 
     def track(self, features: np.ndarray, n_classes: int) -> Any:
         """An object whose `update(rows, codes)` gives the probabilities of all `features` under those labels."""

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from askless.numerics.rows import stratified_folds
 from askless.study.learning.fit_cache import TooFewLabels
 from askless.study.learning.fitted import Fitted
 from askless.study.learning.training_set import TrainingSet
@@ -67,7 +68,7 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
     chosen = np.sort(rng.permutation(_distinct_labels(features, training))[:_MOST_LABELS])
     trials = max(_PREDICTED_ROWS // n_bundles, _FEWEST_TRIALS)
     repeats = int(np.clip(trials // len(chosen), 1, _MOST_REPEATS))
-    folds = _folds(training.codes[chosen], rng)
+    folds = stratified_folds(training.codes[chosen], rng, _FOLDS)
     rises = [np.empty((0, n_bundles))]
     for fold in np.unique(folds):
         rest = training.subset(chosen[folds != fold])
@@ -100,11 +101,6 @@ def _distinct_labels(features: Features, training: TrainingSet) -> np.ndarray:
     if features.keys.likeness.copy_share < LEAST_TRUST:
         return np.arange(len(training.rows))
     return EqualRows.among(features.keys.at(training.rows)).firsts
-
-
-def _folds(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each row's fold. Each class is dealt out evenly."""
-    return np.argsort(np.lexsort((rng.random(len(codes)), codes))) % _FOLDS
 
 
 def _rises(
