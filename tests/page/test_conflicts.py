@@ -1,5 +1,8 @@
 """The page never shows as saved what the study does not hold, and its undo acts on what it shows as last."""
 
+import re
+
+import numpy as np
 from browsing import Tab
 from playwright.sync_api import expect
 
@@ -156,3 +159,30 @@ def test_use_mine_replaces_only_the_label_that_its_notice_names(visit):
     tab.button("Use mine").click()
     expect(tab["#notices"]).to_contain_text("labelled “unsure” meanwhile")
     assert study.labels()[row] == "unsure"
+
+
+def test_whatever_happens_the_page_comes_to_list_as_saved_only_what_the_study_holds(visit):
+    study, tab = visit(classes=["good", "bad", "unsure"], strategy="random")
+    rng = np.random.default_rng(0)
+    for turn in range(30):
+        match rng.choice(["key", "key", "key", "rival", "rival on the last", "rename"]):
+            case "key":
+                tab.press(str(rng.choice(list("123su"))))
+            case "rival":
+                study.tell({int(tab.row()): rng.choice(study.classes)})
+            case "rival on the last" if len(study.labels()):
+                study.tell({study.labels().index[-1]: rng.choice(study.classes)})
+            case "rename":
+                study.rename_class(rng.choice(study.classes), f"name {turn}")
+    for _ in range(3):
+        tab.press("1")
+    expect(tab["#recent .progress"].filter(has_text="Saving")).to_have_count(0)
+    study.rename_class(study.classes[2], "last")  # Once the page shows this, it has caught up with all the rest.
+    expect(tab[".choice"].last).to_have_text("3last")
+
+    saved = [re.fullmatch(r"Row (\d+) (.+)Saved", text) for text in tab["#recent li"].all_text_contents()]
+    listed = {int(match[1]): match[2] for match in saved if match}
+    assert listed
+    assert listed == study.labels()[list(listed)].to_dict()
+    counts = study.labels().value_counts()
+    expect(tab["#counts li"]).to_have_text([f"{name}{counts.get(name, 0)}" for name in study.classes])

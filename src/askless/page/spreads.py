@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-BINS = 24  # chosen by eye, for a histogram of about 200 pixels
+BINS = 24  # for a histogram about 200 pixels wide; not tuned
 TAIL = 0.005  # the share of rows at each end that joins the last bar, so that one outlier cannot flatten the rest
 _AXIS_DIGITS = range(3, 7)  # significant digits; more would not fit under a histogram
 _LARGEST_EXACT_INTEGER = 2**53

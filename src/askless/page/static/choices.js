@@ -7,7 +7,7 @@ import { chip } from "./marks.js";
 import { answer } from "./queue.js";
 import { isOnline, on, state } from "./state.js";
 
-const SURPRISE = 700; // milliseconds to notice that the row or the classes were replaced; chosen by feel
+const SURPRISE = 700; // milliseconds to notice that the row or the classes were replaced; not measured
 const FLASH = { offset: 0, backgroundColor: "var(--accent-wash)", borderColor: "var(--accent)" };
 const FLASH_TIME = 350; // milliseconds
 

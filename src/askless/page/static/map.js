@@ -6,7 +6,7 @@ import { get } from "./server.js";
 import { classOf } from "./state.js";
 import { followStudy } from "./summary.js";
 
-// Sizes are in the units of the map's viewBox, and were chosen by eye.
+// Sizes are in the units of the map's viewBox.
 const MARGIN = 10;
 const CROWDED = 200; // points, past which they are drawn small
 const RADIUS = { crowded: 1.6, sparse: 2.6, extraIfTold: 1.6 };
