@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.distance import cdist
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesClassifier
 
@@ -135,5 +135,15 @@ def test_blend_weights_equal_a_general_optimiser():
 def test_blend_trusts_the_member_that_predicts_whatever_its_scale():
     codes = np.arange(300) % 2
     good, useless = normal(300, 2) + 2 * np.eye(2)[codes], normal(300, 2, seed=1)
-    blend = Blend([good / 1000, useless * 1000], codes)
-    assert (blend.probabilities([good / 1000, useless * 1000]).argmax(axis=1) == good.argmax(axis=1)).mean() > 0.97
+    blend = Blend([good / 1000, useless * 1000], codes, np.arange(300))
+    assert (blend.scores([good / 1000, useless * 1000]).argmax(axis=1) == good.argmax(axis=1)).mean() > 0.97
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_weights_converge_with_many_classes_and_peaked_scores(seed):
+    rng = np.random.default_rng(seed)
+    codes = rng.integers(150, size=200)
+    guesses = np.where(rng.random(200) < 0.3, codes, rng.integers(150, size=200))
+    terms = 12 * np.eye(150)[guesses].T[None]
+    (weight,) = fit_weights(terms, codes, np.ones(1), np.eye(1))
+    assert softmax(weight * terms[0], axis=0).max(axis=0).mean() == pytest.approx(np.mean(guesses == codes), abs=0.02)

@@ -1,4 +1,4 @@
-"""Joining the scores of several models into one set of probabilities."""
+"""Joining the scores of several models into one set of log odds."""
 
 from __future__ import annotations
 
@@ -8,45 +8,60 @@ import numpy as np
 
 from askless.numerics.softmax import softmax_in_place
 
-_SPREAD = 0.2  # The prior standard deviation of one member's weight.
-_TOGETHER = 0.7  # That of their sum.
-_LEAN = 0.3  # That of the lean toward a class.
+# Prior standard deviations, set by hand with the default model. No sweep is recorded.
+_WEIGHT_DEVIATION = 0.2  # Of one member's weight.
+_TOTAL_DEVIATION = 0.7  # Of the sum of the weights.
+_INTERCEPT_DEVIATION = 0.3  # Of a class's intercept.
+_LEAST_FACTOR = 0.1  # Of scores whose root mean square is 1, so that no member is turned upside down.
+_LEAST_WEIGHT = 1e-3  # So that the weights have a sum to be shares of.
+_NEWTON_STEPS = 20
+_NEWTON_TOLERANCE = 0.02
 
 
 class Blend:
-    """softmax(lean + Σ wₘ tₘ sₘ) over members m with scores s, fitted to their held-out scores.
+    """b + Σ wₘ tₘ sₘ over members m with scores s, fitted to their held-out scores. b has an intercept for each class.
 
-    The temperature t puts each member on the scale of log probabilities. The weights w are then fitted together, under
+    The factor t puts each member on the scale of log probabilities. The weights w are then fitted together, under
     a firm pull toward equal: on a few hundred actively chosen labels, most differences between members are chance.
+
+    Args:
+        held_out: Each member's n by K scores.
+        rows: Which of the n to fit on.
 
     Attributes:
         weights: Each member's share, summing to 1.
     """
 
-    def __init__(self, held_out: Sequence[np.ndarray], codes: np.ndarray) -> None:
+    def __init__(self, held_out: Sequence[np.ndarray], codes: np.ndarray, rows: np.ndarray) -> None:
         scores = np.stack([(member - member.mean(axis=1, keepdims=True)).T for member in held_out], dtype=float)
-        members, classes, rows = scores.shape
         sizes = np.sqrt(np.square(scores).mean(axis=(1, 2))) + 1e-9
-        one = np.ones(1)
-        temperatures = np.array(
-            [
-                max(fit_weights(member[None] / size, codes, one, one[None])[0], 0.1) / size
-                for member, size in zip(scores, sizes, strict=True)
-            ]
-        )
-        leans = np.broadcast_to(np.eye(classes)[:, :, None], (classes, classes, rows))
-        covariance = np.diag(np.repeat([_SPREAD**2, _LEAN**2], [members, classes]))
-        covariance[:members, :members] += (_TOGETHER / members) ** 2
-        mean = np.repeat([1 / members, 0], [members, classes])
-        terms = np.concatenate([scores * temperatures[:, None, None], leans])
-        fitted = fit_weights(terms, codes, mean, covariance, positive=members)
-        weights, self._leans = fitted[:members] + 1e-3, fitted[members:]
-        self.weights, self._factors = weights / weights.sum(), weights * temperatures
+        scores = scores[:, :, rows] / sizes[:, None, None]
+        codes = codes[rows]
+        n_members, n_classes, n_rows = scores.shape
+        factors = np.array([_log_odds_factor(member, codes) for member in scores])
 
-    def probabilities(self, scores: Sequence[np.ndarray]) -> np.ndarray:
-        """n by K, from each member's n by K scores."""
-        total = sum(factor * member for factor, member in zip(self._factors, scores, strict=True)) + self._leans
-        return softmax_in_place(np.ascontiguousarray(total.T)).T
+        indicators = np.broadcast_to(np.eye(n_classes)[:, :, None], (n_classes, n_classes, n_rows))
+        terms = np.concatenate([scores * factors[:, None, None], indicators])
+        prior_mean = np.repeat([1 / n_members, 0], [n_members, n_classes])
+        prior_covariance = np.diag(np.repeat([_WEIGHT_DEVIATION**2, _INTERCEPT_DEVIATION**2], [n_members, n_classes]))
+        prior_covariance[:n_members, :n_members] += (_TOTAL_DEVIATION / n_members) ** 2
+        fitted = fit_weights(terms, codes, prior_mean, prior_covariance, positive=n_members)
+
+        weights = fitted[:n_members] + _LEAST_WEIGHT
+        self.weights = weights / weights.sum()
+        self._factors = weights * factors / sizes
+        self._intercepts = fitted[n_members:]
+
+    def scores(self, by_member: Sequence[np.ndarray]) -> np.ndarray:
+        """n by K log odds, from each member's n by K scores."""
+        weighted = (factor * scores for factor, scores in zip(self._factors, by_member, strict=True))
+        return sum(weighted) + self._intercepts
+
+
+def _log_odds_factor(scores: np.ndarray, codes: np.ndarray) -> float:
+    """What turns one member's K by n held-out scores, whose root mean square is 1, into log odds."""
+    (factor,) = fit_weights(scores[None], codes, mean=np.ones(1), covariance=np.eye(1))
+    return max(factor, _LEAST_FACTOR)
 
 
 def fit_weights(
@@ -54,20 +69,39 @@ def fit_weights(
 ) -> np.ndarray:
     """The most probable w, under a normal prior, when row i is of class k with odds exp(Σₘ wₘ terms[m, k, i]).
 
-    The first `positive` weights may not be negative. Newton's method, with steps kept short enough to be safe.
+    The first `positive` weights may not be negative. Newton's method, with each step halved until it gains: with many
+    classes the likelihood is far from quadratic, and whole steps can swing to and fro without end.
     """
-    precision, weights = np.linalg.inv(covariance), mean.astype(float)
-    flat, observed = terms.reshape(len(terms), -1), terms[:, codes, np.arange(len(codes))].sum(axis=1)
-    for _ in range(20):
-        weighted = terms * softmax_in_place((weights @ flat).reshape(terms.shape[1:]))
+    precision = np.linalg.inv(covariance)
+    flat = terms.reshape(len(terms), terms[0].size)
+    rows = np.arange(len(codes))
+    observed = terms[:, codes, rows].sum(axis=1)
+    unbounded = np.arange(len(mean)) >= positive
+
+    def evaluate(weights: np.ndarray) -> tuple[np.ndarray, float]:
+        """The K by n probabilities, and the log posterior."""
+        probabilities = softmax_in_place((weights @ flat).reshape(terms.shape[1:]))
+        log_likelihood = np.log(probabilities[codes, rows] + 1e-300).sum()
+        return probabilities, log_likelihood - (weights - mean) @ precision @ (weights - mean) / 2
+
+    weights = mean.astype(float)
+    probabilities, log_posterior = evaluate(weights)
+    for _ in range(_NEWTON_STEPS):
+        weighted = terms * probabilities
         expected = weighted.sum(axis=1)
-        slope = observed - expected.sum(axis=1) - precision @ (weights - mean)
-        curvature = weighted.reshape(flat.shape) @ flat.T - expected @ expected.T + precision
-        free = (weights > 0) | (slope > 0) | (np.arange(len(weights)) >= positive)
-        step = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
-        size = np.abs(step).max(initial=0)
-        weights[free] += step / max(1, size)
-        weights[:positive] = weights[:positive].clip(min=0)
-        if size < 0.02:
-            break
+        gradient = observed - expected.sum(axis=1) - precision @ (weights - mean)
+        hessian = weighted.reshape(flat.shape) @ flat.T - expected @ expected.T + precision
+        free = (weights > 0) | (gradient > 0) | unbounded
+        step = np.zeros(len(weights))
+        step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+        step /= max(1, np.abs(step).max())
+        while True:
+            trial = np.where(unbounded, weights + step, np.maximum(weights + step, 0))
+            if np.abs(step).max() < _NEWTON_TOLERANCE:
+                return trial
+            probabilities, trial_log_posterior = evaluate(trial)
+            if trial_log_posterior >= log_posterior:
+                break
+            step /= 2
+        weights, log_posterior = trial, trial_log_posterior
     return weights

@@ -12,22 +12,28 @@ from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError
 from askless.models.auto.blend import Blend
+from askless.models.auto.calibration import Calibration
 from askless.models.auto.members import MEMBERS
-from askless.models.auto.members.member import TrainingViews
+from askless.models.auto.members.member import Member, TrainingViews
+from askless.models.auto.remoteness import Remoteness
 from askless.models.auto.views import POOL_ROWS, viewer_of
 from askless.models.base import PoolClassifier
 from askless.numerics.rows import row_blocks, spread_sample
 from askless.numerics.threads import on_cores, serial_blas
 from askless.wording import suggestion
 
+# Bounds on the work, set by hand.
 _BLOCK = 1500  # Rows whose views fit in a core's cache.
-_BLEND_ROWS = 3000
+_BLEND_ROWS = 3000  # Labels that the blend and its calibration are fitted on.
+_SAMPLE_ROWS = 400  # Rows of the pool that the calibration looks at.
+_FEWEST_UNSEEN = 50
 
 
 class AutoClassifier(PoolClassifier):
     """Trees and kernel machines, some of which learn from the unlabelled rows, blended by held-out likelihood.
 
     It is made for tens to hundreds of labels, and has nothing to tune. Units, skew and useless columns do little harm.
+    Its probabilities are calibrated, and approach even odds far from every label.
 
     >>> AutoClassifier().fit([[0], [1], [2], [8], [9], [10]], list("aaabbb")).predict([[1.5], [7]]).tolist()
     ['a', 'b']
@@ -56,29 +62,45 @@ class AutoClassifier(PoolClassifier):
         self.random_state = random_state
 
     def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
-        names, groups = self._member_names(), self._groups(X.shape[1])
+        names = self._member_names()
         seed = int(check_random_state(self.random_state).randint(2**30))
         pool = X if unlabelled is None else unlabelled
         if len(pool) < min(len(X), POOL_ROWS):
             pool = np.vstack([pool, X])
+        sample = pool[np.random.default_rng(seed).choice(len(pool), min(len(pool), _SAMPLE_ROWS), replace=False)]
         with serial_blas():
-            self._viewer = viewer_of(pool, groups, seed)
+            self._viewer = viewer_of(pool, self._groups(X.shape[1]), seed)
             training = TrainingViews(self._viewer.view(X), codes, n_classes, self._viewer, seed + len(X))
-            self._members = on_cores(lambda name: resolve_name(MEMBERS[name])(training), names)
-            held_out, some = [member.held_out for member in self._members], spread_sample(len(X), _BLEND_ROWS)
-            self._blend = Blend([scores[some] for scores in held_out], codes[some])
-        self.held_out_ = self._blend.probabilities(held_out)
+            sample_views = self._viewer.view(sample)
+
+            def fit_member(name: str) -> tuple[Member, np.ndarray]:
+                member = resolve_name(MEMBERS[name])(training)
+                return member, member.scores(sample_views)
+
+            self._members, sample_scores = zip(*on_cores(fit_member, names), strict=True)
+            some = _rows_to_blend_on(codes)
+            self._blend = Blend([member.held_out for member in self._members], codes, some)
+            held_out = self._blend.scores([member.held_out for member in self._members])
+            unseen_scores = self._blend.scores(sample_scores)[~_are_among(sample, X)]
+            # Without enough rows that the model has not seen, the held-out scores stand in for the pool's.
+            pool_scores = unseen_scores if len(unseen_scores) >= _FEWEST_UNSEEN else held_out[:_BLEND_ROWS]
+            self._calibration = Calibration.fit(held_out[some], codes[some], pool_scores, len(X))
+        self.held_out_ = self._calibration.probabilities(held_out)
         self.member_weights_ = dict(zip(names, self._blend.weights.tolist(), strict=True))
-        opinions = [member.importance for member in self._members if hasattr(member, "importance")]
-        self.column_weights_ = np.mean(opinions, axis=0) if opinions else None
+        importances = [member.importance for member in self._members if hasattr(member, "importance")]
+        self.column_weights_ = np.mean(importances, axis=0) if importances else None
+        self._remoteness = Remoteness(training.views.tempered, sample_views.tempered)
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        def of_block(block: slice) -> np.ndarray:
-            views = self._viewer.view(X[block])
-            return self._blend.probabilities([member.scores(views) for member in self._members])
+        return np.concatenate(on_cores(lambda block: self._block_probabilities(X[block]), row_blocks(len(X), _BLOCK)))
 
-        return np.concatenate(on_cores(of_block, row_blocks(len(X), _BLOCK)))
+    def _block_probabilities(self, X: np.ndarray) -> np.ndarray:
+        views = self._viewer.view(X)
+        scores = self._blend.scores([member.scores(views) for member in self._members])
+        probabilities = self._calibration.probabilities(scores)
+        remoteness = self._remoteness.of(views.tempered)[:, None]
+        return (1 - remoteness) * probabilities + remoteness / scores.shape[1]
 
     def _member_names(self) -> list[str]:
         names = list(MEMBERS if self.members is None else self.members)
@@ -92,3 +114,18 @@ class AutoClassifier(PoolClassifier):
         if groups.shape != (features,):
             raise AsklessError(f"groups has the shape {groups.shape}. Give one entry for each of {features} features.")
         return groups
+
+
+def _rows_to_blend_on(codes: np.ndarray) -> np.ndarray:
+    """The labelled rows whose held-out scores the blend and its calibration are fitted on.
+
+    The only row of a class is left out: the members without it have never seen that class, so its score says nothing.
+    """
+    rows = np.flatnonzero(np.bincount(codes)[codes] > 1)
+    return rows[spread_sample(len(rows), _BLEND_ROWS)]
+
+
+def _are_among(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Which rows equal one of the others."""
+    known = set(map(bytes, np.ascontiguousarray(others)))
+    return np.array([bytes(row) in known for row in np.ascontiguousarray(rows)])

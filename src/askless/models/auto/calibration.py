@@ -1,0 +1,93 @@
+"""From the blend's log odds to probabilities that hold: a temperature, and a floor under each class."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from askless.numerics.softmax import softmax_in_place
+
+# The four terms of the log of the inverse temperature. They were fitted by least squares to the gap between implied
+# and true error, on the sets that benchmarks/calibration.py tunes on.
+_INTERCEPT = -0.1
+_HELD_OUT_GAIN = 1.2
+_FEW_LABELS = 9.0  # Divided by the number of labels.
+_CROWDING_GAIN = 0.2
+# Set by hand before that fit, and not swept.
+_FEWEST_LABELS = 25  # Fewer count as this many, since the fit saw none under 50.
+_LOG_FACTORS = np.linspace(-1.5, 1.5, 21)  # The inverse temperatures that the held-out scores are tried at.
+_LOG_FACTOR_DEVIATION = 0.5  # Of their prior.
+_SLIP_RATE = 0.02  # The chance of any label at all, so that one wrong label cannot set the temperature.
+_NARROW_MARGIN = 0.3  # As a share of the median margin.
+_UNFORESEEN = 0.25  # The share of the mistakes that fall on any row, however sure the model is of it.
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """softmax(factor · scores), with no class below its floor. A row's most probable class stays what it was.
+
+    Attributes:
+        factor: The inverse temperature.
+        floors: For each class, the least probability that a row has of it, before the row is normalised again.
+    """
+
+    factor: float
+    floors: np.ndarray
+
+    @classmethod
+    def fit(cls, held_out: np.ndarray, codes: np.ndarray, pool: np.ndarray, n_labels: int) -> Calibration:
+        """From the held-out scores of some labelled rows, their classes, and the scores of a sample of the pool.
+
+        Labelled rows lie near the boundary, so they say little about how sure to be elsewhere. The pool says more:
+        classes that overlap crowd it along the boundary, and classes that lie apart leave a gap there.
+        """
+        if pool.shape[1] == 1:
+            return cls(1.0, np.zeros(1))
+        log_factor = (
+            _INTERCEPT
+            + _HELD_OUT_GAIN * held_out_log_factor(held_out, codes)
+            - _FEW_LABELS / max(n_labels, _FEWEST_LABELS)
+            - _CROWDING_GAIN * _log_crowding(pool)
+        )
+        factor = float(np.exp(log_factor))
+        return cls(factor, _floors(softmax_in_place(factor * pool.T), n_labels))
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """n by K, from the blend's n by K scores."""
+        by_class = softmax_in_place(np.multiply(scores.T, self.factor, order="C"))
+        np.maximum(by_class, self.floors[:, None], out=by_class)
+        by_class /= by_class.sum(axis=0)
+        return by_class.T
+
+
+def held_out_log_factor(held_out: np.ndarray, codes: np.ndarray) -> float:
+    """The posterior mean of the log of the inverse temperature, given the held-out scores."""
+    scores = np.ascontiguousarray(held_out.T)
+    log_posterior = -((_LOG_FACTORS / _LOG_FACTOR_DEVIATION) ** 2) / 2
+    for place, log_factor in enumerate(_LOG_FACTORS):
+        of_label = softmax_in_place(np.exp(log_factor) * scores)[codes, np.arange(len(codes))]
+        log_posterior[place] += np.log((1 - _SLIP_RATE) * of_label + _SLIP_RATE / len(scores)).sum()
+    return float(softmax_in_place(log_posterior) @ _LOG_FACTORS)
+
+
+def _log_crowding(scores: np.ndarray) -> float:
+    """How crowded the boundary is. It is about 0 where the margins between the two best classes are spread evenly."""
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
+    margins = best - second
+    narrow = np.mean(margins <= _NARROW_MARGIN * np.median(margins))
+    if_even = _NARROW_MARGIN / 2
+    return float(np.log((narrow + 0.02) / if_even))  # The addend keeps an empty boundary from counting without end.
+
+
+def _floors(pool: np.ndarray, n_labels: int) -> np.ndarray:
+    """Each class's floor, from the K by n probabilities of the pool.
+
+    Some rows are not what their surroundings suggest: they are mislabelled, or lie in a pocket that no label has
+    touched. They are commoner on a hard table and with few labels, and have each class as often as the pool does.
+    """
+    shares = pool.mean(axis=1) + 1 / (n_labels * len(pool))
+    implied_error = 1 - pool.max(axis=0).mean()
+    error_of_guessing = max(1 - shares @ shares, 1e-3)
+    rate = _UNFORESEEN * implied_error / error_of_guessing + 0.5 / n_labels
+    return np.minimum(rate * shares, 0.5 / len(pool))  # Below any row's largest probability, so no decision changes.
