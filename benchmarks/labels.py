@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import pyplot
 from measure import show
-from race.protocol import BATCH, BUDGET, COUNTS, HELD_OUT, saving, split
+from race.protocol import BATCH, BUDGET, COUNTS, ORDINARY, saving, split
 from race.running import averaged, parser, seeds_of, summarised
 from scipy.stats import gmean
 
@@ -22,14 +22,10 @@ RECORDED = Path(__file__).parent / "race/peer-curves.json"
 
 
 def trial(table: Path, seed: int) -> list[float]:
-    """The test error after each batch, and last, how far from it the implied error was at 200 labels."""
+    """The test error after each batch."""
     pool, hidden, test, truth = split(table, seed)
-    errors = []
-    for point in replay(pool, hidden, test=test, truth=truth, batch=BATCH, budget=BUDGET, seed=seed):
-        errors.append(point.error)
-        if len(errors) * BATCH == 200:
-            miss = abs(point.study.predict(test)["expected_cost"].mean() - point.error)
-    return [*errors, miss]
+    points = replay(pool, hidden, test=test, truth=truth, batch=BATCH, budget=BUDGET, seed=seed)
+    return [point.error for point in points]
 
 
 def run_peers(tables: list[Path], seeds: range) -> dict[str, dict[str, np.ndarray]]:
@@ -40,14 +36,14 @@ def run_peers(tables: list[Path], seeds: range) -> dict[str, dict[str, np.ndarra
 
 
 def plot(ours: dict[str, np.ndarray], peers: dict[str, dict[str, np.ndarray]], path: Path) -> None:
-    rows = -(-len(ours) // 4)
-    figure, grid = pyplot.subplots(rows, 4, figsize=(11, 2.1 * rows + 0.5), sharex=True, layout="constrained")
-    for ax, name in zip(grid.flat, sorted(ours, key=lambda name: name not in HELD_OUT), strict=False):
+    rows = -(-len(ours) // 6)
+    figure, grid = pyplot.subplots(rows, 6, figsize=(14, 1.8 * rows + 0.5), sharex=True, layout="constrained")
+    for ax, name in zip(grid.flat, sorted(ours, key=lambda name: name not in ORDINARY), strict=False):
         curves = {"askless": ours[name]} | {peer: peers[name][peer] for peer in YARDSTICKS[::-1]}
         for index, (who, errors) in enumerate(curves.items()):
             axes(ax).plot(COUNTS, errors, ("-", "--", "-.", ":")[index], color=colour(index), label=who)
         least, most = min(map(min, curves.values())), max(errors[3] for errors in curves.values())
-        ax.set_title(name + " (held out)" * (name in HELD_OUT), fontsize=10)
+        ax.set_title(name + " (ordinary)" * (name in ORDINARY), fontsize=10)
         ax.set_ylim(max(0, least - (most - least) / 10), most)
         ax.yaxis.set_major_formatter(percent)
     figure.supxlabel("Labels")
@@ -66,16 +62,15 @@ if __name__ == "__main__":
     if unknown := [table.name for table in tables if table.stem not in peers]:
         options.error(f"No curves are recorded for {', '.join(unknown)}. Add --run-peers.")
 
-    results, lines = averaged(trial, tables, seeds), {}
-    ours = {name: result[:-1] for name, result in results.items()}
+    ours = averaged(trial, tables, seeds)
+    lines = {}
     for name, errors in ours.items():
         best = min(np.mean(theirs[9:]) for theirs in peers[name].values())
         lines[name] = {peer: saving(errors, peers[name][peer]) for peer in YARDSTICKS}
-        lines[name] |= {
-            "points behind": 100 * (errors[9:].mean() - best),
-            "implied error off by": 100 * results[name][-1],
-        }
-    summaries = dict.fromkeys(YARDSTICKS, gmean) | {"points behind": np.max, "implied error off by": np.mean}
-    show(summarised(pd.DataFrame(lines).T.round(2), summaries))
+        lines[name]["points behind"] = 100 * (errors[9:].mean() - best)
+    by_table = pd.DataFrame(lines).T.round(2)
+    is_ordinary = by_table.index.isin(ORDINARY)
+    groups = {"ordinary": by_table[is_ordinary], "classic": by_table[~is_ordinary]}
+    show(summarised(by_table, dict.fromkeys(YARDSTICKS, gmean) | {"points behind": np.max}, groups))
     if arguments.plot:
         plot(ours, peers, arguments.plot)

@@ -11,7 +11,7 @@ from measure import show
 from sklearn.datasets import make_classification
 
 from askless import Study
-from askless.study.loop import candidates
+from askless.study.loop import view
 
 POOL, TEST, LABELS = 40_000, 40_000, 200
 SHARES = (0.5, 0.01, 0.0025)
@@ -24,7 +24,7 @@ def error(share: float, seed: int, view: int) -> float:
     )
     study = Study.create(None, X[:POOL], classes=[0, 1], seed=seed)
     study.tell({int(np.argmax(y == label)): label for label in (0, 1)})
-    with patch.object(candidates, "VIEW_ROWS", view):
+    with patch("askless.study.loop.view.VIEW_ROWS", view):
         study.run(lambda rows: y[rows.index], LABELS - 2)
     return float(np.mean(study.predict(X[POOL:])["label"] != y[POOL:]))
 
@@ -36,7 +36,7 @@ if __name__ == "__main__":
     for share in SHARES:
         sampled, whole = (
             np.array(Parallel(-1)(delayed(error)(share, seed, view) for seed in seeds))
-            for view in (candidates.VIEW_ROWS, POOL)
+            for view in (view.VIEW_ROWS, POOL)
         )
         gaps = 100 * (sampled - whole)
         lines.append(

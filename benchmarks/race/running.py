@@ -18,7 +18,7 @@ Recorder = Callable[[pd.DataFrame, np.ndarray, int], list[Line]]
 
 def parser(description: str | None, seeds: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("tables", type=_tables_in, help="a folder of CSV files, each with a column `label`")
+    parser.add_argument("tables", nargs="+", action=_TablesIn, help="folders of CSV files, each with a column `label`")
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--first-seed", type=int, default=0)
     return parser
@@ -54,20 +54,31 @@ def with_mean(by_table: pd.DataFrame, heading: str = "table") -> list[Line]:
     return pd.concat([by_table, by_table.mean().to_frame("all").T]).reset_index(names=heading).to_dict("records")
 
 
-def summarised(by_table: pd.DataFrame, summaries: dict[str, Callable[[pd.Series], float]]) -> list[Line]:
-    """Lines for `show`: the tables tuned on, those held out, and each column's summary over each group and over all."""
-    held_out, lines = by_table.index.isin(HELD_OUT), []
-    for name, group in {"tuned on": by_table[~held_out], "held out": by_table[held_out], "all": by_table}.items():
+def summarised(
+    by_table: pd.DataFrame,
+    summaries: dict[str, Callable[[pd.Series], float]],
+    groups: dict[str, pd.DataFrame] | None = None,
+) -> list[Line]:
+    """Lines for `show`: the tables in their groups, and each column's summary over each group and over all.
+
+    By default the groups are the tables tuned on and those held out.
+    """
+    held_out = by_table.index.isin(HELD_OUT)
+    groups = groups or {"tuned on": by_table[~held_out], "held out": by_table[held_out]}
+    lines = []
+    for name, group in (groups | {"all": by_table}).items():
         if name != "all":
             lines += group.reset_index(names="table").to_dict("records")
         if len(group):
-            lines.append(
-                {"table": f"**{name}**"} | {key: float(summary(group[key])) for key, summary in summaries.items()}
-            )
+            figures = {key: float(summary(group[key])) for key, summary in summaries.items()}
+            lines.append({"table": f"**{name}**"} | figures)
     return lines
 
 
-def _tables_in(folder: str) -> list[Path]:
-    if not (tables := sorted(Path(folder).glob("*.csv"))):
-        raise argparse.ArgumentTypeError(f"there is no CSV file in {folder}")
-    return tables
+class _TablesIn(argparse.Action):
+    """Turns the folders into the CSV files in them."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, folders: Any, *_: Any) -> None:
+        namespace.tables = [table for folder in folders for table in sorted(Path(folder).glob("*.csv"))]
+        if not namespace.tables:
+            parser.error(f"there is no CSV file in {', '.join(folders)}")

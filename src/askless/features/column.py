@@ -12,7 +12,7 @@ from askless.tables.storage import from_json, to_json
 if TYPE_CHECKING:
     import numpy as np
 
-    from askless.features.sample import Sample
+    from askless.features.sample import ColumnSample
     from askless.features.source import Source
 
 # A column as its kind reads it: a NumPy or Arrow array with an entry for each row.
@@ -65,15 +65,15 @@ class Column:
     # Recognising
 
     @classmethod
-    def recognise(cls, sample: Sample) -> Column | None:
+    def recognise(cls, sample: ColumnSample) -> Column | None:
         """A column of this kind, or a `LeftOut` for one that is of this kind but useless. None for other kinds."""
         raise NotImplementedError
 
-    def may_hide_rare_values(self, sample: Sample) -> bool:
+    def may_hide_rare_values(self, sample: ColumnSample) -> bool:
         """Whether a rare value that the sample missed would make the column of another kind."""
         return False
 
-    def described(self, sample: Sample, source: Source) -> Column:
+    def described(self, sample: ColumnSample, source: Source) -> Column:
         """The column with its note, and with the fields that it learns from its first table."""
         return self
 
@@ -138,7 +138,7 @@ class LeftOut(Column):
     REASONS: ClassVar = ("identifier", "constant", "empty", "nested")
     used: ClassVar[bool] = False
 
-    def may_hide_rare_values(self, sample: Sample) -> bool:
+    def may_hide_rare_values(self, sample: ColumnSample) -> bool:
         return never_varies(self)
 
 

@@ -11,7 +11,7 @@ from askless.errors import AsklessError
 from askless.features.column import Column
 from askless.features.kinds.number import NumberColumn
 from askless.features.kinds.registry import KINDS, recognise
-from askless.features.sample import Sample
+from askless.features.sample import ColumnSample
 from askless.features.source import Source
 from askless.tables.table import Table
 from askless.wording import suggestion
@@ -33,11 +33,13 @@ def describe_columns(
     columns = []
     for name in table.names:
         if name not in skipped:
-            sample = Sample(name, sampled[name])
+            sample = ColumnSample(name, sampled[name])
             column = Column(name, given[name]) if name in given else _recognised(sample, table)
             columns.append(column.described(sample, source))
     if not any(column.used for column in columns):
-        columns = [_as_last_resort(column, Sample(column.name, sampled[column.name]), source) for column in columns]
+        columns = [
+            _as_last_resort(column, ColumnSample(column.name, sampled[column.name]), source) for column in columns
+        ]
     return columns
 
 
@@ -49,14 +51,14 @@ def sample_rows(table: Table, seed: int) -> Table:
     return table.take(np.sort(chosen))
 
 
-def _recognised(sample: Sample, table: Table) -> Column:
+def _recognised(sample: ColumnSample, table: Table) -> Column:
     column = recognise(sample)
     if len(sample.cells) < len(table) and column.may_hide_rare_values(sample):
-        return recognise(Sample(sample.name, table.cells[sample.name]))
+        return recognise(ColumnSample(sample.name, table.cells[sample.name]))
     return column
 
 
-def _as_last_resort(column: Column, sample: Sample, source: Source) -> Column:
+def _as_last_resort(column: Column, sample: ColumnSample, source: Source) -> Column:
     """With nothing else to learn from, a running number must be what the user means to classify by."""
     if column.kind == "identifier" and sample.numbers is not None:
         return NumberColumn(column.name).described(sample, source)

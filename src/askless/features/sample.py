@@ -26,7 +26,7 @@ _VALUES_PER_STRAY = 4  # Distinct values for each of those words. With fewer, as
 _GLANCE_TEXTS = 2_000
 
 
-class Sample:
+class ColumnSample:
     """Some cells of a column, and the facts about them that several kinds need. Each is worked out once."""
 
     def __init__(self, name: Hashable, cells: pd.Series) -> None:

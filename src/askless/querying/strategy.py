@@ -46,7 +46,7 @@ class Strategy(Protocol):
         ...
 
 
-def doubts(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def uncertainty_of(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's uncertainty, from 0 to 1, and its two cheapest decisions, the cheaper first.
 
     The uncertainty is how close the two are in expected cost. When all mistakes cost the same, it is 1 less the gap

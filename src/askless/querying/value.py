@@ -9,22 +9,18 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from askless.numerics.compiled import compiled
-from askless.numerics.distances import as_float32, kernel_scale, matern, squared_distances
+from askless.numerics.distances import as_float32, matern
 from askless.numerics.linalg import cholesky
-from askless.numerics.rows import strided_sample
 from askless.numerics.threads import serial_blas
-from askless.querying.strategy import Round, doubts, lowest
+from askless.querying.explore import explore
+from askless.querying.geometry import KNOWN_ROWS, kernel_rows
+from askless.querying.strategy import Round, lowest, uncertainty_of
 
 # Bounds on the work of a round, set by hand. benchmarks/waiting.py times a round.
 _CHOICES = 350  # The most uncertain rows, from which the questions are picked.
 _TARGETS = 600  # The most uncertain rows, on which a question's effect is counted.
-_KNOWN = 600  # The latest labels, which the covariance is conditioned on.
-_SCALE_ROWS = 500  # The features' scale is measured on this many rows.
-_EXPLORED_ROWS = 3000  # An unseen class is sought among this many.
 # Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the parts that they set.
 _NOISE = 0.25  # λ, against a prior variance of 1.
-_LOCALITY = 1.4  # The kernel's length is this many times shorter than in the default model.
-_FLAG_WEIGHT = 1.4  # Features of 0 and 1 are not standardised, and would count for too little.
 _EXPLORING_SHARE = 0.2  # Of the questions, while two classes have been seen and another has not.
 
 
@@ -40,7 +36,7 @@ class Value:
     def choose(self, round: Round, count: int) -> np.ndarray:
         known = np.concatenate([round.labelled, round.pending])
         with serial_blas():
-            explored = _explore(round, known, _exploring_count(round, count))
+            explored = explore(round, round.candidates, _exploring_count(round, count))
             if len(explored) == count:
                 return explored
             candidates = np.setdiff1d(round.candidates, explored, assume_unique=True)
@@ -54,12 +50,12 @@ def _most_valuable(round: Round, candidates: np.ndarray, known: np.ndarray, coun
         uncertainties = np.ones(len(candidates))
         rivals = np.tile([0, 1], (len(candidates), 1))
     else:
-        uncertainties, rivals = doubts(round.probabilities[candidates], round.costs)
+        uncertainties, rivals = uncertainty_of(round.probabilities[candidates], round.costs)
     n_targets = min(len(candidates), max(_TARGETS, 2 * count))
     n_choices = min(n_targets, max(_CHOICES, 2 * count))
     targets = lowest(-uncertainties, n_targets, round.rng)  # The most uncertain first, so the choices lead them.
 
-    rows = _kernel_rows(round, np.concatenate([candidates[targets], known[-_KNOWN:]]))
+    rows = kernel_rows(round, np.concatenate([candidates[targets], known[-KNOWN_ROWS:]]))
     covariance, variances = _posterior(rows[:n_targets], n_choices, rows[n_targets:])
     weights = _pair_weights(uncertainties[targets], rivals[targets], n_choices, len(round.costs))
     chosen = _greedy(covariance, variances + np.float32(_NOISE), weights, count)
@@ -119,20 +115,6 @@ def _greedy(covariance: np.ndarray, variances: np.ndarray, weights: np.ndarray, 
     return chosen
 
 
-def _kernel_rows(round: Round, positions: np.ndarray) -> np.ndarray:
-    """The rows at these positions, centred and stretched by how much each feature matters, for the Matérn kernel."""
-    sample = strided_sample(round.features, _SCALE_ROWS)
-    flags = ((sample == 0) | (sample == 1)).all(axis=0)
-    unit = np.abs(sample).max() + 1e-300  # Dividing by it keeps squares from overflowing or vanishing.
-    sample = sample / unit
-    scales = np.where(flags, _FLAG_WEIGHT, 1)
-    if round.column_weights is not None:
-        scales *= np.sqrt(round.column_weights)
-    scales *= _LOCALITY * kernel_scale(sample.var(axis=0) * scales**2)
-    centred = round.features[positions] / unit - sample.mean(axis=0)
-    return as_float32((centred * scales).clip(-1e6, 1e6))
-
-
 def _exploring_count(round: Round, count: int) -> int:
     """How many of the questions look for a class that has not been seen."""
     n_seen = len(np.unique(round.labels))
@@ -141,22 +123,3 @@ def _exploring_count(round: Round, count: int) -> int:
     if n_seen == 1:
         return count
     return round.rng.binomial(count, _EXPLORING_SHARE)
-
-
-def _explore(round: Round, known: np.ndarray, count: int) -> np.ndarray:
-    """Rows drawn as in k-means++: with a chance in proportion to their squared distance from the nearest known row."""
-    if not count:
-        return round.candidates[:0]
-    sample_size = min(len(round.candidates), max(_EXPLORED_ROWS, count))
-    sample = round.rng.choice(round.candidates, sample_size, replace=False)
-    rows = _kernel_rows(round, np.concatenate([sample, known[-_KNOWN:]]))
-    sample_rows, known_rows = np.split(rows, [sample_size])
-    distances = squared_distances(sample_rows, known_rows).min(axis=1).astype(float) + 1e-9
-    picks = np.empty(count, np.intp)
-    for place in range(count):
-        pick = round.rng.choice(sample_size, p=distances / distances.sum())
-        picks[place] = pick
-        to_pick = np.square(sample_rows - sample_rows[pick]).sum(axis=1) + 1e-9
-        distances = np.minimum(distances, to_pick)
-        distances[pick] = 0
-    return sample[picks]

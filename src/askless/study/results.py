@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
+from askless.goals import Advice
 from askless.notebook import summary
 from askless.quality.audit import Quality, not_measured
-from askless.quality.stopping import Advice
 from askless.wording import counted, listing
 
 

@@ -13,10 +13,9 @@ import pandas as pd
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
-from askless.goals import Goal
+from askless.goals import Advice, Goal
 from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
-from askless.quality.stopping import Advice
 from askless.study import exports
 from askless.study.arguments import as_list, check_count
 from askless.study.learning.plugins import Plugins

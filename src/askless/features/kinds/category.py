@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from askless.features.column import Column, LeftOut
 from askless.features.levels import MAX_LEVELS, YES_WORDS, count_levels, is_yes_no, level_keys
-from askless.features.sample import FEW_LEVELS, Sample
+from askless.features.sample import FEW_LEVELS, ColumnSample
 from askless.features.source import Source
 from askless.progress import Progress
 from askless.tables.cells import DOUBTFUL_GAPS, TEXT, matches, texts
@@ -28,7 +28,7 @@ class CategoryColumn(Column):
     kind: str = "category"
 
     @classmethod
-    def recognise(cls, sample: Sample) -> Column:
+    def recognise(cls, sample: ColumnSample) -> Column:
         if not sample.filled_counts:
             return LeftOut(sample.name, "empty")
         if len(sample.level_counts) == 1:
@@ -37,10 +37,10 @@ class CategoryColumn(Column):
             return LeftOut(sample.name, "identifier")
         return cls(sample.name)
 
-    def may_hide_rare_values(self, sample: Sample) -> bool:
+    def may_hide_rare_values(self, sample: ColumnSample) -> bool:
         return set(sample.level_counts) <= {"", "0", "1"}  # It may be a count that is seldom higher.
 
-    def described(self, sample: Sample, source: Source) -> Column:
+    def described(self, sample: ColumnSample, source: Source) -> Column:
         levels = set(sample.level_counts) - {""}
         if is_yes_no(levels - DOUBTFUL_GAPS):
             return replace(self, note="yes or no")
@@ -103,7 +103,7 @@ def _is_gap(level: str) -> bool:
     return not level or level in DOUBTFUL_GAPS
 
 
-def _is_identifier(sample: Sample) -> bool:
+def _is_identifier(sample: ColumnSample) -> bool:
     """Whether the values hardly repeat, or never do and all have a digit, as A17 has."""
     counts = sample.filled_counts
     rows = sum(counts)

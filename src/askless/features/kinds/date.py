@@ -12,7 +12,7 @@ import numpy as np
 from askless.features.column import Column
 from askless.features.kinds.number import NumberEncoder
 from askless.features.kinds.spelled import SpelledColumn, left_out_if_uniform
-from askless.features.sample import Sample
+from askless.features.sample import ColumnSample
 from askless.features.source import Source
 from askless.progress import Progress
 from askless.tables.cells import GLANCE_CELLS, matches, spelled_gaps, texts
@@ -65,13 +65,13 @@ class DateColumn(SpelledColumn):
     speller_class: ClassVar = DateSpeller
 
     @classmethod
-    def recognise(cls, sample: Sample) -> Column | None:
+    def recognise(cls, sample: ColumnSample) -> Column | None:
         seconds = _seconds(sample)
         if seconds is None:
             return None
         return left_out_if_uniform(sample.name, seconds) or cls(sample.name)
 
-    def described(self, sample: Sample, source: Source) -> Column:
+    def described(self, sample: ColumnSample, source: Source) -> Column:
         seconds, order = self._parse(self.name, source)
         column = replace(self, first_year=first_year_of(sample.cells, order))
         if order is not None:
@@ -119,7 +119,7 @@ class DateEncoder:
             feature += 2
 
 
-def _seconds(sample: Sample) -> np.ndarray | None:
+def _seconds(sample: ColumnSample) -> np.ndarray | None:
     """The cells as dates, if that is what they mostly are. Numbers can be: 20240325, or the serial 45376."""
     if sample.has_declared_codes:
         return None
@@ -134,7 +134,7 @@ def _seconds(sample: Sample) -> np.ndarray | None:
     return _spelled_seconds(sample) if _has_date_shapes(sample) else None
 
 
-def _spelled_seconds(sample: Sample) -> np.ndarray | None:
+def _spelled_seconds(sample: ColumnSample) -> np.ndarray | None:
     """Beside spelled dates, recent serials are dates too: a spreadsheet converts only the cells that it understands."""
     seconds = any_reading(date_readings(sample.cells)).copy()
     serials = matches(sample.texts, _SERIAL_SHAPE)
@@ -167,7 +167,7 @@ def _all_within(numbers: np.ndarray, bounds: tuple[int, ...]) -> bool:
     return not ((numbers < low) | (numbers > high)).any()
 
 
-def _has_date_shapes(sample: Sample) -> bool:
+def _has_date_shapes(sample: ColumnSample) -> bool:
     """Whether the first cells are worth reading as dates. Serials count neither for nor against."""
     glance = texts(sample.cells.dropna().iloc[:GLANCE_CELLS])
     others = ~spelled_gaps(glance) & ~matches(glance, _SERIAL_SHAPE)

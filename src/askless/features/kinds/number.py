@@ -10,7 +10,7 @@ import numpy as np
 
 from askless.features.column import Column, LeftOut
 from askless.features.kinds.spelled import SpelledColumn, left_out_if_uniform
-from askless.features.sample import FEW_LEVELS, Sample, stray_positions
+from askless.features.sample import FEW_LEVELS, ColumnSample, stray_positions
 from askless.features.source import Source
 from askless.progress import Progress
 from askless.tables.cells import matches
@@ -44,7 +44,7 @@ class NumberColumn(SpelledColumn):
     speller_class: ClassVar = NumberSpeller
 
     @classmethod
-    def recognise(cls, sample: Sample) -> Column | None:
+    def recognise(cls, sample: ColumnSample) -> Column | None:
         if sample.has_declared_codes:
             return None
         if sample.numbers is None:
@@ -66,7 +66,7 @@ class NumberColumn(SpelledColumn):
             return LeftOut(sample.name, "identifier")
         return None if last_word in _CODE_NAMES else cls(sample.name)
 
-    def described(self, sample: Sample, source: Source) -> Column:
+    def described(self, sample: ColumnSample, source: Source) -> Column:
         table = source.table
         column = self
         values, spelling = column._parse(self.name, source)
@@ -135,7 +135,7 @@ def _winsorised(values: np.ndarray) -> np.ndarray:
     return finite.clip(low, high) if low < high else finite
 
 
-def _has_unit(sample: Sample) -> bool:
+def _has_unit(sample: ColumnSample) -> bool:
     """Whether the cells are numbers with a unit. A few repeated ones, such as `36 months`, do well as a category."""
     unit = common_unit(sample.cells)
     if not unit:
@@ -143,7 +143,7 @@ def _has_unit(sample: Sample) -> bool:
     filled = sample.texts.drop_null()
     if len(filled.unique()) <= max(1, min(FEW_LEVELS, len(filled) / 2)):
         return False
-    return Sample(sample.name, without_unit(sample.cells, unit)).numbers is not None
+    return ColumnSample(sample.name, without_unit(sample.cells, unit)).numbers is not None
 
 
 def _is_identifier(integers: np.ndarray, named_so: bool) -> bool:

@@ -9,7 +9,7 @@ from askless.features.kinds.date import DateColumn
 from askless.features.kinds.number import NumberColumn
 from askless.features.kinds.text import TextColumn
 from askless.features.kinds.vector import VectorColumn
-from askless.features.sample import Sample
+from askless.features.sample import ColumnSample
 from askless.wording import suggestion
 
 # From the most general to the most particular. Where several recognise a column, the last of them takes it.
@@ -28,7 +28,7 @@ def kind_named(kind: str) -> type[Column]:
     return KINDS[kind]
 
 
-def recognise(sample: Sample) -> Column:
+def recognise(sample: ColumnSample) -> Column:
     """What a column is, judged by a sample of its cells."""
     for kind in reversed(KINDS.values()):
         column = kind.recognise(sample)

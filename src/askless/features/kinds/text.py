@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from askless.features.column import Column, LeftOut
 from askless.features.levels import MAX_LEVELS
 from askless.features.pretrained.sentences import sentence_model
-from askless.features.sample import FEW_LEVELS, Sample
+from askless.features.sample import FEW_LEVELS, ColumnSample
 from askless.features.source import Source
 from askless.progress import Progress, silent
 from askless.tables.cells import SURE_GAPS, TEXT, UNSPACED, matches, texts
@@ -45,7 +45,7 @@ class TextColumn(Column):
     is_multidimensional: ClassVar[bool] = True
 
     @classmethod
-    def recognise(cls, sample: Sample) -> Column | None:
+    def recognise(cls, sample: ColumnSample) -> Column | None:
         """The longer the values, the fewer distinct ones it takes to make them text and not levels."""
         if len(sample.level_counts) <= 1 or sample.has_few_levels:
             return None

@@ -14,7 +14,7 @@ import pandas as pd
 from askless import limits
 from askless.errors import AsklessError
 from askless.features.column import Column, LeftOut, Values
-from askless.features.sample import Sample
+from askless.features.sample import ColumnSample
 from askless.features.source import Source
 from askless.progress import Progress
 from askless.tables.cells import GAPS, is_gap, matches, texts
@@ -42,7 +42,7 @@ class VectorColumn(Column):
     is_multidimensional: ClassVar[bool] = True
 
     @classmethod
-    def recognise(cls, sample: Sample) -> Column | None:
+    def recognise(cls, sample: ColumnSample) -> Column | None:
         if not _is_nested(sample.cells):
             return None
         lengths = _lengths(sample.cells)
@@ -50,7 +50,7 @@ class VectorColumn(Column):
             return cls(sample.name)
         return LeftOut(sample.name, "nested")
 
-    def described(self, sample: Sample, source: Source) -> Column:
+    def described(self, sample: ColumnSample, source: Source) -> Column:
         length = next(iter(_lengths(sample.cells)), 0)
         limits.check_columns(length, f"the vectors of {self.name!r}")
         column = replace(self, note=f"{length:,} numbers", length=length)

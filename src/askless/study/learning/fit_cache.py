@@ -51,7 +51,7 @@ class FitCache:
         self._tracker: tuple[Features, object, Any] | None = None
 
     def training_set(self, state: State) -> TrainingSet:
-        if self._training is None or self._training.step != state.taught:
+        if self._training is None or self._training.step != state.training_step:
             self._training = TrainingSet.of(state)
         return self._training
 

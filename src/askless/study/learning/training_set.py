@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from askless.quality.skill import Record, Skill
 from askless.study.state.state import State
-from askless.study.store.records import Origin, Question
+from askless.study.store.records import Origin, Question, Recipe
 from askless.study.store.settings import Settings
 
 
@@ -21,6 +22,7 @@ class TrainingSet:
         rows: The labelled rows, oldest first, without the answers to a live audit.
         codes: Their classes.
         questions: For each of them, the question that it answered, or None if it answered none.
+        columns_step: The last step that changed the columns that are learned from.
     """
 
     step: int
@@ -29,17 +31,21 @@ class TrainingSet:
     rows: np.ndarray
     codes: np.ndarray
     questions: list[Question | None]
+    recipe: Recipe
+    columns_step: int
 
     @classmethod
     def of(cls, state: State) -> TrainingSet:
         labels = state.training()
         return cls(
-            step=state.taught,
+            step=state.training_step,
             settings=state.settings,
             origins=dict(state.origins),
             rows=np.fromiter(labels, np.intp, len(labels)),
             codes=np.fromiter(labels.values(), np.intp, len(labels)),
             questions=list(map(state.answered.get, labels)),
+            recipe=state.recipe,
+            columns_step=state.columns_step,
         )
 
     def subset(self, places: np.ndarray) -> TrainingSet:
@@ -57,10 +63,29 @@ class TrainingSet:
         """How many of the labels answered a question."""
         return len(self.questions) - self.questions.count(None)
 
-    def record(self) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities that questions had when they were asked, m by K, and the classes then told."""
-        blobs = [question and question.probabilities for question in self.questions]
-        has_probabilities = np.array(list(map(bool, blobs)), bool)
-        joined = b"".join([blob for blob in blobs if blob])
-        probabilities = np.frombuffer(joined, "<f8").reshape(-1, len(self.settings.classes))
-        return probabilities, self.codes[has_probabilities]
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many labels each declared class has."""
+        return np.bincount(self.codes, minlength=len(self.settings.classes))
+
+    def record(self, since: int = 0) -> Record:
+        """The answered questions that today's model made a prediction for, from the step `since` on."""
+        places, questions = [], []
+        for place, question in enumerate(self.questions):
+            if question and question.probabilities and self._is_recent(question, since):
+                places.append(place)
+                questions.append(question)
+        joined = b"".join([question.probabilities or b"" for question in questions])
+        return Record(
+            probabilities=np.frombuffer(joined, "<f8").reshape(-1, len(self.settings.classes)),
+            answers=self.codes[places],
+            is_check=np.array([question.purpose == "check" for question in questions], bool),
+        )
+
+    @cached_property
+    def skill(self) -> Skill:
+        """Whether the model has beaten guessing since it has had these columns."""
+        return Skill.of(self.record(self.columns_step))
+
+    def _is_recent(self, question: Question, since: int) -> bool:
+        return (question.step or 0) >= since and self.recipe.decides_like(question.recipe or self.recipe)

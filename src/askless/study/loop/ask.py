@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.quality.stopping import Snapshot, snapshot_due
+from askless.quality.snapshots import Snapshot, snapshot_due
 from askless.study.arguments import check_count
 from askless.study.loop.candidates import choose
 from askless.study.seeds import Purpose, generator
@@ -92,14 +92,14 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         training = workspace.fits.training_set(state)
         answered = state.answered_rows()
         rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
-        watch = snapshot_due(state.last_snapshot, training.asked)
+        watch = _snapshot_due(workspace.store, state, training.asked)
     pending = np.array(sorted(claims.pending), np.intp)
     choice = choose(workspace, training, answered=answered, pending=pending, count=wanted, rng=rng, watch=watch)
     ids = workspace.pools.pool(training.origins, training.settings).ids.at(choice.rows)
     blobs = [None] * wanted if choice.probabilities is None else map(bytes, choice.probabilities.astype("<f8"))
     questions = [
-        Question(row, id, 0, choice.source, blob, asker, None, chance=choice.chance)
-        for row, id, blob in zip(choice.rows, ids, blobs, strict=True)
+        Question(row, id, 0, choice.source, blob, asker, None, chance=choice.chance, purpose=purpose)
+        for row, id, blob, purpose in zip(choice.rows, ids, blobs, choice.purposes, strict=True)
     ]
     return Proposal(revision, questions, choice.snapshot)
 
@@ -116,15 +116,21 @@ def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: 
         for number, question in enumerate(proposal.questions, state.questions_asked + 1)
         if question.row not in state.standings and question.row not in claims.pending
     ]
-    store.pose(renewed + new)
-    if proposal.snapshot and snapshot_due(state.last_snapshot, proposal.snapshot.asked):
-        store.keep(proposal.snapshot)
+    store.put_questions(renewed + new)
+    is_current = state.unasked_step <= proposal.revision
+    if proposal.snapshot and is_current and _snapshot_due(store, state, proposal.snapshot.asked):
+        store.add_snapshot(proposal.snapshot)
     rows = [question.row for question in claims.own + new][:count]
     if len(rows) == count:
         return Batch(rows, None)
     if len(new) == claims.free:
         return Batch(rows, _why_short(state, len(rows)))
     return None
+
+
+def _snapshot_due(store: Store, state: State, asked: int) -> bool:
+    last = store.last_snapshot()
+    return last is None or not state.is_current(last.step, last.recipe) or snapshot_due(last.asked, asked)
 
 
 def _why_short(state: State, offered: int) -> str:

@@ -63,7 +63,7 @@ def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
         elif draw:
             _draw_more(store, state, state.live_audit, count, hold.asker)
         offered = _offered(state, hold.asker)[:count]
-        store.pose(_questions(state, offered, prepared.ids, hold))
+        store.put_questions(_questions(state, offered, prepared.ids, hold))
         return Batch(offered, None if len(offered) == count else _why_short(state, len(offered), draw))
 
     return store.retrying(prepare, commit)
@@ -86,7 +86,7 @@ def quality(state: State) -> Quality | None:
             plan, classes = audit.plan(state.settings)
             by_place = np.array([answers.get(row, UNANSWERED) for row in audit.queue[: audit.drawn].tolist()], np.intp)
             waiting = len(state.open_audit_rows()) if live else 0
-            return plan.quality(by_place, classes, stale=not live, open=waiting)
+            return state.settings.goal.estimate(plan, by_place, classes, stale=not live, open=waiting)
     return None
 
 
@@ -113,7 +113,7 @@ def _answers(state: State, audit: AuditState) -> dict[int, int]:
 
 def _moment(state: State) -> tuple[int, int, bool]:
     """Equal for as long as the decisions and the audit of them stay the same."""
-    return state.taught, state.audits.begun, state.live_audit is None
+    return state.training_step, state.audits.begun, state.live_audit is None
 
 
 def _plan(

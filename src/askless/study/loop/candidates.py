@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.quality.stopping import WATCHED, Snapshot
+from askless.goals import Goal
+from askless.quality.snapshots import WATCHED, Snapshot
 from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.study.learning.fit_cache import TooFewLabels
@@ -26,22 +27,25 @@ class Choice(NamedTuple):
     Attributes:
         probabilities: The model's own for each, before calibration. None if there was no model.
         source: "random" if they were drawn at random, and otherwise "asked".
+        purposes: For each, "teach" or "check".
         chance: The probability that each had of being in this batch. None where that is not known.
     """
 
     rows: list[int]
     probabilities: np.ndarray | None
     source: str
+    purposes: list[str]
     chance: float | None
     snapshot: Snapshot | None
 
 
 class Scores(NamedTuple):
-    """What the model makes of the rows in view. All are None while there is no model."""
+    """What the model makes of the rows in view, or None while there is no model, and whether the study checks it."""
 
     raw: np.ndarray | None = None
     calibrated: np.ndarray | None = None
     feature_weights: np.ndarray | None = None
+    is_checked: bool = False
 
 
 def choose(
@@ -67,13 +71,14 @@ def choose(
     scores = _score(workspace, training, view, tracker)
     snapshot = None
     if watch and scores.calibrated is not None:
-        snapshot = _snapshot(workspace, training, view, scores.calibrated)
+        snapshot = _snapshot(workspace, training, view, scores.calibrated, len(pending))
 
     workspace.progress(_TASK, 2, 3)
+    goal = training.settings.goal
     strategy = workspace.plugins.new_strategy(training.settings)
     round = Round(
         features=view.features,
-        probabilities=scores.calibrated,
+        probabilities=scores.raw,
         candidates=view.candidates,
         labelled=view.place(training.rows),
         labels=training.codes,
@@ -82,9 +87,14 @@ def choose(
         pending=view.place(pending),
         column_weights=scores.feature_weights,
     )
-    picks = _pick(strategy, round, min(count, len(view.candidates)))
+    checks = _checks(training, round, count) if scores.is_checked else round.candidates[:0]
+    if len(checks):
+        round = replace(
+            round, candidates=np.setdiff1d(round.candidates, checks), pending=np.append(round.pending, checks)
+        )
+    picks = np.append(_pick(goal, strategy, round, min(count, len(view.candidates)) - len(checks)), checks)
     if len(picks) < count:
-        picks = _fill_with_copies(strategy, round, view, picks, count)
+        picks = _fill_with_copies(goal, strategy, round, view, picks, count)
     workspace.progress(_TASK, 3, 3)
 
     is_random = isinstance(strategy, Random)
@@ -92,6 +102,7 @@ def choose(
         rows=view.in_pool(picks).tolist(),
         probabilities=None if scores.raw is None else scores.raw[picks],
         source="random" if is_random else "asked",
+        purposes=["check" if pick in checks else "teach" for pick in picks],
         chance=view.chance_at_random(count) if is_random else None,
         snapshot=snapshot,
     )
@@ -110,29 +121,41 @@ def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any
         return Scores()
     assert fitted.model is not None
     raw, calibrated = fitted.raw_and_calibrated(view.features)
-    return Scores(raw, calibrated, fitted.model.feature_weights)
+    return Scores(raw, calibrated, fitted.model.feature_weights, fitted.model.abilities.is_calibrated_by_study)
 
 
-def _snapshot(workspace: Workspace, training: TrainingSet, view: View, in_view: np.ndarray) -> Snapshot:
+def _checks(training: TrainingSet, round: Round, count: int) -> np.ndarray:
+    """The questions that test the model. Only the default strategy has any: the others ask what their names say."""
+    from askless.querying.explore import choose_checks  # loads Numba
+
+    has_room = training.settings.strategy == "value" and len(round.candidates) > count
+    due = training.skill.checks_due(training.asked + len(round.pending), count) if has_room else 0
+    return choose_checks(round, due)
+
+
+def _snapshot(workspace: Workspace, training: TrainingSet, view: View, in_view: np.ndarray, n_pending: int) -> Snapshot:
     """The probabilities that `predict` would give the watched rows, so a copy of a labelled row counts as settled."""
     features = workspace.fits.features(training)
     watched = np.setdiff1d(np.sort(features.sample[:WATCHED]), training.rows, assume_unique=True)
+    exhausted_at = None
     if view.positions is None:
         probabilities = in_view[watched]
         # Looking for twins takes a fit, which a model that tracks the pool is otherwise spared.
         if view.has_equal_rows:
-            matches = workspace.fits.twins(training).in_pool(features, watched, view.features[watched])
-            probabilities = matches.blended(probabilities)
+            twins = workspace.fits.twins(training)
+            probabilities = twins.in_pool(features, watched, view.features[watched]).blended(probabilities)
+            if twins.are_followed:
+                exhausted_at = training.asked + n_pending + len(view.candidates)
     else:
         probabilities = workspace.fits.predictions(training, watched).probabilities
-    return Snapshot(len(training.rows), training.asked, len(features.pool), watched, probabilities)
+    return Snapshot(len(training.rows), training.asked, watched, probabilities, exhausted_at)
 
 
-def _pick(strategy: Strategy, round: Round, count: int) -> np.ndarray:
-    """The strategy's choice, checked, since it may be the user's own."""
+def _pick(goal: Goal, strategy: Strategy, round: Round, count: int) -> np.ndarray:
+    """The goal's choice, checked, since the strategy behind it may be the user's own."""
     if not count:
         return round.candidates[:0]
-    picks = np.asarray(strategy.choose(round, count))
+    picks = np.asarray(goal.choose(strategy, round, count))
     are_distinct = picks.shape == (count,) and picks.dtype.kind in "iu" and len(set(picks.tolist())) == count
     if are_distinct and (round.candidates.take(round.candidates.searchsorted(picks), mode="clip") == picks).all():
         return picks.astype(np.intp)
@@ -142,7 +165,9 @@ def _pick(strategy: Strategy, round: Round, count: int) -> np.ndarray:
     )
 
 
-def _fill_with_copies(strategy: Strategy, round: Round, view: View, picks: np.ndarray, count: int) -> np.ndarray:
+def _fill_with_copies(
+    goal: Goal, strategy: Strategy, round: Round, view: View, picks: np.ndarray, count: int
+) -> np.ndarray:
     """`picks` and more, when only equal rows are left. Each set of them gives one more before any gives two."""
     free = np.setdiff1d(np.arange(len(view.features)), np.concatenate([view.taken, picks]))
     sets = view.equal_rows.sets[free]
@@ -154,4 +179,4 @@ def _fill_with_copies(strategy: Strategy, round: Round, view: View, picks: np.nd
     earlier_turns = np.argsort(turns, kind="stable")[: np.sum(turns < last_turn)]
     picks = np.concatenate([picks, free[earlier_turns]])
     final = replace(round, candidates=free[turns == last_turn], pending=np.concatenate([round.pending, picks]))
-    return np.concatenate([picks, _pick(strategy, final, count - len(picks))])
+    return np.concatenate([picks, _pick(goal, strategy, final, count - len(picks))])

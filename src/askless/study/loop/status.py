@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from askless.quality.stopping import Advice, advise
+from askless.goals import Advice
+from askless.quality.history import History
 from askless.study.loop.audit import audit_progress, quality
 from askless.study.results import Status
 from askless.study.state.state import State
@@ -14,21 +15,31 @@ from askless.study.workspace import Workspace
 
 
 def advice(workspace: Workspace, state: State, price: float | None) -> Advice:
+    settings = state.settings if price is None else replace(state.settings, price=price)  # refuses a wrong price
+    return settings.goal.advise(_history(workspace, state), settings.price)
+
+
+def _history(workspace: Workspace, state: State) -> History:
     training = workspace.fits.training_set(state)
-    settings = state.settings if price is None else replace(state.settings, price=price)
-    return advise(
-        workspace.store.snapshots(),
-        *training.record(),
-        settings.matrix,
-        labels=len(training.rows),
+    stored = workspace.store.snapshots()
+    snapshots = [snapshot for snapshot in stored if state.has_same_basis(snapshot.step, snapshot.recipe)]
+    return History(
+        snapshots=snapshots,
+        record=training.record(since=state.basis_step),
+        skill=training.skill,
+        is_current=bool(snapshots) and state.is_current(snapshots[-1].step, snapshots[-1].recipe),
+        has_changed=len(snapshots) < len(stored),
+        classes=state.settings.classes.names,
+        counts=training.counts,
+        costs=state.settings.matrix,
         asked=training.asked,
         remaining=state.rows - len(state.standings),
-        price=settings.price,
     )
 
 
 def status(workspace: Workspace, state: State) -> Status:
-    settings, counts = state.settings, Counter(state.labels.values())
+    settings = state.settings
+    counts = Counter(state.labels.values())
     return Status(
         rows=state.rows,
         labelled=len(state.labels),

@@ -41,7 +41,9 @@ def undo(workspace: Workspace, asker: str) -> Step:
         undos = [_undo_of(state, answer, entry.step) for answer in entry.answers if _stands(state, answer, entry, ())]
         store.append(Entry("undo", asker, undos, undoes=entry.step, settings=settings))
         reopened = [state.waiting[answer.row] for answer in undos if answer.row in state.waiting]
-        store.pose([old._replace(asker=asker, expires=time.time() + _GRACE) for old in reopened if old.expires])
+        store.put_questions(
+            [old._replace(asker=asker, expires=time.time() + _GRACE) for old in reopened if old.expires]
+        )
         return step
 
 

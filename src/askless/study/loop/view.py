@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.querying.strategy import doubts
+from askless.querying.strategy import uncertainty_of
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.copies import EqualRows
 from askless.study.pool.features import Features
@@ -101,5 +101,5 @@ def _lacks_uncertain_rows(training: TrainingSet) -> bool:
     """Whether the model was fairly sure of the latest batch of questions, as it is when a class is rare."""
     if len(training.seen) < 2 or training.settings.strategy == "random":
         return False
-    latest = training.record()[0][-10:]
-    return bool(len(latest) and np.median(doubts(latest, training.settings.matrix)[0]) < 0.5)
+    latest = training.record().probabilities[-10:]
+    return bool(len(latest) and np.median(uncertainty_of(latest, training.settings.matrix)[0]) < 0.5)

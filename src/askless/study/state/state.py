@@ -34,13 +34,13 @@ class State:
         waiting: The questions whose rows have no answer, whether or not anyone still holds them.
         answered: The questions that have an answer, audits aside.
         live_audit: The latest audit, unless it is stale or withdrawn.
-        taught: The last step that changed the training labels, or anything else that a fit or a decision reads.
+        training_step: The last step that changed the training labels, or anything else that a fit or a decision reads.
         basis_step: The last step that changed the rows, the classes (not their names), costs, columns or goal.
+        columns_step: The last step that changed the columns that are learned from.
         unasked_step: The last step that changed the training labels other than by answering an open question of `ask`.
         relabelled: By step, the standing labels that a merge, or its undoing, gave to another class.
         undoable: Each asker's steps that can be taken back, by step and oldest first.
         known: For each id that the history mentions, its row and the id itself, which spares reading the table.
-        last_snapshot: How many questions had been answered when the latest snapshot was kept.
     """
 
     settings: Settings
@@ -59,13 +59,13 @@ class State:
         self.audits = Audits()
         self.live_audit: AuditState | None = None
         self.notes: dict[Hashable, str] = {}
-        self.taught = 0
+        self.training_step = 0
         self.basis_step = 0
+        self.columns_step = 0
         self.unasked_step = 0
         self.relabelled: dict[int, list[Answer]] = {}
         self.undoable: dict[str, dict[int, Undoable]] = defaultdict(dict)
         self.known: dict[Hashable, tuple[int, Hashable]] = {}
-        self.last_snapshot: int | None = None
         self._basis: tuple[Any, ...] = ()  # what decisions depend on, other than labels and the recipe
 
     @property
@@ -115,7 +115,15 @@ class State:
         question = self.questions.by_row.get(row)
         return question.source if question else "volunteered"
 
-    def pose(self, stored: Question) -> None:
+    def has_same_basis(self, step: int, recipe: object) -> bool:
+        """Whether what was made at that step, by that recipe, is about today's rows, classes, costs and model."""
+        return step >= self.basis_step and recipe == self.recipe
+
+    def is_current(self, step: int, recipe: object) -> bool:
+        """The same, and nothing but answers to questions has moved the model since."""
+        return self.has_same_basis(step, recipe) and step >= self.unasked_step
+
+    def put_question(self, stored: Question) -> None:
         """Take in a question as it is stored."""
         self.questions.add(stored, self.settings.classes)
         self.known[stored.id] = stored.row, stored.id
@@ -150,8 +158,10 @@ class State:
         self._update_live_audit(entry.step)
 
     def _set(self, settings: Settings, step: int) -> None:
+        if step > 1 and settings.learned_from != self.settings.learned_from:
+            self.columns_step = step
         if step > 1 and settings.classes.records != self.settings.classes.records:
-            self.taught = step  # A fit knows the names too.
+            self.training_step = step  # A fit knows the names too.
             if settings.classes.layout != self.settings.classes.layout:
                 self.relabelled[step] = self.answers.recode(self.settings.classes, settings.classes)
                 self.questions.recode(settings.classes)
@@ -165,7 +175,7 @@ class State:
         self.questions.sort(row)
         if before == after or (self.live_audit and row in self.live_audit.rows):
             return
-        self.taught = entry.step
+        self.training_step = entry.step
         if before or answer.source not in FROM_ASK:
             self.unasked_step = entry.step
         self.audits.label_changed(row, before, after)
@@ -184,7 +194,7 @@ class State:
         if basis != self._basis:
             self._basis = basis
             self.basis_step = step
-            self.taught = step
+            self.training_step = step
 
     def _update_live_audit(self, step: int) -> None:
         """An audit that ends gives its answers to the model, and one that comes back takes them away again."""
@@ -192,6 +202,6 @@ class State:
         if live is self.live_audit:
             return
         if any(row in self.labels for audit in (live, self.live_audit) if audit for row in audit.rows):
-            self.taught = step
+            self.training_step = step
             self.unasked_step = step
         self.live_audit = live

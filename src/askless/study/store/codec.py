@@ -13,7 +13,7 @@ from askless.costs import Costs
 from askless.features import Column
 from askless.goals import make_goal
 from askless.quality.audit import Audit
-from askless.quality.stopping import Snapshot
+from askless.quality.snapshots import Snapshot
 from askless.study.store.classes import Classes, ClassRecord
 from askless.study.store.records import Origin, Recipe
 from askless.study.store.settings import Settings
@@ -145,9 +145,9 @@ def encode_snapshot(snapshot: Snapshot) -> bytes:
     return _encode_arrays(
         labels=snapshot.labels,
         asked=snapshot.asked,
-        pool=snapshot.pool,
         positions=snapshot.positions,
         probabilities=snapshot.probabilities,
+        **({} if snapshot.exhausted_at is None else {"exhausted_at": snapshot.exhausted_at}),
     )
 
 
@@ -156,9 +156,9 @@ def decode_snapshot(data: bytes, step: int, recipe: Recipe) -> Snapshot:
     return Snapshot(
         labels=int(arrays["labels"]),
         asked=int(arrays["asked"]),
-        pool=int(arrays["pool"]),
         positions=arrays["positions"],
         probabilities=arrays["probabilities"],
+        exhausted_at=int(arrays["exhausted_at"]) if "exhausted_at" in arrays else None,
         step=step,
         recipe=recipe,
     )

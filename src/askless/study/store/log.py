@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from askless.quality.stopping import Snapshot
+from askless.quality.snapshots import Snapshot
 from askless.study.store import codec
-from askless.study.store.records import Answer, Draw, Entry, Note, Question, Recipe
+from askless.study.store.records import Answer, Draw, Entry, Note, Question, Recipe, SnapshotStamp
 
 _CHUNK = 2**25  # bytes of a table in one BLOB, which SQLite limits to a gigabyte
 
@@ -144,10 +144,12 @@ def read_snapshots(connection: sqlite3.Connection, after: int, recipes: Mapping[
     return [codec.decode_snapshot(data, step, recipes[recipe]) for data, step, recipe in stored]
 
 
-def last_snapshot(connection: sqlite3.Connection) -> int | None:
-    """How many questions had been answered when the latest snapshot was kept."""
-    found = connection.execute("SELECT asked FROM snapshots ORDER BY snapshot DESC LIMIT 1").fetchone()
-    return found and found[0]
+def last_snapshot(connection: sqlite3.Connection, recipes: Mapping[int, Recipe]) -> SnapshotStamp | None:
+    found = connection.execute("SELECT asked, step, recipe FROM snapshots ORDER BY snapshot DESC LIMIT 1").fetchone()
+    if found is None:
+        return None
+    asked, step, recipe = found
+    return SnapshotStamp(asked, step, recipes[recipe])
 
 
 def _insert(connection: sqlite3.Connection, statement: str, value: Any) -> int:

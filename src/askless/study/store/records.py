@@ -134,3 +134,11 @@ class Question(NamedTuple):
 
     def held(self) -> bool:
         return self.expires is None or self.expires > time.time()
+
+
+class SnapshotStamp(NamedTuple):
+    """When a snapshot was kept: after how many answers to questions, at which step, and by which recipe."""
+
+    asked: int
+    step: int
+    recipe: Recipe

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from dataclasses import replace
 
-from askless.quality.stopping import Snapshot
+from askless.quality.snapshots import Snapshot
 from askless.study.state.state import State
 from askless.study.store import log
 from askless.study.store.classes import Classes
@@ -44,8 +44,7 @@ class Replica:
         if 1 not in state.origins:
             raise ValueError("its first step is missing")
         for question in log.read_questions(connection, self.write.number if self.write else 0, self.recipes):
-            state.pose(question)
-        state.last_snapshot = log.last_snapshot(connection)
+            state.put_question(question)
         self.write = log.last_write(connection)
 
     def store_recipe(self, connection: sqlite3.Connection) -> None:

@@ -75,8 +75,12 @@ class Settings:
     @cached_property
     def basis(self) -> tuple[Any, ...]:
         """All in the settings that decisions rest on. It is equal for settings that lead to the same ones."""
-        columns = [column.recipe for column in self.used]
-        return self.classes.layout, self.matrix.tobytes(), columns, self.goal
+        return self.classes.layout, self.matrix.tobytes(), self.learned_from, self.goal
+
+    @cached_property
+    def learned_from(self) -> list[Any]:
+        """Equal for settings under which the model sees the same features."""
+        return [column.recipe for column in self.used]
 
 
 def own_name(name: str, taken: Iterable[Hashable]) -> str:

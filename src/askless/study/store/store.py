@@ -16,13 +16,13 @@ from zipfile import BadZipFile
 import pyarrow as pa
 
 from askless.errors import AsklessError
-from askless.quality.stopping import Snapshot
+from askless.quality.snapshots import Snapshot
 from askless.study.state.state import State
 from askless.study.store import codec, log
 from askless.study.store.database import create_database, damaged, explained, new_file
 from askless.study.store.file import StudyFile
 from askless.study.store.recipes import Recipes
-from askless.study.store.records import Entry, Question
+from askless.study.store.records import Entry, Question, SnapshotStamp
 from askless.study.store.replica import Replica
 from askless.tables import Table, table_from_bytes, table_to_bytes
 
@@ -112,7 +112,7 @@ class Store:
         if state.rows < rows:
             log.delete_questions(self._connection, state.rows)
 
-    def pose(self, questions: Sequence[Question]) -> None:
+    def put_questions(self, questions: Sequence[Question]) -> None:
         """Keep new questions, or a change in who holds old ones."""
         if not questions:
             return
@@ -123,11 +123,11 @@ class Store:
         log.add_questions(self._connection, new, replica.recipe_number, write)
         log.update_holds(self._connection, old, write)
         for question in new:
-            state.pose(question)
+            state.put_question(question)
         for question in old:
             state.questions.hand_over(question)
 
-    def keep(self, snapshot: Snapshot) -> None:
+    def add_snapshot(self, snapshot: Snapshot) -> None:
         """Keep a snapshot whose probabilities are in today's codes."""
         replica, _ = self._changing()
         state = replica.state
@@ -137,7 +137,14 @@ class Store:
             log.add_snapshot(self._connection, snapshot, replica.recipe_number)
         else:
             self._snapshots.append(snapshot)
-        state.last_snapshot = snapshot.asked
+
+    def last_snapshot(self) -> Snapshot | SnapshotStamp | None:
+        """When the latest snapshot was kept. Its probabilities are not read."""
+        with self.reading(), self._decoding():
+            assert self._replica is not None
+            if self.path:
+                return log.last_snapshot(self._connection, self._replica.recipes)
+            return self._snapshots[-1] if self._snapshots else None
 
     def snapshots(self) -> list[Snapshot]:
         """All snapshots, oldest first, with probabilities in today's codes."""
@@ -192,8 +199,6 @@ class Store:
             if replica is None or not continues or not replica.is_continued_by(self._connection):
                 replica = self._start_afresh()
             replica.catch_up(self._connection)
-        if self.path is None and self._snapshots:
-            replica.state.last_snapshot = self._snapshots[-1].asked
         self._in_step = True
         return replica.state
 

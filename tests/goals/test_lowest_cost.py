@@ -1,31 +1,35 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from askless import Study
 from askless.errors import AsklessError
-from askless.quality.stopping import Snapshot, advise
+from askless.goals import LowestCost
+from askless.quality.history import History
+from askless.quality.skill import Record, Skill
+from askless.quality.snapshots import Snapshot
 from askless.simulation.replay import replay
 
 MISTAKES = 1 - np.eye(2)
+SKILLED = Skill(np.array([0, 0, 1.0]), checks=5)
 
 
 def snapshot(labels, first, asked=None):
     """A model that gives the first class these probabilities, on 100 rows."""
     first = np.resize(first, 100)
-    asked = labels if asked is None else asked
-    return Snapshot(labels, asked, 1100, np.arange(100), np.column_stack([first, 1 - first]))
+    return Snapshot(labels, labels if asked is None else asked, np.arange(100), np.column_stack([first, 1 - first]))
 
 
 # Between 50 and 100 labels a tenth of the decisions changed, each for a gain of 0.5. Every row has a risk of 0.25.
 HISTORY = [snapshot(50, [0.25] + [0.75] * 9), snapshot(100, [0.75])]
 
 
-def advice(history=HISTORY, wrong=10, sure=0.6, costs=MISTAKES, **counts):
-    questions, answers = np.tile([sure, 1 - sure], (50, 1)), (np.arange(50) < wrong).astype(int)
-    return advise(history, questions, answers, costs, **{"labels": 100, "asked": 100, "remaining": 1000} | counts)
+def advice(snapshots=HISTORY, wrong=10, sure=0.6, costs=MISTAKES, labels=100, remaining=1000, price=None):
+    record = Record(np.tile([sure, 1 - sure], (50, 1)), (np.arange(50) < wrong).astype(int), np.zeros(50, bool))
+    counts = np.array([labels // 2] * 2)
+    history = History(snapshots, record, SKILLED, True, False, ["a", "b"], counts, costs, 100, remaining)
+    return LowestCost().advise(history, price)
 
 
 def noisy(seed, rows=600):
@@ -36,16 +40,16 @@ def noisy(seed, rows=600):
 
 def test_the_gain_follows_its_formula_and_is_weighed_against_the_price():
     learning = 0.05 / (1 / 50 - 1 / 100) * (1 / 100 - 1 / 150) * 950
-    gain = 250 * (1 - np.exp(-(learning + 10) / 250))
+    gain = 125 * (1 - np.exp(-(learning + 10) / 125))  # half of the 250 mistakes left are within reach
     assert advice().gain == pytest.approx(gain)
     assert [advice(price=gain / 50 * factor).stop for factor in (0.99, 1.01)] == [False, True]
-    assert "about 25 mistakes among the 1,000 rows left, and would cost 100." in str(advice(price=2))
+    assert "about 23 mistakes among the 1,000 rows left, and would cost 100." in str(advice(price=2))
     assert json.loads(json.dumps(advice(price=2).to_dict()))["stop"] is True
 
 
 def test_the_gain_is_in_the_units_of_the_costs_and_ignores_what_no_decision_avoids():
     assert advice(costs=1000 * MISTAKES + 7).gain == pytest.approx(1000 * advice().gain)
-    assert "a cost of about 24,5" in advice(costs=1000 * MISTAKES).reason
+    assert "a cost of about 23,3" in advice(costs=1000 * MISTAKES).reason
     assert advice(costs=1000 * MISTAKES).stop is advice().stop is False
 
 
@@ -59,8 +63,8 @@ def test_without_a_price_one_very_dear_mistake_does_not_end_the_labelling():
 
 def test_labels_cannot_save_more_mistakes_than_are_left():
     nearly_done = advice([snapshot(50, [0.25, 0.75]), snapshot(100, [0.998])], wrong=25)
-    assert nearly_done.gain < 2.1
-    assert nearly_done.stop
+    assert nearly_done.gain < 1.1
+    assert advice([snapshot(50, [0.25, 0.75]), snapshot(100, [0.998, 0.002])], wrong=25).stop
 
 
 def test_a_model_that_is_always_sure_and_often_wrong_is_not_told_to_stop():
@@ -69,9 +73,7 @@ def test_a_model_that_is_always_sure_and_often_wrong_is_not_told_to_stop():
     assert advice(certain, wrong=0, sure=1).gain == 0
 
 
-@pytest.mark.parametrize(
-    "history", [[], HISTORY[1:], [snapshot(90, [0.25]), HISTORY[1]], [replace(HISTORY[0], pool=500), HISTORY[1]]]
-)
+@pytest.mark.parametrize("history", [[], HISTORY[1:], [snapshot(90, [0.25]), HISTORY[1]]])
 def test_without_a_history_on_these_rows_it_says_go_on_at_any_price(history):
     found = advice(history, price=1e9)
     assert (found.stop, found.gain) == (False, None)
@@ -90,7 +92,7 @@ def test_a_history_that_began_with_labels_since_taken_back_still_gives_advice():
 @pytest.mark.parametrize("price", [-1, np.nan, np.inf])
 def test_a_price_must_be_a_finite_amount(price):
     with pytest.raises(AsklessError, match="finite number"):
-        advice(price=price)
+        Study.create(None, noisy(0)[0], classes=[0, 1]).advice(price)
 
 
 def test_with_no_row_left_it_stops():
@@ -120,3 +122,9 @@ def test_over_three_prices_it_beats_every_fixed_budget():
     # Each price counts alike, whatever the size of its totals.
     best = np.mean(totals, axis=0).min(axis=0)
     assert np.mean(advised / best) < np.mean(totals / best, axis=(0, 2)).min()
+
+
+def test_a_class_with_no_label_is_never_decided_however_dear():
+    probabilities, costs = np.array([[0.9, 0.08, 0.02]]), np.array([[0, 1, 100], [1, 0, 100], [1, 1, 0]])
+    decisions, expected = LowestCost().decide(probabilities, costs, seen=np.array([0, 1]))
+    assert (decisions.tolist(), expected.tolist()) == ([0], [pytest.approx(2.08)])

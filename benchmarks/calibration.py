@@ -1,0 +1,54 @@
+"""Do the probabilities hold?  python benchmarks/calibration.py TABLES_DIR TEXT_DIR"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import show
+from race.protocol import BATCH, HELD_OUT, split
+from race.running import on_all_cores, parser, seeds_of, summarised
+
+from askless import Study
+
+LABELS = (50, 150, 300)
+SURE = 0.99
+# No constant of the calibration was fitted on these.
+KEPT_OUT = (*HELD_OUT, "chile", "houses", "loans", "nursery", "rodents", "sms_spam", "telco", "trec", "vowel")
+
+
+def trial(table: Path, seed: int) -> list[dict[str, object]]:
+    """At each number of labels: how far the implied error on the test rows is from the true one, and the sure rows."""
+    pool, hidden, test, truth = split(table, seed)
+    study = Study.create(None, pool, classes=sorted({*hidden, *truth}), seed=seed)
+    records = []
+    for labels in LABELS:
+        study.run(lambda rows: hidden[rows.index], budget=labels - len(study.labels()), batch=BATCH)
+        decided = study.predict(test)
+        wrong = decided["label"].to_numpy() != truth
+        sure = decided.filter(regex="^p_").max(axis=1).to_numpy() >= SURE
+        gap = 100 * (decided["expected_cost"].mean() - wrong.mean())
+        counts = {"rows": len(wrong), "sure": sure.sum(), "sure and wrong": wrong[sure].sum()}
+        records.append({"table": table.stem, "labels": labels, "gap": gap} | counts)
+    return records
+
+
+def by_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """The mean gap over the seeds, and the worst of the three shares of sure rows that are wrong."""
+    grouped = runs.groupby(["table", "labels"])
+    table = grouped["gap"].mean().unstack().add_prefix("gap at ")
+    table["one run's gap"] = runs["gap"].abs().groupby(runs["table"]).mean()
+    totals = grouped[["rows", "sure", "sure and wrong"]].sum()
+    table["sure, %"] = (100 * totals["sure"] / totals["rows"]).groupby("table").mean()
+    table["sure and wrong, %"] = (100 * totals["sure and wrong"] / totals["sure"].clip(lower=1)).groupby("table").max()
+    return table.round(1)
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__, seeds=10).parse_args()
+    trials = on_all_cores(trial, arguments.tables, seeds_of(arguments))
+    table = by_table(pd.DataFrame([record for records in trials for record in records]))
+    summaries = dict.fromkeys(table, lambda column: column.abs().mean()) | {"sure and wrong, %": np.max}
+    kept_out = table.index.isin(KEPT_OUT)
+    show(summarised(table, summaries, {"tuned on": table[~kept_out], "kept out": table[kept_out]}))

@@ -1,0 +1,47 @@
+"""Does the advice wait for a rare class?  python benchmarks/screening.py SCREENING_DIR"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import show
+from race.running import on_all_cores, parser, seeds_of, with_mean
+
+from askless import Study
+
+BATCH = 25
+AFTER = 50  # labels asked for after the first "Stop"
+FEW = 2
+
+
+def trial(table: Path, seed: int) -> dict[str, object]:
+    """Label under default settings until the advice is to stop, and then see what the next labels hold."""
+    pool = pd.read_csv(table)
+    labels = pool.pop("label").astype(str)
+    rare = labels.value_counts().index[-1]
+    study = Study.create(None, pool, classes=sorted(set(labels)), seed=seed)
+    bound_held = []
+    while not (advice := study.advice()).stop:
+        if advice.gain is not None and rare in advice.missed:
+            missed = np.sum((labels == rare) & (study.predict()["label"] != rare))
+            bound_held.append(missed <= 3 * (advice.missed[rare] + 1))
+        study.run(lambda rows: labels[rows.index], budget=BATCH, batch=BATCH)
+    at_stop = study.labels()
+    study.run(lambda rows: labels[rows.index], budget=AFTER, batch=BATCH)
+    finds = np.sum(study.labels().iloc[len(at_stop) :] == rare)
+    return {
+        "table": table.stem,
+        "rows labelled, %": 100 * len(at_stop) / len(pool),
+        "rare class found, %": 100 * np.sum(at_stop == rare) / np.sum(labels == rare),
+        f"finds in the next {AFTER}": finds,
+        f"runs with over {FEW}, %": 100 * (finds > FEW),
+        "bound on the missed held, %": 100 * np.mean(bound_held) if bound_held else np.nan,
+    }
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__, seeds=4).parse_args()
+    runs = pd.DataFrame(on_all_cores(trial, arguments.tables, seeds_of(arguments)))
+    show(with_mean(runs.groupby("table").mean(), "set"))

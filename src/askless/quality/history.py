@@ -1,0 +1,61 @@
+"""All that the advice on stopping is given. It comes out of the study's file, and needs neither the table nor a fit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from askless.quality.skill import Record, Skill
+from askless.quality.snapshots import Snapshot
+
+AHEAD = 50  # The advice is about this many more labels.
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """How a study has gone since its rows, classes, costs, columns, goal or model last changed.
+
+    Attributes:
+        snapshots: Oldest first.
+        record: The questions answered in that time.
+        skill: Whether the model beats guessing.
+        is_current: Whether the latest snapshot is of today's model, but for the answers to questions since.
+        has_changed: Whether a change has set an earlier history aside.
+        classes: Their names.
+        counts: How many labels each has, of those that the model learns from.
+        costs: K by K, the cost of predicting i when the truth is j.
+        asked: How many of those labels answered a question.
+        remaining: How many rows are neither labelled nor skipped.
+    """
+
+    snapshots: Sequence[Snapshot]
+    record: Record
+    skill: Skill
+    is_current: bool
+    has_changed: bool
+    classes: Sequence[Any]
+    counts: np.ndarray
+    costs: np.ndarray
+    asked: int
+    remaining: int
+
+    @property
+    def labels(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def ahead(self) -> int:
+        return min(AHEAD, self.remaining)
+
+    @property
+    def seen(self) -> np.ndarray:
+        """The classes that have a label. No other is ever decided."""
+        return np.flatnonzero(self.counts)
+
+    @property
+    def latest(self) -> Snapshot | None:
+        """The latest snapshot, if it still describes the model."""
+        return self.snapshots[-1] if self.snapshots and self.is_current else None
