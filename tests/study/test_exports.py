@@ -63,3 +63,11 @@ def test_tell_takes_decisions_only_once_someone_says_which_were_checked(study):
     assert len(study.tell(decisions.query("source == 'told'")["label"]).unchanged) == 40
     assert len(study.tell(decisions["label"][checked].to_dict()).told) == 3
     assert len(study.tell(decisions.assign(mine="good")["mine"][60:62]).told) == 2
+
+
+def test_decisions_cut_down_to_their_label_and_probabilities_are_still_no_labels(start, loans, truth, tmp_path):
+    study = start(loans.assign(label=truth).iloc[:100].reset_index(), id="loan", label="label")
+    decided = study.predict(loans.iloc[100:].reset_index())[["label", "p_good", "p_bad"]]
+    decided.join(loans).to_csv(tmp_path / "decided.csv")
+    with pytest.raises(AsklessError, match="predict"):
+        study.add(tmp_path / "decided.csv")

@@ -20,13 +20,14 @@ from askless.errors import AsklessError
 from askless.exchange import marks
 from askless.exchange.cell_check import same_cells
 from askless.exchange.class_names import ClassNames
-from askless.exchange.export_columns import LABEL, MARK, NOTE, added_columns, namesakes, our_column, table_columns
+from askless.exchange.export_columns import LABEL, MARK, NOTE, added_columns, table_columns
 from askless.exchange.marks import Mark, label_letters
 from askless.exchange.questions_file import column_texts
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.row_matching import UnknownIdError, WrongRowError, compare_cells, rows_by_mark
 from askless.exchange.typed_lines import TypedLine, TypedLines
 from askless.exchange.typed_notes import TypedNotes, find_notes
+from askless.study.exports import namesakes, our_column
 from askless.tables import Table, name_key
 from askless.tables.cells import GAPS, distinct_texts, texts
 from askless.wording import listing

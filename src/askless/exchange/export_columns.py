@@ -6,7 +6,7 @@ import enum
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
-from askless.study.exports import MARK, is_export
+from askless.study.exports import MARK, bare_name, is_export, namesakes, our_column
 from askless.tables import Table, name_key
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ CHECK = "askless_check"  # ends each line of questions, as MARK does each line o
 SKIP = "?"
 CLASSES_SHEET = "Classes"
 
-_PREFIX = "askless_"
 _DECISION_COLUMNS = {"expected_cost", "source"}
 _HISTORY_COLUMNS = {"step", "time", "action", "source", "asker"}
 _DOUBT_COLUMNS = {"suggested", "p_label", "p_suggested"}
@@ -36,27 +35,14 @@ def kind_of(header: Table) -> FileKind:
         return FileKind.QUESTIONS
     if header.get(MARK) is not None:
         return FileKind.MARKED_EXPORT
-    if is_export(header) or _has_probabilities(header):
+    if is_export(header):
         return FileKind.UNMARKED_EXPORT
     return FileKind.OTHER
 
 
 def is_history(header: Table) -> bool:
-    names = set(map(_bare_name, header.names))
+    names = set(map(bare_name, header.names))
     return {"step", "action"} <= names and "expected_cost" not in names
-
-
-def namesakes(header: Table, name: str) -> list[Hashable]:
-    """The columns that could be our `name`. Ours gets a prefix while the name is taken, so the likeliest is last."""
-    alike = [column for column in header.names if _bare_name(column) == _bare_name(name)]
-    prefixed_enough = [column for column in alike if len(name_key(column)) >= len(name)]
-    return sorted(prefixed_enough, key=lambda column: len(name_key(column)))
-
-
-def our_column(header: Table, name: str) -> Hashable | None:
-    """The column that askless wrote as `name`, if the file still has it."""
-    found = namesakes(header, name)
-    return found[-1] if found else None
 
 
 def added_columns(header: Table, known: Iterable[Hashable], classes: Iterable[Hashable]) -> list[Hashable]:
@@ -68,7 +54,7 @@ def added_columns(header: Table, known: Iterable[Hashable], classes: Iterable[Ha
     else:
         ours = {LABEL, NOTE, *_DECISION_COLUMNS, *(name_key(f"p_{name}") for name in classes)}
     known_keys = set(map(name_key, [*known, *namesakes(header, CHECK), *namesakes(header, MARK)]))
-    return [name for name in header.names if name_key(name) not in known_keys and _bare_name(name) not in ours]
+    return [name for name in header.names if name_key(name) not in known_keys and bare_name(name) not in ours]
 
 
 def table_columns(study: Study) -> list[Hashable]:
@@ -79,22 +65,6 @@ def table_columns(study: Study) -> list[Hashable]:
 def number_columns(study: Study) -> list[Hashable]:
     """The columns that a workbook should hold as numbers, though a text file spelled them."""
     return [column.name for column in study.columns if column.is_quantity]
-
-
-def _bare_name(name: Hashable) -> str:
-    key = name_key(name)
-    while key.startswith(_PREFIX):
-        key = key.removeprefix(_PREFIX)
-    return key
-
-
-def _has_probabilities(header: Table) -> bool:
-    """Whether a label's own probability stands beside it, as in decisions that lost their other columns."""
-    label_column = our_column(header, LABEL)
-    if label_column is None or not len(header):
-        return False
-    labels = header.cells[label_column].dropna().unique()[:1]
-    return any(header.get(f"p_{label}") is not None for label in labels)
 
 
 def _ends_in_mark(header: Table) -> bool:

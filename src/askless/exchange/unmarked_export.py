@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from askless.costs import cheapest
-from askless.exchange.export_columns import LABEL, NOTE, added_columns, is_history, our_column, table_columns
+from askless.exchange.export_columns import LABEL, NOTE, added_columns, is_history, table_columns
 from askless.exchange.marks import label_letters, note_letters
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.workbook_extras import WorkbookExtras, workbook_extras
+from askless.study.exports import our_column
 from askless.tables import cell_key
 from askless.tables.cells import distinct_texts, texts
 

@@ -39,7 +39,7 @@ class LowestCost(Goal):
         latest = history.latest
         if not history.remaining:
             return Advice(True, "Stop: no row is left to label.", 0.0, 0, price)
-        if latest and latest.exhausted_at is not None and history.asked >= latest.exhausted_at:
+        if history.only_copies_left:
             return Advice(True, "Stop: every row that is left is a copy of a labelled one.", 0.0, history.ahead, price)
         gain = forecast_gain(history)
         rare = rare_classes(history, latest) if latest else []

@@ -1,4 +1,4 @@
-"""All that the advice on stopping is given. It comes out of the study's file, and needs neither the table nor a fit."""
+"""All that the advice on stopping is given. It comes out of the study's file, and needs no fit."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ class History:
         record: The questions answered in that time.
         skill: Whether the model beats guessing.
         is_current: Whether the latest snapshot is of today's model, but for the answers to questions since.
+        only_copies_left: Whether every row without an answer takes the label of a labelled copy.
         has_changed: Whether a change has set an earlier history aside.
         classes: Their names.
         counts: How many labels each has, of those that the model learns from.
@@ -35,6 +36,7 @@ class History:
     record: Record
     skill: Skill
     is_current: bool
+    only_copies_left: bool
     has_changed: bool
     classes: Sequence[Any]
     counts: np.ndarray

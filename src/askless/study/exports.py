@@ -17,13 +17,13 @@ _HISTORY = {"step", "action", "source", "asker"}
 
 def is_export(table: Table) -> bool:
     """Whether a table holds a study's decisions or its history, also after its user deleted some columns."""
-    names = set(map(_plain_name, table.names))
+    names = set(map(bare_name, table.names))
     if table.get(MARK) is not None or names >= _HISTORY:
         return True
     has_probabilities = any(name.startswith("p_") for name in names)
-    if has_probabilities and names >= {"label", "expected_cost"}:
+    if has_probabilities and (names >= {"label", "expected_cost"} or _has_probability_of_label(table)):
         return True
-    source = own_column(table, "source")
+    source = our_column(table, "source")
     return source is not None and "label" in names and bool(table.cells[source].isin(["predicted"]).any())
 
 
@@ -38,17 +38,34 @@ def holds_decisions(given: Any) -> bool:
     if not isinstance(given, pd.Series | pd.DataFrame) or MARK not in given.attrs:
         return False
     names = [given.name] if isinstance(given, pd.Series) else given.columns
-    return "label" in map(_plain_name, names)
+    return "label" in map(bare_name, names)
 
 
-def own_column(table: Table, name: str) -> Hashable | None:
-    """The column of an export that askless calls `name`. Beside a user's column of that name, ours has a prefix."""
-    alike = [column for column in table.names if _plain_name(column) == name]
-    return max(alike, key=lambda column: len(name_key(column)), default=None)
+def namesakes(header: Table, name: str) -> list[Hashable]:
+    """The columns that could be our `name`. Ours gets a prefix while the name is taken, so the likeliest is last."""
+    alike = [column for column in header.names if bare_name(column) == bare_name(name)]
+    prefixed_enough = [column for column in alike if len(name_key(column)) >= len(name)]
+    return sorted(prefixed_enough, key=lambda column: len(name_key(column)))
 
 
-def _plain_name(column: Hashable) -> str:
+def our_column(header: Table, name: str) -> Hashable | None:
+    """The column that askless wrote as `name`, if the file still has it."""
+    found = namesakes(header, name)
+    return found[-1] if found else None
+
+
+def bare_name(column: Hashable) -> str:
+    """A column's name without the prefixes that set ours apart."""
     name = name_key(column)
     while name.startswith(_PREFIX):
         name = name.removeprefix(_PREFIX)
     return name
+
+
+def _has_probability_of_label(table: Table) -> bool:
+    """Whether a label's own probability stands beside it, as in decisions that lost their other columns."""
+    label_column = our_column(table, "label")
+    if label_column is None:
+        return False
+    first_label = table.cells[label_column].dropna().iloc[:1]
+    return any(table.get(f"p_{label}") is not None for label in first_label)

@@ -156,6 +156,9 @@ def test_it_stops_when_only_copies_of_labelled_rows_are_left():
     assert not study.advice().stop
     study.run(lambda rows: y[rows.index], 10)
     assert study.advice().reason == "Stop: every row that is left is a copy of a labelled one."
+    imported = Study.create(None, X, classes=[0, 1])
+    imported.tell(dict(enumerate(y[:100].tolist())))
+    assert imported.advice().reason == study.advice().reason
 
 
 def test_the_gain_is_one_that_the_mistakes_left_can_bear():

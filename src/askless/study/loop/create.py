@@ -13,7 +13,7 @@ import pandas as pd
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.goals import Goal, LowestCost
-from askless.study.exports import TOLD, holds_decisions, is_export, own_column
+from askless.study.exports import TOLD, holds_decisions, is_export, our_column
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.loop.imported import imported
 from askless.study.pool import checks, intake, label_column
@@ -112,8 +112,8 @@ def _id_column(header: Table, given: Any) -> Hashable | None:
 def _label_column(table: Any, part: Part, label: Hashable) -> pd.Series:
     """The column's cells, unless they are another study's decisions."""
     header = part.header
-    if (is_export(header) or holds_decisions(table)) and label == own_column(header, "label"):
-        source = own_column(header, "source")
+    if (is_export(header) or holds_decisions(table)) and label == our_column(header, "label"):
+        source = our_column(header, "source")
         if source is None or not part.column(source).isin([TOLD]).all():
             raise AsklessError(
                 f"askless wrote the column {label!r} of {header.title} itself, and its decisions must not become "

@@ -1,4 +1,4 @@
-"""How a study is going. None of this needs the table or a model."""
+"""How a study is going. None of this needs a model."""
 
 from __future__ import annotations
 
@@ -23,17 +23,25 @@ def _history(workspace: Workspace, state: State) -> History:
     training = workspace.fits.training_set(state)
     stored = workspace.store.snapshots()
     snapshots = [snapshot for snapshot in stored if state.has_same_basis(snapshot.step, snapshot.recipe)]
+    is_current = bool(snapshots) and state.is_current(snapshots[-1].step, snapshots[-1].recipe)
+    remaining = state.rows - len(state.standings)
+    if is_current:
+        exhausted_at = snapshots[-1].exhausted_at
+        only_copies_left = exhausted_at is not None and training.asked >= exhausted_at
+    else:  # With no snapshot to say so, it takes a look at the table.
+        only_copies_left = workspace.fits.settled_rows(state) == remaining
     return History(
         snapshots=snapshots,
         record=training.record(since=state.basis_step),
         skill=training.skill,
-        is_current=bool(snapshots) and state.is_current(snapshots[-1].step, snapshots[-1].recipe),
+        is_current=is_current,
+        only_copies_left=only_copies_left,
         has_changed=len(snapshots) < len(stored),
         classes=state.settings.classes.names,
         counts=training.counts,
         costs=state.settings.matrix,
         asked=training.asked,
-        remaining=state.rows - len(state.standings),
+        remaining=remaining,
     )
 
 
