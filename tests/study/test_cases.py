@@ -39,7 +39,7 @@ def test_questions_come_from_no_labels_to_a_class_of_one_row(start, model, strat
         decisions = study.predict()
         assert set(decisions["label"]) <= set(study.labels())
         assert np.allclose(decisions.filter(like="p_").sum(axis=1), 1)
-        assert not decisions["p_never"].any()
+        assert decisions.query("source == 'predicted'")["p_never"].between(0.01, 0.5).all()
     assert len(study.labels()) == 4
     assert len(study.ask(5)) == 5
 

@@ -69,5 +69,5 @@ def test_decisions_cut_down_to_their_label_and_probabilities_are_still_no_labels
     study = start(loans.assign(label=truth).iloc[:100].reset_index(), id="loan", label="label")
     decided = study.predict(loans.iloc[100:].reset_index())[["label", "p_good", "p_bad"]]
     decided.join(loans).to_csv(tmp_path / "decided.csv")
-    with pytest.raises(AsklessError, match="predict"):
+    with pytest.raises(AsklessError, match="must not become labels"):
         study.add(tmp_path / "decided.csv")

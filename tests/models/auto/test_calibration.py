@@ -44,7 +44,7 @@ def test_no_row_of_a_noisy_table_is_certain_and_a_rare_class_keeps_a_low_floor()
         return Calibration.fit(scores, codes, scores, 400).probabilities(np.array([[50.0, 0], [0, 50.0]])).min(axis=1)
 
     assert least_probabilities(lead=0).min() > 0.02
-    assert least_probabilities(lead=6)[0] < 0.005
+    assert least_probabilities(lead=6)[0] < least_probabilities(lead=0).min() / 2
 
 
 def test_remoteness_is_that_of_a_plain_count():

@@ -95,26 +95,26 @@ def test_the_steps_that_the_advice_reads(start, loans, truth, oracle):
         """Which of the steps a change sets to its own."""
         change()
         with study._store.reading() as state:
-            return {name for name in ("taught", "basis_step", "unasked_step") if getattr(state, name) == state.revision}
+            return {name for name in ("training_step", "basis_step", "unasked_step") if getattr(state, name) == state.revision}
 
-    assert moved(lambda: study.run(oracle, 20)) == {"taught"}
+    assert moved(lambda: study.run(oracle, 20)) == {"training_step"}
     assert moved(lambda: study.skip(study.ask(1).index)) == set()
     assert moved(lambda: study.set(price=1)) == set()
-    assert moved(lambda: study.rename_class("good", "Good")) == {"taught"}
+    assert moved(lambda: study.rename_class("good", "Good")) == {"training_step"}
     assert moved(lambda: study.tell(truth[study.audit(10).index])) == set()
-    assert moved(study.withdraw_audit) == {"taught", "unasked_step"}
+    assert moved(study.withdraw_audit) == {"training_step", "unasked_step"}
     assert moved(lambda: study.tell(study.labels()[:1].map({"Good": "bad", "bad": "Good"}))) == {
-        "taught",
+        "training_step",
         "unasked_step",
     }
-    assert moved(study.undo) == {"taught", "unasked_step"}
+    assert moved(study.undo) == {"training_step", "unasked_step"}
     for change in (
         lambda: study.add(loans[250:]),
         study.undo,
         lambda: study.add_class("x"),
         lambda: study.set(ignore="debt"),
     ):
-        assert moved(change) == {"taught", "basis_step"}
+        assert moved(change) == {"training_step", "basis_step"}
 
 
 @pytest.mark.parametrize(

@@ -10,17 +10,22 @@ from askless.numerics.softmax import softmax_in_place
 
 # The four terms of the log of the inverse temperature. They were fitted by least squares to the gap between implied
 # and true error, on the sets that benchmarks/calibration.py tunes on.
-_INTERCEPT = -0.1
-_HELD_OUT_GAIN = 1.2
-_FEW_LABELS = 9.0  # Divided by the number of labels.
-_CROWDING_GAIN = 0.2
+_INTERCEPT = -0.13
+_HELD_OUT_GAIN = 1.3
+_FEW_LABELS = 6.0  # Divided by the number of labels.
+_CROWDING_GAIN = 0.17
 # Set by hand before that fit, and not swept.
-_FEWEST_LABELS = 25  # Fewer count as this many, since the fit saw none under 50.
+_FEWEST_LABELS = 25  # Fewer count as this many, since the fit saw hardly any.
 _LOG_FACTORS = np.linspace(-1.5, 1.5, 21)  # The inverse temperatures that the held-out scores are tried at.
 _LOG_FACTOR_DEVIATION = 0.5  # Of their prior.
 _SLIP_RATE = 0.02  # The chance of any label at all, so that one wrong label cannot set the temperature.
 _NARROW_MARGIN = 0.3  # As a share of the median margin.
-_UNFORESEEN = 0.25  # The share of the mistakes that fall on any row, however sure the model is of it.
+# The three parts of a floor. They were chosen among about 25 candidates on the same sets, as the lowest floors under
+# which no set had over 2% of mistakes among its rows at 0.99 or more.
+_UNFORESEEN = 0.5  # The share of the expected mistakes that fall on any row, up to a chance of:
+_MOST_UNFORESEEN = 0.02
+_WITHOUT_SKILL = 0.02  # The chance of a mistake on any row, if the held-out scores do no better than a guess.
+_UNTOUCHED = 0.6  # Divided by the number of labels: the chance that a row lies in a pocket that none has touched.
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Calibration:
             - _CROWDING_GAIN * _log_crowding(pool)
         )
         factor = float(np.exp(log_factor))
-        return cls(factor, _floors(softmax_in_place(factor * pool.T), n_labels))
+        return cls(factor, _floors(softmax_in_place(factor * pool.T), _error_ratio(held_out, codes), n_labels))
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """n by K, from the blend's n by K scores."""
@@ -80,14 +85,23 @@ def _log_crowding(scores: np.ndarray) -> float:
     return float(np.log((narrow + 0.02) / if_even))  # The addend keeps an empty boundary from counting without end.
 
 
-def _floors(pool: np.ndarray, n_labels: int) -> np.ndarray:
+def _error_ratio(held_out: np.ndarray, codes: np.ndarray) -> float:
+    """The held-out error over the error of always deciding the commonest label, at most 1."""
+    counts = np.bincount(codes, minlength=held_out.shape[1]) + 1
+    mistakes = np.sum(held_out.argmax(axis=1) != codes)
+    return float(min(mistakes / (counts.sum() - counts.max()), 1))
+
+
+def _floors(pool: np.ndarray, error_ratio: float, n_labels: int) -> np.ndarray:
     """Each class's floor, from the K by n probabilities of the pool.
 
     Some rows are not what their surroundings suggest: they are mislabelled, or lie in a pocket that no label has
-    touched. They are commoner on a hard table and with few labels, and have each class as often as the pool does.
+    touched. They are commoner on a hard table and with few labels. A rare class that is learnt well keeps a low floor,
+    so that even a dear one need not be decided everywhere.
     """
-    shares = pool.mean(axis=1) + 1 / (n_labels * len(pool))
-    implied_error = 1 - pool.max(axis=0).mean()
-    error_of_guessing = max(1 - shares @ shares, 1e-3)
-    rate = _UNFORESEEN * implied_error / error_of_guessing + 0.5 / n_labels
-    return np.minimum(rate * shares, 0.5 / len(pool))  # Below any row's largest probability, so no decision changes.
+    n_others = len(pool) - 1
+    shares = pool.mean(axis=1)
+    implied_ratio = (1 - pool.max(axis=0).mean()) / max(1 - shares.max(), 1e-9)
+    unforeseen = np.minimum(_UNFORESEEN * min(implied_ratio, 1) * shares, _MOST_UNFORESEEN / n_others)
+    anywhere = (_WITHOUT_SKILL * error_ratio**2 + _UNTOUCHED / n_labels) / n_others
+    return np.minimum(unforeseen + anywhere, 0.5 / len(pool))  # below any row's largest, so that no decision changes
