@@ -22,11 +22,11 @@ def trial(table: Path, seed: int) -> dict[str, object]:
     labels = pool.pop("label").astype(str)
     rare = labels.value_counts().index[-1]
     study = Study.create(None, pool, classes=sorted(set(labels)), seed=seed)
-    bound_held = []
+    close = []
     while not (advice := study.advice()).stop:
         if advice.gain is not None and rare in advice.missed:
             missed = np.sum((labels == rare) & (study.predict()["label"] != rare))
-            bound_held.append(missed <= 3 * (advice.missed[rare] + 1))
+            close.append(1 / 3 <= (missed + 1) / (advice.missed[rare] + 1) <= 3)
         study.run(lambda rows: labels[rows.index], budget=BATCH, batch=BATCH)
     at_stop = study.labels()
     study.run(lambda rows: labels[rows.index], budget=AFTER, batch=BATCH)
@@ -37,7 +37,7 @@ def trial(table: Path, seed: int) -> dict[str, object]:
         "rare class found, %": 100 * np.sum(at_stop == rare) / np.sum(labels == rare),
         f"finds in the next {AFTER}": finds,
         f"runs with over {FEW}, %": 100 * (finds > FEW),
-        "bound on the missed held, %": 100 * np.mean(bound_held) if bound_held else np.nan,
+        "missed rows within three times, %": 100 * np.mean(close) if close else np.nan,
     }
 
 

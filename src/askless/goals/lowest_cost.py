@@ -43,10 +43,12 @@ class LowestCost(Goal):
             return Advice(True, "Stop: every row that is left is a copy of a labelled one.", 0.0, history.ahead, price)
         gain = forecast_gain(history)
         rare = rare_classes(history, latest) if latest else []
-        unseen = _unseen_rows(history)
+        # Only questions are evidence of an unseen class's size, and only those put to today's rows.
+        can_count_unseen = history.asked > 0 and (gain is not None or not history.has_changed)
+        unseen = _unseen_rows(history) if can_count_unseen else {}
         stop, why = (False, _why_no_forecast(history)) if gain is None else _weigh(history, gain, price, rare)
         verdict = f"{'Stop' if stop else 'Go on'}: {why}."
-        sentences = [verdict, *_on_skill(history.skill), *_on_rare(rare, history.remaining), *_on_unseen(unseen)]
+        sentences = [verdict, *_on_skill(history.skill), *_on_rare(rare), *_on_unseen(history, unseen)]
         missed = {each.name: each.missed for each in rare} | unseen
         return Advice(stop, " ".join(sentences), gain, history.ahead, price, missed)
 
@@ -80,13 +82,11 @@ def _why_no_forecast(history: History) -> str:
     if history.snapshots and not history.is_current:
         return "the labels have changed since the last advice, and the next round of questions renews it"
     wait = "it takes a few more rounds of questions to tell what further labels would bring"
-    return f"the study has changed, so earlier advice no longer holds, and {wait}" if history.has_changed else wait
+    return f"the study or its model has changed, and {wait}" if history.has_changed else wait
 
 
 def _unseen_rows(history: History) -> dict[Any, float]:
-    """About how many rows each class without a label has. Only questions are evidence of that."""
-    if not history.asked:
-        return {}
+    """About how many rows each class without a label has."""
     rows = history.remaining * unseen_shares(history.counts)
     return {history.classes[code]: float(rows[code]) for code in np.flatnonzero(history.counts == 0).tolist()}
 
@@ -96,22 +96,27 @@ def _on_skill(skill: Skill) -> list[str]:
     return ["It may be that nothing is being learnt: the model has yet to beat a guess."] if is_open else []
 
 
-def _on_rare(rare: list[RareClass], remaining: int) -> list[str]:
-    sentences = [
-        f"The rare class {listing([each.name])} has {counted(each.labelled, 'label')}. The decisions probably miss "
-        f"about {counted(round(each.missed), 'more row')} of it ({each.missed / each.size:.0%}), "
-        f"and may miss {min(each.most_missed, remaining):,.0f}."
+def _on_rare(rare: list[RareClass]) -> list[str]:
+    if not rare:
+        return []
+    counts = [
+        f"{counted(round(each.missed), 'row')} of {listing([each.name])} ({each.missed / each.size:.0%} of that class)"
         for each in rare[:_NAMED]
     ]
-    if len(rare) > _NAMED:
-        sentences.append(f"Other rare classes, of which less is missed: {len(rare) - _NAMED:,}.")
-    return sentences
-
-
-def _on_unseen(unseen: dict[Any, float]) -> list[str]:
-    if not unseen:
-        return []
+    others = f", and less of {len(rare) - _NAMED:,} more" if len(rare) > _NAMED else ""
     return [
-        f"No row has been labelled {listing(unseen, _NAMED)} yet, so none is decided to be: "
-        f"that may miss about {counted(round(sum(unseen.values())), 'row')}."
+        f"Of the rare classes, the decisions probably miss about {', '.join(counts)}{others}."
+        if len(rare) > 1
+        else f"The decisions probably miss about {counts[0]}.",
+        "Such a count can be three times too high or too low.",
     ]
+
+
+def _on_unseen(history: History, rows: dict[Any, float]) -> list[str]:
+    names = [name for name, count in zip(history.classes, history.counts, strict=True) if not count]
+    if not names or not history.labels:
+        return []
+    where = " outside the audit" if history.audit else ""
+    size = f", which may miss about {counted(round(sum(rows.values())), 'row')}" if rows else ""
+    those = "that class" if len(names) == 1 else "those classes"
+    return [f"No row{where} has been labelled {listing(names, _NAMED)} yet. None is given {those}{size}."]

@@ -17,10 +17,10 @@ from askless.quality.history import AHEAD, History
 from askless.quality.snapshots import Snapshot
 from askless.quality.unseen_classes import unseen_shares
 
-# The share of the expected mistakes that any number of labels could save. The rest are noise, or hide among rows that
-# the model is sure of. Of 1, 0.5 and 0.3 this gave the forecasts nearest to what followed, on other splits of the
-# tables that benchmarks/calibration.py tunes on.
-_WITHIN_REACH = 0.5
+# These two gave the forecasts nearest to what the next labels then saved, among ten pairs, on seeds 20 to 23 of the
+# tables that benchmarks/calibration.py tunes on. The totals of benchmarks/stopping.py hardly depend on them.
+_WITHIN_REACH = 0.35  # The share of the expected mistakes that labels can save. The rest are noise, or on sure rows.
+_PACE_FACTOR = 2  # The latest probabilities see only part of what was learnt.
 _SHORTEST_HISTORY = 30  # Answers between the two snapshots that are compared. Set by hand.
 
 
@@ -40,17 +40,21 @@ def forecast_gain(history: History) -> float | None:
     # A model that is far surer than its questions bear out has more mistakes than it thinks, on rows like those.
     like_the_questions = np.mean(expected >= np.median(foreseen) - 1e-9)
     unforeseen = like_the_questions * max(0, corrected - 2 * foreseen.mean())
-    left = history.remaining * (_WITHIN_REACH * expected.mean() + unforeseen)
+    # An audit's lower bound holds whatever the model believes, and any label then corrects that much.
+    audited = max(history.audit.cost_low - history.costs.min(axis=0).max(), 0) if history.audit else 0
+    corrected = max(corrected, audited)
+    mean_regret = max(expected.mean(), audited)
+    left = history.remaining * (_WITHIN_REACH * mean_regret + unforeseen)
     if not left:
         return 0.0
     # The answers since the latest snapshot have corrected some of the mistakes that it expects.
     left *= math.exp(-max(history.labels - latest.labels, 0) * corrected / left)
     # Decisions that change with no skill behind them are no learning.
-    pace = _learning_pace(earlier, latest, regrets) * (1 - history.skill.guessing)
+    pace = _PACE_FACTOR * _learning_pace(earlier, latest, regrets) * (1 - history.skill.guessing)
     learning = pace * (1 / history.labels - 1 / (history.labels + history.ahead)) * (history.remaining - history.ahead)
     ahead = history.ahead * corrected + learning + _discovery(history, regrets)
     gain = -left * math.expm1(-ahead / left) if left else 0.0
-    return float(max(gain, history.remaining * expected.mean() * _share_settled(history, latest)))
+    return float(max(gain, history.remaining * mean_regret * _share_settled(history, latest)))
 
 
 def _halfway_snapshot(history: History, latest: Snapshot) -> Snapshot | None:

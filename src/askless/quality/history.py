@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from askless.quality.audit import Quality
 from askless.quality.skill import Record, Skill
 from askless.quality.snapshots import Snapshot
 
@@ -30,6 +31,7 @@ class History:
         costs: K by K, the cost of predicting i when the truth is j.
         asked: How many of those labels answered a question.
         remaining: How many rows are neither labelled nor skipped.
+        audit: What the live audit has found. The model does not learn from its answers.
     """
 
     snapshots: Sequence[Snapshot]
@@ -43,6 +45,7 @@ class History:
     costs: np.ndarray
     asked: int
     remaining: int
+    audit: Quality | None = None
 
     @property
     def labels(self) -> int:

@@ -27,22 +27,15 @@ class RareClass(NamedTuple):
     """One rare class that has a label.
 
     Attributes:
-        labelled: How many of its rows have been labelled.
-        missed: About how many of its other rows are decided to be something else, by the model's probabilities.
+        missed: About how many of its rows are decided to be something else, by the model's probabilities.
         size: About how many rows it has in all.
         turning_up: Whether the next labels may well hold more than a few of its rows.
     """
 
     name: Any
-    labelled: int
     missed: float
     size: float
     turning_up: bool
-
-    @property
-    def most_missed(self) -> float:
-        """Summed probabilities are a rough count. benchmarks/screening.py measures how often this bound holds."""
-        return 3 * (self.missed + 1)
 
 
 def rare_classes(history: History, latest: Snapshot) -> list[RareClass]:
@@ -60,7 +53,7 @@ def rare_classes(history: History, latest: Snapshot) -> list[RareClass]:
         finds = (history.record.answers == code) & (history.record.probabilities[:, code] < _FORESEEN)
         risk = chance_of_more_finds(finds, history.ahead, few)
         name = history.classes[code]
-        found.append(RareClass(name, int(history.counts[code]), float(missed[code]), float(sizes[code]), risk > _RISK))
+        found.append(RareClass(name, float(missed[code]), float(sizes[code]), risk > _RISK))
     return sorted(found, key=lambda rare: -rare.missed / rare.size)
 
 

@@ -166,3 +166,25 @@ def test_the_gain_is_one_that_the_mistakes_left_can_bear():
     for seed in range(3):
         study = labelled(X, y, 60, seed=seed)
         assert study.advice().gain <= implied_and_true_error(study, y)[1] * (len(y) - 60)
+
+
+def test_an_audit_that_contradicts_the_model_ends_the_stop():
+    X, y = separable()
+    study = labelled(X, y, 70)
+    assert study.advice().stop
+    rows = study.audit(60).index
+    study.tell(pd.Series(y[rows] ^ (np.arange(60) % 3 == 0), rows))
+    assert not study.advice().stop
+    assert study.status().advice.gain >= 50 * study.quality().low
+
+
+def test_an_unseen_class_is_named_without_a_count_where_no_question_bears_on_it():
+    X, y = separable()
+    imported = Study.create(None, X, classes=[0, 1, "fraud"])
+    imported.tell(dict(enumerate(y[:100].tolist())))
+    grown = labelled(X, y, 70, classes=[0, 1, "fraud"])
+    assert "fraud" in grown.advice().missed
+    grown.add(X + 20)
+    for advice in (imported.advice(), grown.advice()):
+        assert "labelled 'fraud' yet" in advice.reason
+        assert not advice.missed

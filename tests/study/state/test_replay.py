@@ -95,7 +95,11 @@ def test_the_steps_that_the_advice_reads(start, loans, truth, oracle):
         """Which of the steps a change sets to its own."""
         change()
         with study._store.reading() as state:
-            return {name for name in ("training_step", "basis_step", "unasked_step") if getattr(state, name) == state.revision}
+            return {
+                name
+                for name in ("training_step", "basis_step", "unasked_step")
+                if getattr(state, name) == state.revision
+            }
 
     assert moved(lambda: study.run(oracle, 20)) == {"training_step"}
     assert moved(lambda: study.skip(study.ask(1).index)) == set()

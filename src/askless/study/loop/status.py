@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from askless.goals import Advice
+from askless.quality.audit import Quality
 from askless.quality.history import History
 from askless.study.loop.audit import audit_progress, quality
 from askless.study.results import Status
@@ -15,11 +16,15 @@ from askless.study.workspace import Workspace
 
 
 def advice(workspace: Workspace, state: State, price: float | None) -> Advice:
+    return _advice(workspace, state, price, quality(state) if state.live_audit else None)
+
+
+def _advice(workspace: Workspace, state: State, price: float | None, audit: Quality | None) -> Advice:
     settings = state.settings if price is None else replace(state.settings, price=price)  # refuses a wrong price
-    return settings.goal.advise(_history(workspace, state), settings.price)
+    return settings.goal.advise(_history(workspace, state, audit), settings.price)
 
 
-def _history(workspace: Workspace, state: State) -> History:
+def _history(workspace: Workspace, state: State, audit: Quality | None) -> History:
     training = workspace.fits.training_set(state)
     stored = workspace.store.snapshots()
     snapshots = [snapshot for snapshot in stored if state.has_same_basis(snapshot.step, snapshot.recipe)]
@@ -42,12 +47,14 @@ def _history(workspace: Workspace, state: State) -> History:
         costs=state.settings.matrix,
         asked=training.asked,
         remaining=remaining,
+        audit=audit if audit and not audit.stale else None,
     )
 
 
 def status(workspace: Workspace, state: State) -> Status:
     settings = state.settings
     counts = Counter(state.labels.values())
+    measured = quality(state)
     return Status(
         rows=state.rows,
         labelled=len(state.labels),
@@ -60,6 +67,6 @@ def status(workspace: Workspace, state: State) -> Status:
         price=settings.price,
         revision=state.revision,
         audit=audit_progress(state),
-        quality=quality(state),
-        advice=advice(workspace, state, None),
+        quality=measured,
+        advice=_advice(workspace, state, None, measured),
     )
