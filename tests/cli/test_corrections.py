@@ -324,3 +324,20 @@ def test_an_untouched_doubt_does_not_undo_a_later_correction(askless, study, tel
     askless("tell", study, "doubts.csv", "--replace")
     assert askless.labels()[richest] == "good"
     askless("doubts", study, "-o", "doubts.csv")
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize("lines", [-1, 1, 3])
+def test_a_label_column_that_slipped_is_refused(askless, study, taught, decisions, lines):
+    labels = decisions.cells["label"].to_numpy(copy=True)
+    labels[20:] = np.roll(labels[20:], lines)
+    decisions.cells["label"] = labels
+    assert "shifted without the rest" in askless.refuses("tell", study, decisions.save(), "--replace")
+    assert askless.labels() == taught
+
+
+@pytest.mark.parametrize("kept", ["expected_cost", "p_bad", "p_good"])
+def test_any_one_of_our_columns_gives_trimmed_decisions_away(askless, study, taught, decisions, kept):
+    decisions.cells = decisions.cells[["id", "label", kept]]
+    askless.refuses("tell", study, decisions.save())
+    assert askless.labels() == taught

@@ -223,7 +223,8 @@ def test_skipping_the_hard_rows_flatters_no_figure(hard_rows_left):
 def test_with_skipped_rows_the_text_has_only_bounds(hard_rows_left):
     audit, _, easy_answers = hard_rows_left
     partial = audit.quality(easy_answers, "ab", stale=False)
-    assert str(partial).startswith(f"Between {partial.low:.1%} and {partial.high:.1%} of 2,000 decisions are wrong")
+    assert f"Between {partial.low:.1%} and {partial.high:.1%} of 2,000 decisions are wrong" in str(partial)
+    assert str(partial).startswith("A decision costs between")
     assert "A decision costs between" in str(partial)
     assert all(text.startswith("between") for _, *texts in partial.by_class() for text in texts)
     assert f"{partial.error:.1%}" not in partial._repr_html_()

@@ -76,7 +76,9 @@ def test_a_study_prints_whole(read, lines, count, name):
     tab = read(study_report(study, "Title"))
     shown = Counter(cell for line in lines(tab, "What mistakes cost") for cell in line[1:])
     assert {f"{cost:,}" for cost in matrix.flat if cost} <= set(shown)
-    assert [line[0] for line in lines(tab, "How good")[2:]] == classes
+    measured = [line[0] for line in lines(tab, "How good")[2:]]
+    unmeasured = "".join(tab.page.get_by_text("For these classes there are too few").all_inner_texts())
+    assert all((name in measured) != (f"“{name}”" in unmeasured) for name in classes)
     check_print(tab)
 
 

@@ -58,8 +58,10 @@ def test_the_audits_figure_goes_to_the_rows_that_it_describes(read, lines):
     assert [count for _, count in lines(tab, "The rows")] == ["120", "100", "20", "486", "60", "426", "606"]
     decided = study.predict()["label"].value_counts()
     good, bad, total = lines(tab, "The classes")
-    assert [good[3], bad[3]] == [str(decided["good"]), str(decided["bad"])]
-    assert total == ["All classes", "120", "486", "606"]
+    assert [good[4], bad[4]] == [str(decided["good"]), str(decided["bad"])]
+    assert total == ["All classes", "120", "60", "426", "606"]
+    predicted = study.predict().query("source == 'predicted'")["label"].value_counts()
+    assert [good[3], bad[3]] == [str(predicted["good"]), str(predicted["bad"])]
 
 
 def test_rows_skipped_before_the_audit_are_not_given_its_figure(read, lines):

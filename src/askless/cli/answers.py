@@ -115,6 +115,8 @@ def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
         lack = "changed" if answers.is_export else "filled in or changed"
         result = "" if answers.notes else ", so nothing has changed"
         summary = f"{file} has no label {lack}{result}. If you typed some, save the file first."
+        if answers.is_export:
+            summary += " A label typed back to what the file first said is no change: for that, use askless undo."
     else:
         summary = _outcome(step)
     if answers.blank and answers.is_export:

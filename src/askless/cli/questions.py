@@ -102,6 +102,10 @@ def _withdraw(study: Study) -> None:
         if audited is None or audited.stale:
             raise AsklessError("There is no audit to withdraw: none was drawn, or the last one has ended already.")
         study.withdraw_audit()
+        now = study.audit_progress()
+    if now and not now.stale:
+        say(f"Took back the audit's {counted(audited.open, 'further row')}. Its earlier figures stand.")
+        return
     say(
         f"Withdrew the audit. The model now learns from its {counted(audited.answered, 'answer')}, "
         f"and its {counted(audited.open, 'open row')} can be asked about again."

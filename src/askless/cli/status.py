@@ -86,9 +86,12 @@ def _leak_lines(study: Study) -> list[tuple[str, str]]:
 
 def _audit_lines(now: Status) -> list[tuple[str, str]]:
     audit = now.audit
-    if audit is None or not (audit.withdrawn or audit.open):
+    was_cut_short = audit is not None and audit.stale and audit.answered < audit.drawn
+    if audit is None or not (audit.withdrawn or audit.open or was_cut_short):
         return []
-    state = "withdrawn" if audit.withdrawn else "under way"
+    state = "under way"
+    if audit.stale:
+        state = "withdrawn" if audit.withdrawn else "ended by a change to the study or its model"
     return [("Audit", f"{state}, with {audit.answered:,} of {counted(audit.drawn, 'row')} answered")]
 
 

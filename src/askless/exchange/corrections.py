@@ -6,7 +6,6 @@ an untouched prediction stays one whatever the study has learnt since.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -22,6 +21,7 @@ from askless.exchange.cell_check import same_cells
 from askless.exchange.class_names import ClassNames
 from askless.exchange.export_columns import LABEL, MARK, NOTE, added_columns, table_columns
 from askless.exchange.marks import Mark, label_letters
+from askless.exchange.misplaced_labels import how_misplaced
 from askless.exchange.questions_file import column_texts
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.row_matching import UnknownIdError, WrongRowError, compare_cells, rows_by_mark
@@ -35,9 +35,6 @@ from askless.wording import listing
 if TYPE_CHECKING:
     from askless.study import Study
 
-# Fewer changes than this can balance out and leave the labels in order by chance. A judgement, not tuned.
-_FEWEST_SORTED = 10
-
 
 @dataclass
 class LabelChanges:
@@ -46,42 +43,14 @@ class LabelChanges:
     Attributes:
         lines: The positions of the lines whose label was changed to something else.
         blanked: How many labels were deleted.
-        sorted_alone: Whether the changes are just what sorting the label column by itself would make.
+        misplaced: "sorted" or "shifted", if the changes are what doing that to the label column alone would make.
         has_notes: Whether the note column holds anything. If not, a large file is spared a second pass.
     """
 
     lines: list[int] = field(default_factory=list)
     blanked: int = 0
-    sorted_alone: bool = False
+    misplaced: str | None = None
     has_notes: bool = False
-
-
-class _SortingSigns:
-    """A label column that was sorted alone has each label in one run, and just as often as the marks have it."""
-
-    def __init__(self) -> None:
-        self._shown: Counter[str] = Counter()
-        self._written: Counter[str] = Counter()
-        self._runs = 0
-        self._last = ""
-
-    def add(self, pairs: list[tuple[str, str]], pair_of_line: np.ndarray) -> None:
-        """Take in the next block, as `_distinct_pairs` gives it."""
-        if not pairs:
-            return
-        shown = [label_letters(label) for label, _ in pairs]
-        for letters, (_, written), count in zip(shown, pairs, np.bincount(pair_of_line).tolist(), strict=True):
-            self._shown[letters] += count
-            self._written[written] += count
-        codes = np.unique(shown, return_inverse=True)[1][pair_of_line]
-        self._runs += int(np.count_nonzero(np.diff(codes)))
-        if shown[pair_of_line[0]] != self._last:
-            self._runs += 1
-        self._last = shown[pair_of_line[-1]]
-
-    @property
-    def all_present(self) -> bool:
-        return self._runs == len(self._shown) and self._shown == self._written
 
 
 class MarkedExport:
@@ -96,10 +65,10 @@ class MarkedExport:
 
     def typed_lines(self) -> TypedLines:
         """The corrections and notes, each matched to its row of the study."""
-        if self.label_changes.sorted_alone:
+        if self.label_changes.misplaced:
             raise AsklessError(
-                f"The column {self._label_column!r} of {self._header.title} was sorted without the rest, so its labels "
-                "stand beside other rows. Undo that in the spreadsheet, and sort whole rows."
+                f"The column {self._label_column!r} of {self._header.title} was {self.label_changes.misplaced} without "
+                "the rest, so its labels stand beside other rows. Undo that in the spreadsheet, and move whole rows."
             )
         typed = TypedLines(self._label_column, notes=self.notes, blank=self.label_changes.blanked)
         changed = set(self.label_changes.lines)
@@ -135,7 +104,8 @@ class MarkedExport:
         """One pass over the file. Only each distinct pair of a label and a mark's letters is judged in Python."""
         changes = LabelChanges()
         is_change = cache(self._is_change)
-        sorting = _SortingSigns()
+        numbers: dict[str, int] = {}  # one for each label's letters
+        shown_and_written = [np.empty((0, 2), np.int32)]
         note_column, _ = self._remark_columns
         note_columns = [] if note_column is None else [note_column]
         for block in self._file.blocks([self._label_column, self._mark_column, *note_columns]):
@@ -145,8 +115,11 @@ class MarkedExport:
             is_blank = np.array([not label for label, _ in pairs], bool)[pair_of_line]
             changes.lines += block.index[is_changed & ~is_blank].tolist()
             changes.blanked += int(np.count_nonzero(is_changed & is_blank))
-            sorting.add(pairs, pair_of_line)
-        changes.sorted_alone = len(changes.lines) >= _FEWEST_SORTED and sorting.all_present
+            letters = [each for label, written in pairs for each in (label_letters(label), written)]
+            numbered = np.array([numbers.setdefault(each, len(numbers)) for each in letters], np.int32)
+            shown_and_written.append(numbered.reshape(-1, 2)[pair_of_line])
+        if changes.lines:
+            changes.misplaced = how_misplaced(*np.concatenate(shown_and_written).T)
         return changes
 
     @cached_property

@@ -118,5 +118,5 @@ def _on_unseen(history: History, rows: dict[Any, float]) -> list[str]:
         return []
     where = " outside the audit" if history.audit else ""
     size = f", which may miss about {counted(round(sum(rows.values())), 'row')}" if rows else ""
-    those = "that class" if len(names) == 1 else "those classes"
-    return [f"No row{where} has been labelled {listing(names, _NAMED)} yet. None is given {those}{size}."]
+    those = "for that class" if len(names) == 1 else "for those classes"
+    return [f"No row{where} has been labelled {listing(names, _NAMED)} yet. No decision is {those}{size}."]

@@ -46,8 +46,8 @@ def _axis_labels(low: float, high: float) -> list[str]:
     for digits in _AXIS_DIGITS:
         labels = [_axis_label(low, digits), _axis_label(high, digits)]
         if labels[0] != labels[1]:
-            break
-    return labels
+            return labels
+    return labels if low == high else ["lowest", "highest"]
 
 
 def _axis_label(value: float, digits: int) -> str:

@@ -57,6 +57,7 @@ class Quality:
         baseline: The error of giving every row `baseline_class`, the commonest class.
         baseline_cost: The mean cost of giving every row `baseline_cost_class`, the cheapest single decision.
         has_costs: Whether the cost is more than the error again: False if every mistake costs 1.
+        why_stale: What has made it stale, where the study knows.
     """
 
     error: float
@@ -78,6 +79,7 @@ class Quality:
     baseline_cost: Estimate
     baseline_cost_class: Any
     has_costs: bool
+    why_stale: str = ""
 
     def by_class(self) -> list[ClassQuality]:
         """Every class, in the study's order."""
@@ -102,7 +104,7 @@ class Quality:
     def __str__(self) -> str:
         sentences = self._progress() if self.under_way else self._findings()
         if self.stale:
-            sentences.append("This is stale: the study has changed since the audit.")
+            sentences.insert(0, f"This is stale: {self.why_stale or 'these are no longer the decisions'}.")
         return " ".join(sentences)
 
     def _repr_html_(self) -> str:
@@ -139,7 +141,8 @@ class Quality:
             cost = self.text_of(Estimate(self.cost, self.cost_low, self.cost_high), rounded)
             baseline_cost = self.text_of(self.baseline_cost, rounded)
             cheapest_class = listing([self.baseline_cost_class])
-            sentences.append(f"A decision costs {cost}, against {baseline_cost} for always deciding {cheapest_class}.")
+            lead = f"A decision costs {cost}, against {baseline_cost} for always deciding {cheapest_class}."
+            sentences.insert(0, lead)
         rare = [name for name in self.shares if name not in self.recall]
         if rare:
             sentences.append(f"The audit met too few rows of {listing(rare, 3)} to say how many are found.")

@@ -29,7 +29,7 @@ class Account:
         sources: The same rows, by how they were chosen.
         decided: The decided rows, by class. Empty while the study cannot decide.
         audited: How many decided rows the current audit describes, or 0.
-        checked: How many of the audited rows it has labelled.
+        checked: The decided rows that it has labelled, by class.
     """
 
     status: Status
@@ -37,7 +37,7 @@ class Account:
     sources: Counter[str]
     decided: Counter[Hashable]
     audited: int
-    checked: int
+    checked: Counter[Hashable]
 
     @classmethod
     def of(cls, study: Study) -> Account:
@@ -81,7 +81,7 @@ class Account:
             sources=Counter(latest_sources.loc[before_audit.index].tolist()),
             decided=predicted + Counter(in_audit.tolist()),
             audited=audited,
-            checked=checked,
+            checked=Counter(in_audit.tolist()),
         )
 
 

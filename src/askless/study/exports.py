@@ -20,11 +20,12 @@ def is_export(table: Table) -> bool:
     names = set(map(bare_name, table.names))
     if table.get(MARK) is not None or names >= _HISTORY:
         return True
-    has_probabilities = any(name.startswith("p_") for name in names)
-    if has_probabilities and (names >= {"label", "expected_cost"} or _has_probability_of_label(table)):
+    if _has_probability_of_a_label(table, names):
         return True
+    if "label" not in names:
+        return False
     source = our_column(table, "source")
-    return source is not None and "label" in names and bool(table.cells[source].isin(["predicted"]).any())
+    return "expected_cost" in names if source is None else bool(table.cells[source].isin(["predicted"]).any())
 
 
 def marked(decisions: pd.DataFrame) -> pd.DataFrame:
@@ -62,10 +63,9 @@ def bare_name(column: Hashable) -> str:
     return name
 
 
-def _has_probability_of_label(table: Table) -> bool:
-    """Whether a label's own probability stands beside it, as in decisions that lost their other columns."""
+def _has_probability_of_a_label(table: Table, names: set[str]) -> bool:
+    """Whether a class's probability stands beside the labels, as in decisions that lost their other columns."""
     label_column = our_column(table, "label")
-    if label_column is None:
+    if label_column is None or not any(name.startswith("p_") for name in names):
         return False
-    first_label = table.cells[label_column].dropna().iloc[:1]
-    return any(table.get(f"p_{label}") is not None for label in first_label)
+    return any(name_key(f"p_{label}") in names for label in table.cells[label_column].dropna().unique())

@@ -39,6 +39,7 @@ from askless.study.loop import (
 from askless.study.loop.ask import Batch, Hold
 from askless.study.loop.oracle import Oracle, run
 from askless.study.loop.predict import OtherTable
+from askless.study.numbered_rows import FrameFromOne, SeriesFromOne
 from askless.study.pool import intake
 from askless.study.pool.features import fixed_sample
 from askless.study.results import AuditProgress, Overview, Status, Step
@@ -203,7 +204,10 @@ class Study:
         return self._frame(audit.audit(self._workspace, count, Hold(str(asker), lease), draw))
 
     def withdraw_audit(self, *, asker: str = "") -> None:
-        """End the audit. Its open rows go back to the questions, and its answers are learned from."""
+        """End the audit. Its open rows go back to the questions, and its answers are learned from.
+
+        If it had finished and was then enlarged, and no further row has an answer, only those rows are taken back.
+        """
         audit.withdraw(self._store, str(asker))
 
     def tell(
@@ -322,10 +326,11 @@ class Study:
     ) -> pd.DataFrame:
         """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table."""
         if ids is None:
-            return exports.marked(predict.frame(self._workspace, self._other(table, reading, count_from, force)))
+            decisions = predict.frame(self._workspace, self._other(table, reading, count_from, force))
+            return exports.marked(self._guarded(decisions) if table is None else decisions)
         if table is not None:
             raise AsklessError("ids are rows of the study. Give either them or another table.")
-        return exports.marked(predict.frame_of_rows(self._workspace, self._positions(ids)))
+        return exports.marked(self._guarded(predict.frame_of_rows(self._workspace, self._positions(ids))))
 
     def export(
         self, table: Any = None, *, reading: Reading | None = None, count_from: int = 0, force: bool = False
@@ -398,7 +403,8 @@ class Study:
     def labels(self) -> pd.Series:
         """By id, oldest first."""
         with self._store.reading() as state:
-            return history.labels(state)
+            labels = history.labels(state)
+        return SeriesFromOne(labels) if self._counts_from_one else labels
 
     def skipped(self) -> pd.Index:
         with self._store.reading() as state:
@@ -552,6 +558,14 @@ class Study:
     @property
     def _settings(self) -> Settings:
         return self._workspace.current_settings()
+
+    @property
+    def _counts_from_one(self) -> bool:
+        with self._store.reading() as state:
+            return state.origins[1].first_id == 1
+
+    def _guarded(self, decisions: pd.DataFrame) -> pd.DataFrame:
+        return FrameFromOne(decisions) if self._counts_from_one else decisions
 
     def _positions(self, ids: Iterable[Any]) -> np.ndarray:
         return np.array([row for row, _ in lookup.locate(self._workspace, as_list(ids))], np.intp)

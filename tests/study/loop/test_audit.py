@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from askless import AsklessError, Costs
+from askless import AsklessError, Costs, Study
+from askless.models import registry
 
 
 @pytest.fixture
@@ -264,3 +265,27 @@ def test_each_audit_row_keeps_its_chance_of_being_drawn(start, loans, oracle, tm
     # Weighted by the inverse of their chances, the drawn rows stand for all that were undecided.
     assert chances["audit"] == pytest.approx(220)
     assert chances["asked"] is None
+
+
+def test_withdrawing_further_rows_leaves_a_finished_audit_standing(study, truth):
+    study.tell(truth[study.audit(30).index])
+    finished = study.quality()
+    further = study.audit(20).index
+    study.withdraw_audit()
+    assert study.quality() == finished
+    assert study.open_rows().empty
+    assert study.audit(20).index.equals(further)
+    study.tell(truth[further[:1]])
+    study.withdraw_audit()
+    assert str(study.quality()).startswith("This is stale: the audit was withdrawn.")
+
+
+def test_an_audit_that_another_model_ended_still_counts_its_answers(start, loans, truth, oracle, tmp_path, monkeypatch):
+    study = start(loans, tmp_path / "s.study")
+    study.run(oracle, 30)
+    rows = study.audit(20).index
+    monkeypatch.setitem(registry.MODELS, "logistic", registry.BuiltIn("LogisticClassifier", version=99))
+    with Study.open(tmp_path / "s.study") as upgraded:
+        upgraded.tell(truth[rows])
+        assert upgraded.quality().answered == 20
+        assert str(upgraded.quality()).startswith("This is stale: the model is another version")

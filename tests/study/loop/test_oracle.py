@@ -66,3 +66,16 @@ def test_answers_follow_a_merge_that_came_while_the_oracle_worked(start):
 
     study.run(oracle, budget=3)
     assert study.labels().tolist() == ["c", "b", "c"]
+
+
+def test_an_oracle_may_yield_each_id_with_its_label(start, truth):
+    def pairs_until_seven(rows):
+        yield from truth[rows.index[::-1][:7]].items()
+        raise KeyboardInterrupt
+
+    study = start()
+    assert study.run(lambda rows: iter(truth[rows.index[::-1]].items()), 10) == 10
+    with pytest.raises(KeyboardInterrupt):
+        study.run(pairs_until_seven, 10)
+    assert len(study.labels()) == 17
+    assert study.labels().to_dict() == truth[study.labels().index].to_dict()

@@ -61,7 +61,7 @@ def test_the_probabilities_hold_with_150_classes(budget):
     study = Study.create(None, X, classes=range(150))
     study.run(lambda rows: y[rows.index], budget, batch=budget // 4)
     implied, true = implied_and_true_error(study, y)
-    assert implied == pytest.approx(true, abs=0.1)
+    assert true - 0.05 < implied < true + 0.15  # With one label of most classes, it errs toward doubt.
     decided = study.predict().query("source == 'predicted' and expected_cost <= 0.01")
     assert np.sum(decided["label"] != y[decided.index]) <= 0.02 * len(decided)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -70,11 +71,21 @@ def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
 
 
 def withdraw(store: Store, asker: str) -> None:
+    """End the audit, or take back only the rows that were added to a finished one and that nobody has answered."""
     with store.writing() as state:
         latest = state.audits.latest
         if latest is None or latest.withdrawn:
             raise AsklessError("There is no audit to withdraw. Every row without an answer can be asked about.")
-        store.append(Entry("withdraw", asker))
+        finished = _finished_part(state, latest) if latest is state.live_audit else None
+        store.append(Entry("audit", asker, draw=Draw(finished)) if finished else Entry("withdraw", asker))
+
+
+def _finished_part(state: State, audit: AuditState) -> int | None:
+    """How many places a finished audit had, if it was enlarged and none of the further rows has an answer."""
+    for drawn in audit.earlier_draws:
+        if {row for row in audit.rows if row in state.standings} == set(audit.queue[:drawn].tolist()):
+            return drawn if state.open_audit_rows() else None
+    return None
 
 
 def quality(state: State) -> Quality | None:
@@ -86,8 +97,17 @@ def quality(state: State) -> Quality | None:
             plan, classes = audit.plan(state.settings)
             by_place = np.array([answers.get(row, UNANSWERED) for row in audit.queue[: audit.drawn].tolist()], np.intp)
             waiting = len(state.open_audit_rows()) if live else 0
-            return state.settings.goal.estimate(plan, by_place, classes, stale=not live, open=waiting)
+            found = state.settings.goal.estimate(plan, by_place, classes, stale=not live, open=waiting)
+            return found if live or found is None else replace(found, why_stale=_why_stale(state, audit))
     return None
+
+
+def _why_stale(state: State, audit: AuditState) -> str:
+    if audit.withdrawn:
+        return "the audit was withdrawn"
+    if not audit.recipe.decides_like(state.recipe):
+        return "the model is another version than the one that was audited"
+    return "the study has changed since the audit"
 
 
 def audit_progress(state: State) -> AuditProgress | None:

@@ -13,6 +13,7 @@ from askless.errors import AsklessError
 from askless.study.arguments import as_list, check_count
 from askless.study.loop.ask import Hold, ask
 from askless.study.loop.tell import tell
+from askless.study.store.classes import Classes
 from askless.study.workspace import Workspace
 from askless.tables.cells import cell_text, is_gap
 from askless.wording import counted, listing
@@ -41,7 +42,7 @@ def _consult(workspace: Workspace, oracle: Oracle, rows: pd.DataFrame) -> int:
     ids = rows.index.tolist()
     answers: dict[Any, Any] = {}
     try:
-        _collect(oracle(rows), rows, ids, answers)
+        _collect(oracle(rows), rows, ids, answers, workspace.current_settings().classes)
         _record(workspace, ids, answers)
     except BaseException:  # Ctrl-C too, which may also have cut the recording short
         with suppress(_Unusable):
@@ -72,7 +73,7 @@ def _record(workspace: Workspace, ids: list[Any], answers: dict[Any, Any]) -> No
         raise _Unusable(f"{faults[0]} The other labels of the batch are kept.")
 
 
-def _collect(reply: Any, rows: pd.DataFrame, ids: list[Any], answers: dict[Any, Any]) -> None:
+def _collect(reply: Any, rows: pd.DataFrame, ids: list[Any], answers: dict[Any, Any], classes: Classes) -> None:
     """Put a reply into `answers` by id. Of a generator that fails, what it had yielded is put there too."""
     if isinstance(reply, Iterator):
         yielded = []
@@ -80,10 +81,20 @@ def _collect(reply: Any, rows: pd.DataFrame, ids: list[Any], answers: dict[Any, 
             for label in reply:
                 yielded.append(label)  # list() would drop them all on an exception
         except BaseException:
-            answers.update(zip(_order(rows, ids), yielded, strict=False))
+            in_order = zip(_order(rows, ids), yielded, strict=False)
+            answers.update(yielded if _are_pairs(yielded, ids, classes) else in_order)
             raise
         reply = yielded
+    if isinstance(reply, list) and _are_pairs(reply, ids, classes):
+        reply = dict(reply)
     answers.update(_by_id(_order(rows, ids), reply))
+
+
+def _are_pairs(items: list[Any], ids: list[Any], classes: Classes) -> bool:
+    """Whether each item is (id, label). A class can be a tuple too, and is then taken as a label."""
+    return bool(items) and all(
+        isinstance(item, tuple) and len(item) == 2 and item[0] in ids and classes.get(item) is None for item in items
+    )
 
 
 def _order(rows: pd.DataFrame, ids: list[Any]) -> list[Any]:

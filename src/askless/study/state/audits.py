@@ -23,6 +23,7 @@ class AuditState:
         class_ids: The classes that were present at that step.
         basis: The tables and the settings that the decisions rested on.
         drawn: How many places of the queue have been drawn.
+        earlier_draws: How many had been drawn before each time that the audit was enlarged.
         rows: The rows in those places, in order and each once.
         changed: Each other row whose label has changed since, with the step that gave the label it had (0 for none).
         superseded: Whether a later audit was begun.
@@ -34,6 +35,7 @@ class AuditState:
     basis: tuple[Any, ...]
     recipe: Recipe
     drawn: int = 0
+    earlier_draws: list[int] = field(default_factory=list)
     rows: dict[int, None] = field(default_factory=dict)
     changed: dict[int, int] = field(default_factory=dict)
     withdrawn: bool = False
@@ -97,6 +99,7 @@ class Audits:
             self.all.append(AuditState(draw.plan, step, classes.ids, basis, draw.recipe))
             self.begun += 1
         audit = self.all[-1]
+        audit.earlier_draws = [drawn for drawn in [*audit.earlier_draws, audit.drawn] if 0 < drawn < draw.drawn]
         audit.drawn = draw.drawn
         audit.rows = dict.fromkeys(audit.queue[: draw.drawn].tolist())
 
