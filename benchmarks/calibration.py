@@ -34,6 +34,20 @@ def trial(table: Path, seed: int) -> list[dict[str, object]]:
     return records
 
 
+def trial_on_noise(table: Path, seed: int) -> dict[str, float]:
+    """With a coin's answers, the implied error should be a half, and the advice should say that nothing is learnt."""
+    pool = split(table, seed)[0]
+    coins = np.random.default_rng([seed, *table.stem.encode()]).integers(2, size=len(pool))
+    study = Study.create(None, pool, classes=[0, 1], seed=seed)
+    study.run(lambda rows: coins[rows.index], budget=LABELS[1], batch=BATCH)
+    reason = study.advice().reason
+    return {
+        "implied error, %": 100 * study.predict().query("source == 'predicted'")["expected_cost"].mean(),
+        "stops, as nothing is learnt, %": 100 * reason.startswith("Stop: nothing is being learnt"),
+        "says that it is or may be so, %": 100 * ("nothing is being learnt" in reason),
+    }
+
+
 def by_table(runs: pd.DataFrame) -> pd.DataFrame:
     """The mean gap over the seeds, and the worst of the three shares of sure rows that are wrong."""
     grouped = runs.groupby(["table", "labels"])
@@ -52,3 +66,5 @@ if __name__ == "__main__":
     summaries = dict.fromkeys(table, lambda column: column.abs().mean()) | {"sure and wrong, %": np.max}
     kept_out = table.index.isin(KEPT_OUT)
     show(summarised(table, summaries, {"tuned on": table[~kept_out], "kept out": table[kept_out]}))
+    on_noise = pd.DataFrame(on_all_cores(trial_on_noise, arguments.tables, seeds_of(arguments)[:1]))
+    show([{"runs": len(on_noise), **on_noise.mean()}])

@@ -30,12 +30,12 @@ def test_questions_at_the_boundary_settle_nothing():
 
 
 def test_a_few_right_checks_end_the_checks():
-    assert Skill.of(checks(3, 0)).checks_due(100, 20) == 4
+    assert Skill.of(checks(3, 0)).checks_due(100, 20) == 10
     assert Skill.of(checks(6, 0)).checks_due(100, 20) == 0
 
 
 def test_checks_that_are_right_half_the_time_show_no_skill():
-    assert Skill.of(checks(1, 1)).checks_due(40, 10) == 5
+    assert Skill.of(checks(1, 1)).is_suspect
     skill = Skill.of(checks(20, 20))
     assert skill.chance_of_none > 0.9
     assert skill.guessing > 0.9
@@ -44,4 +44,4 @@ def test_checks_that_are_right_half_the_time_show_no_skill():
 @pytest.mark.parametrize("batch", [1, 4, 10, 50])
 def test_batches_of_any_size_get_as_many_checks(batch):
     skill = Skill.of(checks(0, 0))
-    assert sum(skill.checks_due(asked, batch) for asked in range(0, 200, batch)) == 4 + 20
+    assert sum(skill.checks_due(asked, batch) for asked in range(0, 200, batch)) == 50

@@ -19,8 +19,10 @@ _CLAIM_HELD = np.array([0, 0.3, 0.7])  # The share of its claimed lead in log od
 _GUESSING = np.array([1, 0.3, 0])  # The weight of the classes' frequencies in the probabilities under each.
 _CHECK_CLAIM = np.log(20)  # A check claims this lead, whatever its probability: its row is among the surest.
 _SETTLED = 0.005  # The checks end once no skill is less probable than this, or more probable than 1 less this.
-_SUSPECT = 0.15  # From this probability of no skill, every second question is a check.
-_FIRST_CHECK = 30  # Answers before it. Until then the model changes too fast to be judged.
+_SUSPECT = 0.15  # From this probability of no skill, the advice mentions it.
+# Answers before the first check. Early labels teach the most: beginning at 30 raised the error by about 0.5%, which
+# is within the noise of 145 paired runs, and left fewer checks by 150 answers.
+_FIRST_CHECK = 100
 _MOST_CHECKS = 60
 
 
@@ -87,10 +89,8 @@ class Skill:
         is_settled = not _SETTLED < self.chance_of_none < 1 - _SETTLED
         if is_settled or self.checks >= _MOST_CHECKS:
             return 0
-        # Early labels teach the most, so the checks come slowly at first unless the model is under suspicion.
-        numbers = np.arange(max(asked, _FIRST_CHECK), asked + count) + 1
-        gaps = 2 if self.is_suspect else np.where(numbers <= 100, 20, 5)
-        return int(np.sum(numbers % gaps == 0))
+        numbers = np.arange(max(asked, _FIRST_CHECK), asked + count)
+        return int(np.sum(numbers % 2))  # every second question
 
 
 def _earlier_frequencies(classes: np.ndarray, answers: np.ndarray, n_classes: np.ndarray | int) -> np.ndarray:

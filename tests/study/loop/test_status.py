@@ -52,7 +52,7 @@ def test_on_imported_random_labels_the_error_is_about_a_half():
 def test_a_model_with_skill_is_checked_only_a_few_times():
     study = labelled(*separable(), 200)
     with study._workspace.store.reading() as state:
-        assert sum(question.purpose == "check" for question in state.answered.values()) <= 6
+        assert sum(question.purpose == "check" for question in state.answered.values()) <= 10
 
 
 @pytest.mark.parametrize("budget", [60, 200])
