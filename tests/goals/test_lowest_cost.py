@@ -21,8 +21,8 @@ def snapshot(labels, first, asked=None):
     return Snapshot(labels, labels if asked is None else asked, np.arange(100), np.column_stack([first, 1 - first]))
 
 
-# Between 50 and 100 labels a tenth of the decisions changed, each for a gain of 0.5. Every row has a risk of 0.25.
-HISTORY = [snapshot(50, [0.25] + [0.75] * 9), snapshot(100, [0.75])]
+# Between 50 and 100 labels a tenth of the decisions changed, each for a gain of 0.5. The mean risk is 0.2.
+HISTORY = [snapshot(50, [0.25] + [0.75] * 9), snapshot(100, [0.75] * 4 + [1])]
 
 
 def advice(snapshots=HISTORY, wrong=10, sure=0.6, costs=MISTAKES, labels=100, remaining=1000, price=None):
@@ -40,17 +40,17 @@ def noisy(seed, rows=600):
 
 def test_the_gain_follows_its_formula_and_is_weighed_against_the_price():
     learning = 2 * 0.05 / (1 / 50 - 1 / 100) * (1 / 100 - 1 / 150) * 950
-    within_reach = 0.35 * 250
+    within_reach = 0.7 * 200
     gain = within_reach * (1 - np.exp(-(learning + 10) / within_reach))
     assert advice().gain == pytest.approx(gain)
     assert [advice(price=gain / 50 * factor).stop for factor in (0.99, 1.01)] == [False, True]
-    assert "about 33 mistakes among the 1,000 rows left, and would cost 100." in str(advice(price=2))
+    assert "about 36 mistakes among the 1,000 rows left, and would cost 100." in str(advice(price=2))
     assert json.loads(json.dumps(advice(price=2).to_dict()))["stop"] is True
 
 
 def test_the_gain_is_in_the_units_of_the_costs_and_ignores_what_no_decision_avoids():
     assert advice(costs=1000 * MISTAKES + 7).gain == pytest.approx(1000 * advice().gain)
-    assert "a cost of about 33,1" in advice(costs=1000 * MISTAKES).reason
+    assert "a cost of about 36,0" in advice(costs=1000 * MISTAKES).reason
     assert advice(costs=1000 * MISTAKES).stop is advice().stop is False
 
 
@@ -81,7 +81,7 @@ def test_without_a_history_on_these_rows_it_says_go_on_at_any_price(history):
 
 
 def test_labels_that_answered_no_question_do_not_slow_the_pace():
-    late = [HISTORY[0], snapshot(600, [0.75], asked=100)]
+    late = [HISTORY[0], snapshot(600, [0.75] * 4 + [1], asked=100)]
     early = [snapshot(550, [0.25] + [0.75] * 9, asked=50), late[1]]
     assert advice(late, labels=600).gain == advice(early, labels=600).gain > advice(labels=600).gain
 

@@ -35,7 +35,7 @@ def test_a_few_right_checks_end_the_checks():
 
 
 def test_checks_that_are_right_half_the_time_show_no_skill():
-    assert Skill.of(checks(1, 1)).is_suspect
+    assert Skill.of(checks(4, 4)).is_suspect
     skill = Skill.of(checks(20, 20))
     assert skill.chance_of_none > 0.9
     assert skill.guessing > 0.9
@@ -45,3 +45,9 @@ def test_checks_that_are_right_half_the_time_show_no_skill():
 def test_batches_of_any_size_get_as_many_checks(batch):
     skill = Skill.of(checks(0, 0))
     assert sum(skill.checks_due(asked, batch) for asked in range(0, 200, batch)) == 50
+
+
+def test_no_checks_are_spent_where_nearly_every_answer_is_one_class():
+    answers = (np.arange(200) > 185).astype(int)
+    skill = Skill.of(Record(np.tile([0.99, 0.01], (200, 1)), answers, np.zeros(200, bool)))
+    assert (skill.checks_due(200, 10), skill.guessing) == (0, pytest.approx(0))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from askless.study.results import Status
 
 _LIST_WIDTH = 80
+_MOST_ROWS_READ = 50_000  # A longer table would slow the status. The report and the page still name its leaks.
 
 
 @command("askless status loans.study", "askless status loans.study --json")
@@ -78,6 +79,8 @@ def history(path: Path, output: Path | None) -> None:
 
 def _leak_lines(study: Study) -> list[tuple[str, str]]:
     """All else in the status is known without the table, and is still shown while that is out of reach."""
+    if len(study) > _MOST_ROWS_READ:
+        return []
     try:
         return [("Warning", remark) for remark in study.leaks()]
     except AsklessError as error:

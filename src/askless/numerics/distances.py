@@ -102,6 +102,31 @@ def nearest(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarra
 
 
 @compiled
+def rank_of_nearest(rows: np.ndarray, others: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, how many landmarks are nearer than the nearest of the others, and its squared distance to that."""
+    other_columns = np.ascontiguousarray(others.T)
+    landmark_columns = np.ascontiguousarray(landmarks.T)
+    to_others = np.empty(len(others), np.float32)
+    to_landmarks = np.empty(len(landmarks), np.float32)
+    ranks = np.empty(len(rows), np.int32)
+    least = np.empty(len(rows), np.float32)
+    for i in range(len(rows)):
+        _distance_row(rows[i], other_columns, to_others)
+        _distance_row(rows[i], landmark_columns, to_landmarks)
+        # Floats that are not negative sort as their bits do, and a minimum of integers vectorises.
+        bits = to_others.view(np.int32)
+        least_bits = bits[0]
+        for k in range(len(bits)):
+            least_bits = min(least_bits, bits[k])
+        least.view(np.int32)[i] = least_bits
+        rank = np.int32(0)
+        for k in range(len(to_landmarks)):
+            rank += np.int32(to_landmarks[k] < least[i])
+        ranks[i] = rank
+    return ranks, least
+
+
+@compiled
 def _project_row(row: np.ndarray, directions: np.ndarray, sums: np.ndarray) -> None:
     for k in range(len(directions)):
         total = np.float32(0)

@@ -17,9 +17,9 @@ from askless.quality.history import AHEAD, History
 from askless.quality.snapshots import Snapshot
 from askless.quality.unseen_classes import unseen_shares
 
-# These two gave the forecasts nearest to what the next labels then saved, among ten pairs, on seeds 20 to 23 of the
+# These two gave the forecasts nearest to what the next labels then saved, among some twenty pairs, on seeds 20 to 23 of the
 # tables that benchmarks/calibration.py tunes on. The totals of benchmarks/stopping.py hardly depend on them.
-_WITHIN_REACH = 0.35  # The share of the expected mistakes that labels can save. The rest are noise, or on sure rows.
+_WITHIN_REACH = 0.7  # The share of the expected mistakes that labels can save. The rest are noise.
 _PACE_FACTOR = 2  # The latest probabilities see only part of what was learnt.
 _SHORTEST_HISTORY = 30  # Answers between the two snapshots that are compared. Set by hand.
 
@@ -44,9 +44,11 @@ def forecast_gain(history: History) -> float | None:
     audited = max(history.audit.cost_low - history.costs.min(axis=0).max(), 0) if history.audit else 0
     corrected = max(corrected, audited)
     mean_regret = max(expected.mean(), audited)
-    left = history.remaining * (_WITHIN_REACH * mean_regret + unforeseen)
-    if not left:
-        return 0.0
+    on_sure_rows = np.quantile(expected, 0.1)  # Every row has this much risk, and no question can find it.
+    left = history.remaining * (_WITHIN_REACH * (mean_regret - on_sure_rows) + unforeseen)
+    at_least = history.remaining * mean_regret * _share_settled(history, latest)
+    if left <= 0:
+        return float(at_least)
     # The answers since the latest snapshot have corrected some of the mistakes that it expects.
     left *= math.exp(-max(history.labels - latest.labels, 0) * corrected / left)
     # Decisions that change with no skill behind them are no learning.
@@ -54,7 +56,7 @@ def forecast_gain(history: History) -> float | None:
     learning = pace * (1 / history.labels - 1 / (history.labels + history.ahead)) * (history.remaining - history.ahead)
     ahead = history.ahead * corrected + learning + _discovery(history, regrets)
     gain = -left * math.expm1(-ahead / left) if left else 0.0
-    return float(max(gain, history.remaining * mean_regret * _share_settled(history, latest)))
+    return float(max(gain, at_least))
 
 
 def _halfway_snapshot(history: History, latest: Snapshot) -> Snapshot | None:

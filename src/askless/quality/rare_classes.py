@@ -5,6 +5,7 @@ The mistakes on a rare class are few among all rows, so a forecast of the total 
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _FEW_OF_CLASS = 0.005
 # These were chosen on other seeds of the sets of benchmarks/screening.py. A risk of 2.5% let 1 run in 15 stop early.
 _RISK = 0.01  # Of more finds, at each look. It is well under the 5% promised, since the advice is read in every round.
 _FORESEEN = 0.8  # A row that the model gave this probability of its class is no find. From 0.6 to 1 did alike.
+_SAFE_MEAN = 0.4  # A Poisson number with the mean 0.4 × 2 passes 2 less than 5% of the time.
 _WINDOWS = (50, 100, 150, 200, 300)  # Numbers of latest answers from which the rate of finds may be judged.
 
 
@@ -45,16 +47,22 @@ def rare_classes(history: History, latest: Snapshot) -> list[RareClass]:
     probabilities = latest.probabilities.astype(float)
     decisions = history.seen[cheapest(probabilities, history.costs[history.seen])[0]]
     sizes = history.counts + history.remaining * probabilities.mean(axis=0)
-    probabilities[np.arange(len(decisions)), decisions] = 0
-    missed = history.remaining * probabilities.mean(axis=0)
+    missed = history.remaining * np.mean(probabilities * (decisions[:, None] != np.arange(len(sizes))), axis=0)
     found = []
     for code in history.seen[sizes[history.seen] < _RARE * sizes.mean()]:
         few = max(_FEW_FINDS, int(_FEW_OF_CLASS * sizes[code]))
         finds = (history.record.answers == code) & (history.record.probabilities[:, code] < _FORESEEN)
-        risk = chance_of_more_finds(finds, history.ahead, few)
-        name = history.classes[code]
-        found.append(RareClass(name, float(missed[code]), float(sizes[code]), risk > _RISK))
+        by_record = chance_of_more_finds(finds, history.ahead, few) > _RISK
+        by_model = _expected_finds(probabilities[:, code], history) > few * _SAFE_MEAN
+        found.append(RareClass(history.classes[code], float(missed[code]), float(sizes[code]), by_record or by_model))
     return sorted(found, key=lambda rare: -rare.missed / rare.size)
+
+
+def _expected_finds(probabilities: np.ndarray, history: History) -> float:
+    """How many finds the model expects among the likeliest rows that the next labels could go to."""
+    unforeseen = np.sort(probabilities[probabilities < _FORESEEN])[::-1]
+    n_likeliest = math.ceil(history.ahead * len(probabilities) / history.remaining)
+    return float(history.ahead * unforeseen[:n_likeliest].sum() / n_likeliest)
 
 
 def chance_of_more_finds(finds: np.ndarray, ahead: int, few: int) -> float:

@@ -24,6 +24,8 @@ _SUSPECT = 0.15  # From this probability of no skill, the advice mentions it.
 # is within the noise of 145 paired runs, and left fewer checks by 150 answers.
 _FIRST_CHECK = 100
 _MOST_CHECKS = 60
+# Where one class has more of the answers than this, a guess is nearly always right too, and checks cannot tell.
+_LOPSIDED = 0.8
 
 
 class Record(NamedTuple):
@@ -47,14 +49,18 @@ class Skill:
     Attributes:
         posterior: The probability of no skill, of a little, and of about what the model claims.
         checks: How many checks have been answered.
+        can_tell: Whether the answers are even enough to judge by. If not, `posterior` is the prior.
     """
 
     posterior: np.ndarray
     checks: int
+    can_tell: bool = True
 
     @classmethod
     def of(cls, record: Record) -> Skill:
         """Each prediction is right or wrong. Without skill, it is right as often as its class has been the answer."""
+        if np.bincount(record.answers, minlength=1).max() > _LOPSIDED * len(record.answers):
+            return cls(_PRIOR, int(record.is_check.sum()), can_tell=False)
         # An answer of a class that the model had not seen says nothing of its skill on those that it had.
         was_seen = record.probabilities[np.arange(len(record.answers)), record.answers] > 0
         probabilities, answers, is_check = (field[was_seen] for field in record)
@@ -87,7 +93,7 @@ class Skill:
     def checks_due(self, asked: int, count: int) -> int:
         """How many of the next `count` questions are checks, after `asked` others. Batches of any size get as many."""
         is_settled = not _SETTLED < self.chance_of_none < 1 - _SETTLED
-        if is_settled or self.checks >= _MOST_CHECKS:
+        if is_settled or not self.can_tell or self.checks >= _MOST_CHECKS:
             return 0
         numbers = np.arange(max(asked, _FIRST_CHECK), asked + count)
         return int(np.sum(numbers % 2))  # every second question

@@ -26,11 +26,14 @@ _UNFORESEEN = 0.5  # The share of the expected mistakes that fall on any row, up
 _MOST_UNFORESEEN = 0.02
 _WITHOUT_SKILL = 0.02  # The chance of a mistake on any row, if the held-out scores do no better than a guess.
 _UNTOUCHED = 0.6  # Divided by the number of labels: the chance that a row lies in a pocket that none has touched.
+# These were chosen on those sets, and on four pools with a class of 1% that costs 100 to miss.
+_SCARCE = 0.25  # A class is scarce with under this part of an equal share of the labels.
+_EARLY_LABELS = 50  # Up to this many, no class is known to be scarce.
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """softmax(factor · scores), with no class below its floor. A row's most probable class stays what it was.
+    """softmax(factor · scores), with no class below its floor. The floors leave larger probabilities almost alone.
 
     Attributes:
         factor: The inverse temperature.
@@ -56,12 +59,12 @@ class Calibration:
             - _CROWDING_GAIN * _log_crowding(pool)
         )
         factor = float(np.exp(log_factor))
-        return cls(factor, _floors(softmax_in_place(factor * pool.T), _error_ratio(held_out, codes), n_labels))
+        return cls(factor, _floors(softmax_in_place(factor * pool.T), held_out, codes, n_labels))
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """n by K, from the blend's n by K scores."""
         by_class = softmax_in_place(np.multiply(scores.T, self.factor, order="C"))
-        np.maximum(by_class, self.floors[:, None], out=by_class)
+        by_class = np.sqrt(by_class**2 + self.floors[:, None] ** 2)  # a smooth maximum, which keeps the rows' order
         by_class /= by_class.sum(axis=0)
         return by_class.T
 
@@ -85,23 +88,25 @@ def _log_crowding(scores: np.ndarray) -> float:
     return float(np.log((narrow + 0.02) / if_even))  # The addend keeps an empty boundary from counting without end.
 
 
-def _error_ratio(held_out: np.ndarray, codes: np.ndarray) -> float:
-    """The held-out error over the error of always deciding the commonest label, at most 1."""
-    counts = np.bincount(codes, minlength=held_out.shape[1]) + 1
-    mistakes = np.sum(held_out.argmax(axis=1) != codes)
-    return float(min(mistakes / (counts.sum() - counts.max()), 1))
-
-
-def _floors(pool: np.ndarray, error_ratio: float, n_labels: int) -> np.ndarray:
-    """Each class's floor, from the K by n probabilities of the pool.
+def _floors(pool: np.ndarray, held_out: np.ndarray, codes: np.ndarray, n_labels: int) -> np.ndarray:
+    """Each class's floor, from the K by n probabilities of the pool and the held-out scores of the labelled rows.
 
     Some rows are not what their surroundings suggest: they are mislabelled, or lie in a pocket that no label has
-    touched. They are commoner on a hard table and with few labels. A rare class that is learnt well keeps a low floor,
-    so that even a dear one need not be decided everywhere.
+    touched. They are commoner on a hard table and with few labels.
     """
-    n_others = len(pool) - 1
+    n_classes = len(pool)
+    n_others = n_classes - 1
     shares = pool.mean(axis=1)
-    implied_ratio = (1 - pool.max(axis=0).mean()) / max(1 - shares.max(), 1e-9)
-    unforeseen = np.minimum(_UNFORESEEN * min(implied_ratio, 1) * shares, _MOST_UNFORESEEN / n_others)
-    anywhere = (_WITHOUT_SKILL * error_ratio**2 + _UNTOUCHED / n_labels) / n_others
-    return np.minimum(unforeseen + anywhere, 0.5 / len(pool))  # below any row's largest, so that no decision changes
+    counts = np.bincount(codes, minlength=n_classes) + 1
+    # Each ratio is an error over the error of always deciding the commonest class.
+    implied_ratio = min((1 - pool.max(axis=0).mean()) / max(1 - shares.max(), 1e-9), 1)
+    held_out_ratio = min(np.sum(held_out.argmax(axis=1) != codes) / (counts.sum() - counts.max()), 1)
+    unforeseen = np.minimum(_UNFORESEEN * implied_ratio * shares, _MOST_UNFORESEEN / n_others)
+    without_skill = _WITHOUT_SKILL * held_out_ratio**2 / n_others
+    untouched = _UNTOUCHED / n_labels / n_others
+    # A class that is scarce even among the labels is absent from most rows. Its floor must stay far below its share,
+    # or a high cost of missing it would give it every row.
+    presence = np.minimum(counts / counts.mean() / _SCARCE, 1) ** 3
+    while_few_labels = untouched * min(_EARLY_LABELS / n_labels, 1) ** 3
+    floors = np.maximum((unforeseen + without_skill + untouched) * presence, while_few_labels)
+    return np.minimum(floors, 0.5 / n_classes)

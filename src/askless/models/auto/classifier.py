@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Self
@@ -18,14 +19,14 @@ from askless.models.auto.members.member import Member, TrainingViews
 from askless.models.auto.remoteness import Remoteness
 from askless.models.auto.views import POOL_ROWS, viewer_of
 from askless.models.base import PoolClassifier
-from askless.numerics.rows import row_blocks, spread_sample
-from askless.numerics.threads import on_cores, serial_blas
+from askless.numerics.rows import spread_sample
+from askless.numerics.threads import cores, on_cores, serial_blas
 from askless.wording import suggestion
 
 # Bounds on the work, set by hand.
 _BLOCK = 1500  # Rows whose views fit in a core's cache.
 _BLEND_ROWS = 3000  # Labels that the blend and its calibration are fitted on.
-_SAMPLE_ROWS = 400  # Rows of the pool that the calibration looks at.
+_SAMPLE_ROWS = 320  # Rows of the pool that the calibration looks at.
 _FEWEST_UNSEEN = 50
 
 
@@ -93,14 +94,16 @@ class AutoClassifier(PoolClassifier):
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return np.concatenate(on_cores(lambda block: self._block_probabilities(X[block]), row_blocks(len(X), _BLOCK)))
+        # Every thread gets as many blocks, so that none waits for another's last one.
+        n_blocks = 1 if len(X) < _BLOCK // 2 else cores() * math.ceil(len(X) / (_BLOCK * cores()))
+        return np.concatenate(on_cores(self._block_probabilities, np.array_split(X, min(n_blocks, len(X) or 1))))
 
     def _block_probabilities(self, X: np.ndarray) -> np.ndarray:
         views = self._viewer.view(X)
         scores = self._blend.scores([member.scores(views) for member in self._members])
         probabilities = self._calibration.probabilities(scores)
         remoteness = self._remoteness.of(views.tempered)[:, None]
-        return (1 - remoteness) * probabilities + remoteness / scores.shape[1]
+        return probabilities + remoteness * (1 / scores.shape[1] - probabilities)
 
     def _member_names(self) -> list[str]:
         names = list(MEMBERS if self.members is None else self.members)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.numerics.distances import as_float32, kernel_scale, matern
+from askless.numerics.distances import as_float32, kernel_scale, rank_of_nearest
 from askless.numerics.rows import spread_sample
 
 # Bounds on the work for each row, set by hand.
-_LANDMARKS = 100  # Rows of the pool that a row's distance is ranked among.
-_EARLY_LABELS = 50  # The first labels all count, since a study spreads its first questions over the pool.
-_LATER_LABELS = 150
+_LANDMARKS = 96  # Rows of the pool that a row's distance is ranked among.
+_EARLY_LABELS = 48  # The first labels all count, since a study spreads its first questions over the pool.
+_LATER_LABELS = 80
 # Read off the errors of models fitted on the top tenth of one column, on the sets that benchmarks/calibration.py
 # tunes on: half of a model's lead over guessing is gone where this share of the pool is nearer than any label.
 _HALFWAY_SHARE = 0.2
-_FAINT = 0.2  # The kernel's value at twice the usual distance between two rows. Set by hand.
+_OUTSIDE = 3  # A row is outside the pool beyond this distance, twice the usual one between two rows. Set by hand.
 
 
 class Remoteness:
@@ -37,9 +37,8 @@ class Remoteness:
         self._landmarks = as_float32(pool[:_LANDMARKS] * self._scale)
 
     def of(self, rows: np.ndarray) -> np.ndarray:
-        rows = as_float32(rows * self._scale)
-        to_nearest_label = matern(rows, self._labelled).max(axis=1)
-        share_nearer = np.mean(matern(rows, self._landmarks) > to_nearest_label[:, None], axis=1)
+        ranks, squared_distances = rank_of_nearest(as_float32(rows * self._scale), self._labelled, self._landmarks)
+        share_nearer = ranks / len(self._landmarks)
         within_pool = share_nearer**3 / (share_nearer**3 + _HALFWAY_SHARE**3)
-        outside_pool = 1 - (to_nearest_label / _FAINT) ** 2
+        outside_pool = 1 - (_OUTSIDE**2 / np.maximum(squared_distances, _OUTSIDE**2)) ** 2
         return np.maximum(within_pool, outside_pool)

@@ -12,6 +12,8 @@ from askless.study.pool.copies import Likeness, value_keys
 from askless.study.pool.pool import Pool
 from askless.study.store.settings import CUSTOM, Settings
 
+_READ_WHOLE = 20_000  # rows. A bound on the time, set by hand.
+
 
 class RowKeys:
     """`sample` is a uniform sample of the pool's positions, from which its likeness is judged.
@@ -42,8 +44,10 @@ class RowKeys:
         with self._lock:
             missing = positions[~self._is_read[positions]]
             if len(missing):
-                if len(self.sample) == len(self.pool):  # each read has a fixed cost, so a small pool is read at once
-                    missing = self.sample
+                # Each read has a fixed cost. So a small pool is read at once, and a larger one at its second round.
+                is_small = len(self.sample) == len(self.pool)
+                if is_small or (len(self.pool) <= _READ_WHOLE and not self.pool.on_disk and self._is_read.any()):
+                    missing = np.flatnonzero(~self._is_read)
                 self._keys[missing] = self.pool.gather(missing, self._read_keys)
                 self._is_read[missing] = True
         return self._keys[positions]
