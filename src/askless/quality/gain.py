@@ -17,10 +17,10 @@ from askless.quality.history import AHEAD, History
 from askless.quality.snapshots import Snapshot
 from askless.quality.unseen_classes import unseen_shares
 
-# These two gave the forecasts nearest to what the next labels then saved, among some twenty pairs, on seeds 20 to 23 of the
-# tables that benchmarks/calibration.py tunes on. The totals of benchmarks/stopping.py hardly depend on them.
-_WITHIN_REACH = 0.7  # The share of the expected mistakes that labels can save. The rest are noise.
-_PACE_FACTOR = 2  # The latest probabilities see only part of what was learnt.
+# Chosen among some twenty pairs, on seeds 20 to 23 of the tables that benchmarks/calibration.py tunes on. With them the
+# forecasts were near what the next labels then saved, and under 1% of them exceeded the mistakes that there were.
+_WITHIN_REACH = 0.5  # The share of the expected mistakes that labels can save. The rest are noise.
+_PACE_FACTOR = 3  # The latest probabilities see only part of what was learnt.
 _SHORTEST_HISTORY = 30  # Answers between the two snapshots that are compared. Set by hand.
 
 
