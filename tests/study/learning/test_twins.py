@@ -7,6 +7,7 @@ from distributed import Client
 from sklearn.preprocessing import StandardScaler
 
 from askless import Costs, Study
+from askless.study.learning.twins import Matches
 from askless.study.pool import features
 
 
@@ -169,3 +170,8 @@ def test_settled_rows_are_counted_without_a_model(start, copied):
     study = start(table)
     study.tell(labels[table.drop_duplicates().index])
     assert settled(study) == 0
+
+
+def test_a_sure_model_adds_no_certainty_to_a_doubtful_twin():
+    matches = Matches(rows=np.array([0]), shares=np.array([[1.0, 0.0]]), trust=0.9)
+    assert matches.blended(np.array([[1.0, 0.0]]))[0].tolist() == pytest.approx([0.975, 0.025])

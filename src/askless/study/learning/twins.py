@@ -41,7 +41,9 @@ class Matches:
         if not len(self.rows):
             return probabilities
         blended = probabilities.copy()
-        blended[self.rows] = self.trust * self.shares + (1 - self.trust) * probabilities[self.rows]
+        # The model was fitted on the twin, so it is too sure of a row that is only equal by chance.
+        by_chance = (probabilities[self.rows] + 1 / probabilities.shape[1]) / 2
+        blended[self.rows] = self.trust * self.shares + (1 - self.trust) * by_chance
         return blended
 
     def unanimous(self) -> tuple[np.ndarray, np.ndarray]:
