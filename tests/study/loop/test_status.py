@@ -203,3 +203,9 @@ def test_a_dear_rare_class_does_not_take_the_table():
     decided = study.predict()["label"]
     assert decided.mean() < 0.15
     assert decided[y == 1].mean() > 0.85
+
+
+def test_empty_rows_are_not_taken_for_copies_that_need_no_label():
+    X, y = separable(120)
+    X[80:] = np.nan
+    assert "copy" not in labelled(X, y, 90).advice().reason

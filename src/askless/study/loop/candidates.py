@@ -145,7 +145,9 @@ def _snapshot(workspace: Workspace, training: TrainingSet, view: View, in_view: 
             twins = workspace.fits.twins(training)
             probabilities = twins.in_pool(features, watched, view.features[watched]).blended(probabilities)
             if twins.are_followed:
-                exhausted_at = training.asked + n_pending + len(view.candidates)
+                # Rows with equal features need not be copies: empty rows, or texts of unknown words, are not.
+                groups = features.copy_groups(np.arange(len(features.pool)))
+                exhausted_at = training.asked + n_pending + len(np.setdiff1d(groups, groups[view.taken]))
     else:
         probabilities = workspace.fits.predictions(training, watched).probabilities
     return Snapshot(len(training.rows), training.asked, watched, probabilities, exhausted_at)
