@@ -10,10 +10,10 @@ from askless.quality.suspect_labels import find_doubts
 
 
 def test_contradicted_labels_come_in_order_but_no_tie_and_no_lone_class():
-    held_out = np.array([[0.9, 0.1, 0], [0.2, 0.8, 0], [0.95, 0.05, 0], [0.5, 0.5, 0], [0.6, 0.4, 0]])
+    held_out = np.array([[0.9, 0.1, 0], [0.3, 0.7, 0], [0.95, 0.05, 0], [0.5, 0.5, 0], [0.6, 0.4, 0]])
     found = find_doubts(held_out, np.array([0, 0, 1, 1, 2]))
     assert (found.rows.tolist(), found.suggested.tolist()) == ([2, 1], [0, 1])
-    assert [*found.p_label, *found.p_suggested] == pytest.approx([0.05, 0.2, 0.95, 0.8])
+    assert [*found.p_label, *found.p_suggested] == pytest.approx([0.05, 0.3, 0.95, 0.7])
 
 
 def test_flipped_labels_rank_about_as_well_as_by_a_cross_validated_forest():
@@ -36,10 +36,3 @@ def test_a_label_that_is_a_toss_up_is_not_listed():
     many[0, :2] = 0.04, 0.06
     many[20, :2] = 0.001, 0.099
     assert find_doubts(many, labels).rows.tolist() == [20]
-
-
-def test_a_rare_label_is_not_doubted_for_being_rare():
-    labels = np.array([0] * 90 + [1] * 10)
-    held_out = np.tile([0.9, 0.1], (100, 1))
-    held_out[-1] = [0.99, 0.01]
-    assert find_doubts(held_out, labels).rows.tolist() == [99]

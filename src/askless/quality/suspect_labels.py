@@ -31,7 +31,6 @@ def find_doubts(held_out: np.ndarray, labels: np.ndarray) -> Doubts:
     """Rank by the held-out probability of the given label: if slips fall at random, that orders their odds.
 
     A label is listed if the other rows are against it by 2 to 1: for one other class, or for each other on average.
-    Its row must also halve the odds that its class has among the labels, or every label of a rare class is listed.
     The only row of a class is never listed, because a model that has not seen the class contradicts it regardless.
     """
     given = held_out[np.arange(len(labels)), labels]
@@ -40,9 +39,7 @@ def find_doubts(held_out: np.ndarray, labels: np.ndarray) -> Doubts:
     other_classes = np.count_nonzero(class_sizes) - 1
     has_clear_rival = likeliest >= _LEAST_ODDS * (1 - likeliest)
     is_implausible = 1 - given >= _LEAST_ODDS * other_classes * given
-    shares = class_sizes[labels] / len(labels)
-    speaks_against = shares * (1 - given) >= _LEAST_ODDS * (1 - shares) * given
-    is_contradicted = (given < likeliest) & (has_clear_rival | is_implausible) & speaks_against
+    is_contradicted = (given < likeliest) & (has_clear_rival | is_implausible)
     rows = np.flatnonzero(is_contradicted & (class_sizes[labels] > 1))
     rows = rows[np.lexsort((-likeliest[rows], given[rows]))]
     return Doubts(rows, held_out[rows].argmax(axis=1), given[rows], likeliest[rows])
