@@ -40,17 +40,17 @@ def noisy(seed, rows=600):
 
 def test_the_gain_follows_its_formula_and_is_weighed_against_the_price():
     learning = 3 * 0.05 / (1 / 50 - 1 / 100) * (1 / 100 - 1 / 150) * 950
-    within_reach = 0.5 * 200
+    within_reach = 0.5 * 200 * (0.2 / 0.4)  # the questions went wrong half as often as the model foresaw
     gain = within_reach * (1 - np.exp(-(learning + 10) / within_reach))
     assert advice().gain == pytest.approx(gain)
     assert [advice(price=gain / 50 * factor).stop for factor in (0.99, 1.01)] == [False, True]
-    assert "about 44 mistakes among the 1,000 rows left, and would cost 100." in str(advice(price=2))
+    assert "about 34 mistakes among the 1,000 rows left, and would cost 100." in str(advice(price=2))
     assert json.loads(json.dumps(advice(price=2).to_dict()))["stop"] is True
 
 
 def test_the_gain_is_in_the_units_of_the_costs_and_ignores_what_no_decision_avoids():
     assert advice(costs=1000 * MISTAKES + 7).gain == pytest.approx(1000 * advice().gain)
-    assert "a cost of about 43,7" in advice(costs=1000 * MISTAKES).reason
+    assert "a cost of about 34,1" in advice(costs=1000 * MISTAKES).reason
     assert advice(costs=1000 * MISTAKES).stop is advice().stop is False
 
 

@@ -45,7 +45,9 @@ def forecast_gain(history: History) -> float | None:
     corrected = max(corrected, audited)
     mean_regret = max(expected.mean(), audited)
     on_sure_rows = np.quantile(expected, 0.1)  # Every row has this much risk, and no question can find it.
-    left = history.remaining * (_WITHIN_REACH * (mean_regret - on_sure_rows) + unforeseen)
+    # A model whose questions went better than it foresaw has fewer mistakes left than it thinks.
+    borne_out = min(corrected / foreseen.mean(), 1) if foreseen.any() else 1
+    left = history.remaining * (_WITHIN_REACH * borne_out * (mean_regret - on_sure_rows) + unforeseen)
     at_least = history.remaining * mean_regret * _share_settled(history, latest)
     if left <= 0:
         return float(at_least)
