@@ -183,6 +183,7 @@ def test_whatever_happens_the_page_comes_to_list_as_saved_only_what_the_study_ho
     saved = [re.fullmatch(r"Row (\d+) (.+)Saved", text) for text in tab["#recent li"].all_text_contents()]
     listed = {int(match[1]): match[2] for match in saved if match}
     assert listed
-    assert listed == study.labels()[list(listed)].to_dict()
+    held = study.labels().to_dict() | dict.fromkeys(study.skipped(), "skipped")
+    assert listed == {row: held.get(row) for row in listed}
     counts = study.labels().value_counts()
     expect(tab["#counts li"]).to_have_text([f"{name}{counts.get(name, 0)}" for name in study.classes])
