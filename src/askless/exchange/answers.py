@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from askless.errors import AsklessError
 from askless.exchange.class_names import ClassNames
 from askless.exchange.corrections import MarkedExport
-from askless.exchange.export_columns import CHECK, LABEL, MARK, SKIP, FileKind, kind_of
+from askless.exchange.export_columns import LABEL, MARK, SKIP, FileKind, kind_of
 from askless.exchange.questions_file import filled_lines
 from askless.exchange.returned_file import ReturnedFile, examine
 from askless.exchange.typed_lines import TypedLines
 from askless.exchange.typed_notes import joined
+from askless.study.exports import CHECK
 from askless.tables import Reading, Table, name_key
 
 if TYPE_CHECKING:

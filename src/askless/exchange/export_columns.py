@@ -6,7 +6,7 @@ import enum
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
-from askless.study.exports import MARK, bare_name, is_export, namesakes, our_column
+from askless.study.exports import CHECK, MARK, bare_name, is_export, namesakes, our_column
 from askless.tables import Table, name_key
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 LABEL = "label"
 NOTE = "note"
-CHECK = "askless_check"  # ends each line of questions, as MARK does each line of decisions or history
 SKIP = "?"
 CLASSES_SHEET = "Classes"
 

@@ -12,7 +12,6 @@ import pyarrow as pa
 from askless.errors import AsklessError
 from askless.exchange.class_names import ClassNames
 from askless.exchange.export_columns import (
-    CHECK,
     CLASSES_SHEET,
     LABEL,
     NOTE,
@@ -26,6 +25,7 @@ from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.row_matching import compare_cells, rows_by_check
 from askless.exchange.typed_lines import TypedLine, TypedLines
 from askless.exchange.typed_notes import TypedNotes, find_notes
+from askless.study.exports import CHECK
 from askless.tables import Table, cell_text, name_key, write_table
 from askless.wording import listing
 

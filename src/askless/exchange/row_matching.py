@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from askless.errors import AsklessError
 from askless.exchange.cell_check import same_cells
 from askless.exchange.marks import id_letters, row_checks
+from askless.numerics.rows import row_blocks
 from askless.tables import Table, cell_text
 
 if TYPE_CHECKING:
@@ -67,8 +68,8 @@ def rows_by_mark(study: Study, table: Table, id_column: Hashable, letters: Seque
         ids = study.ids
         wanted_letters = pa.array(wanted, pa.large_string())
         found: list[Hashable] = []
-        for start in range(0, len(ids), _IDS_AT_ONCE):
-            block = ids[start : start + _IDS_AT_ONCE]
+        for rows in row_blocks(len(ids), _IDS_AT_ONCE):
+            block = ids[rows]
             found += block[pc.is_in(id_letters(pd.Series(block)), wanted_letters).to_numpy(False)].tolist()
         return _lettered(found)
 

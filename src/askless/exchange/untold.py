@@ -10,13 +10,13 @@ import pandas as pd
 
 from askless.exchange.answers import Answers, answers_in, expected_columns
 from askless.exchange.corrections import MarkedExport
-from askless.exchange.export_columns import CHECK, LABEL, MARK, NOTE, SKIP, FileKind, kind_of, table_columns
+from askless.exchange.export_columns import LABEL, MARK, NOTE, SKIP, FileKind, kind_of, table_columns
 from askless.exchange.marks import Mark, row_checks
 from askless.exchange.questions_file import column_texts, filled_lines
 from askless.exchange.returned_file import LOADED_BYTES, ReturnedFile, examine
 from askless.exchange.typed_notes import find_notes
 from askless.exchange.unmarked_export import is_untouched
-from askless.study.exports import our_column
+from askless.study.exports import CHECK, our_column
 from askless.tables import Table, name_key
 from askless.tables.files.parquet import ParquetPool
 from askless.wording import counted

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askless.numerics.softmax import softmax_in_place
+
 # Three hypotheses: no skill, a little, and about what the model claims. These were set by hand on shuffled and real
 # labels of the noisiest sets that benchmarks/calibration.py tunes on.
 _PRIOR = np.array([0.1, 0.1, 0.8])
@@ -71,8 +73,7 @@ class Skill:
         log_odds_right = by_guessing + _CLAIM_HELD[:, None] * claimed_lead
         signs = np.where(predicted == answers, 1, -1)
         log_posterior = np.log(_PRIOR) - np.logaddexp(0, -signs * log_odds_right).sum(axis=1)
-        posterior = np.exp(log_posterior - log_posterior.max())
-        return cls(posterior / posterior.sum(), int(record.is_check.sum()))
+        return cls(softmax_in_place(log_posterior), int(record.is_check.sum()))
 
     @property
     def chance_of_none(self) -> float:

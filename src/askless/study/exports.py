@@ -10,6 +10,7 @@ import pandas as pd
 from askless.tables import Table, name_key
 
 MARK = "askless_mark"  # the last column of the files of decisions and history that the command line writes
+CHECK = "askless_check"  # the last column of a file of questions
 TOLD = "told"
 _PREFIX = "askless_"  # goes before a name of ours that one of the user's columns has
 _HISTORY = {"step", "action", "source", "asker"}

@@ -13,7 +13,7 @@ from askless.study.learning.fitted import Fitted, fit
 from askless.study.learning.model_adapter import ModelAdapter, ModelError
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.predictor import Predictions, Predictor
-from askless.study.learning.training_set import TrainingSet
+from askless.study.learning.training_set import TrainingSet, rows_and_codes
 from askless.study.learning.twins import Twins, count_settled
 from askless.study.pool.features import SAMPLE_ROWS, UNLABELLED_ROWS, Features, fixed_sample
 from askless.study.pool.loader import PoolLoader
@@ -121,7 +121,7 @@ class FitCache:
         if labels is None or len(labels) == len(training.rows):
             twins = self.twins(training)
         else:
-            twins = Twins.of(np.array(list(labels)), np.array(list(labels.values())), features, fitted)
+            twins = Twins.of(*rows_and_codes(labels), features, fitted)
         settings = training.settings
         return Predictor(features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen)
 

@@ -9,8 +9,16 @@ import numpy as np
 
 from askless.quality.skill import Record, Skill
 from askless.study.state.state import State
+from askless.study.store import codec
 from askless.study.store.records import Origin, Question, Recipe
 from askless.study.store.settings import Settings
+
+
+def rows_and_codes(labels: dict[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The labelled rows and their classes, in the same order."""
+    rows = np.fromiter(labels, np.intp, len(labels))
+    codes = np.fromiter(labels.values(), np.intp, len(labels))
+    return rows, codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +45,13 @@ class TrainingSet:
     @classmethod
     def of(cls, state: State) -> TrainingSet:
         labels = state.training()
+        rows, codes = rows_and_codes(labels)
         return cls(
             step=state.training_step,
             settings=state.settings,
             origins=dict(state.origins),
-            rows=np.fromiter(labels, np.intp, len(labels)),
-            codes=np.fromiter(labels.values(), np.intp, len(labels)),
+            rows=rows,
+            codes=codes,
             questions=list(map(state.answered.get, labels)),
             recipe=state.recipe,
             columns_step=state.columns_step,
@@ -77,7 +86,7 @@ class TrainingSet:
                 questions.append(question)
         joined = b"".join([question.probabilities or b"" for question in questions])
         return Record(
-            probabilities=np.frombuffer(joined, "<f8").reshape(-1, len(self.settings.classes)),
+            probabilities=codec.decode_probabilities(joined).reshape(-1, len(self.settings.classes)),
             answers=self.codes[places],
             is_check=np.array([question.purpose == "check" for question in questions], bool),
         )

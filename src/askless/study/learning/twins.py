@@ -15,6 +15,7 @@ import pandas as pd
 
 from askless.features import Column
 from askless.study.learning.fitted import Fitted
+from askless.study.learning.training_set import rows_and_codes
 from askless.study.pool.copies import BLANK, EqualRows, feature_hashes, value_keys
 from askless.study.pool.features import Features
 from askless.study.pool.row_keys import RowKeys
@@ -117,8 +118,8 @@ def count_settled(row_keys: RowKeys, labels: dict[int, int], rows: np.ndarray) -
 
     It needs no model, and so holds every disagreement among labelled copies against the trust in them.
     """
-    keys = row_keys.at(np.fromiter(labels, np.intp, len(labels)))
-    codes = np.fromiter(labels.values(), np.intp, len(labels))
+    labelled, codes = rows_and_codes(labels)
+    keys = row_keys.at(labelled)
     equal = EqualRows.among(keys)
     disagrees = (codes != codes[equal.firsts[equal.sets]]) & (keys != BLANK)
     agreed = np.setdiff1d(keys[keys != BLANK], keys[disagrees])

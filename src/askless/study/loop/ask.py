@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from numbers import Real
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from askless.study.arguments import check_count
 from askless.study.loop.candidates import choose
 from askless.study.seeds import Purpose, generator
 from askless.study.state.state import State
+from askless.study.store import codec
 from askless.study.store.records import Question
 from askless.study.store.store import Store
 from askless.study.workspace import Workspace
@@ -55,7 +55,7 @@ class Claims(NamedTuple):
 
     @classmethod
     def of(cls, state: State, asker: str) -> Claims:
-        own = sorted((question for question in state.asked() if question.asker == asker), key=attrgetter("number"))
+        own = [question for question in state.asked() if question.asker == asker]
         pending = {*state.open_rows(), *(question.row for question in own)}
         return cls(own, pending, state.rows - len(state.standings) - len(pending))
 
@@ -96,7 +96,7 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
     pending = np.array(sorted(claims.pending), np.intp)
     choice = choose(workspace, training, answered=answered, pending=pending, count=wanted, rng=rng, watch=watch)
     ids = workspace.pools.pool(training.origins, training.settings).ids.at(choice.rows)
-    blobs = [None] * wanted if choice.probabilities is None else map(bytes, choice.probabilities.astype("<f8"))
+    blobs = [None] * wanted if choice.probabilities is None else map(codec.encode_probabilities, choice.probabilities)
     questions = [
         Question(row, id, 0, choice.source, blob, asker, None, chance=choice.chance, purpose=purpose)
         for row, id, blob, purpose in zip(choice.rows, ids, blobs, choice.purposes, strict=True)

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from askless.numerics.rows import row_blocks
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.predictor import Predictions, Predictor
-from askless.study.learning.training_set import TrainingSet
+from askless.study.learning.training_set import TrainingSet, rows_and_codes
 from askless.study.pool import intake
 from askless.study.pool.mismatch import PoolProfile, check_columns
 from askless.study.pool.parts import BLOCK_ROWS, Part, header_of
@@ -93,8 +94,7 @@ class Decisions:
 
     @classmethod
     def of(cls, settings: Settings, pool: Pool, labels: dict[int, int]) -> Decisions:
-        rows = np.fromiter(labels, np.intp, len(labels))
-        codes = np.fromiter(labels.values(), np.intp, len(labels))
+        rows, codes = rows_and_codes(labels)
         order = np.argsort(rows)
         return cls(settings, pool, rows[order], codes[order])
 
@@ -149,7 +149,7 @@ def _decide_pool(workspace: Workspace) -> tuple[Decisions, Iterator[Predictions]
         return decisions, _predict_parts(workspace, predictor, features.parts)
     size = len(features.pool)
     step = min(BLOCK_ROWS, features.block_rows)
-    blocks = (np.arange(start, min(start + step, size)) for start in range(0, size, step))
+    blocks = (np.arange(rows.start, rows.stop) for rows in row_blocks(size, step))
     return decisions, _with_progress((predictor.predict_rows(features, block) for block in blocks), size, workspace)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from askless.features import TableEncoder
+from askless.numerics.rows import row_blocks
 from askless.progress import Progress, silent
 from askless.study.pool.copies import BLANK, EqualRows, feature_hashes
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
@@ -93,7 +94,7 @@ class Features:
 
     def blocks(self, positions: np.ndarray) -> Iterator[np.ndarray]:
         """The positions, in runs whose features fit in memory."""
-        return (positions[start : start + self.block_rows] for start in range(0, len(positions), self.block_rows))
+        return (positions[rows] for rows in row_blocks(len(positions), self.block_rows))
 
     def with_equal_rows(self, positions: np.ndarray) -> tuple[np.ndarray, EqualRows]:
         """The features of some rows, and which of those rows have the same."""
@@ -149,8 +150,8 @@ class Features:
 def encoded_blocks(encoder: Any, table: Table, width: int) -> Iterator[tuple[Table, np.ndarray]]:
     """A table's rows with their features, a bounded block at a time."""
     step = _block_rows(width)
-    for start in range(0, len(table), step):
-        block = table.take(np.arange(start, min(start + step, len(table)))) if step < len(table) else table
+    for rows in row_blocks(len(table), step):
+        block = table.take(np.arange(rows.start, rows.stop)) if step < len(table) else table
         yield block, encoder.transform(block)
 
 

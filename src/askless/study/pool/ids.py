@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from askless.numerics.rows import row_blocks
 from askless.tables import cell_key, cell_text
 from askless.tables.cells import matches, texts
 
@@ -119,7 +120,7 @@ def first_repeat(ids: pd.Index) -> tuple[int, int] | None:
 
 
 def _text_blocks(ids: pd.Index) -> Iterator[pa.Array]:
-    return (texts(pd.Series(ids[start : start + _LISTED])) for start in range(0, len(ids), _LISTED))
+    return (texts(pd.Series(ids[rows])) for rows in row_blocks(len(ids), _LISTED))
 
 
 def _skeleton(ids: pa.Array) -> pa.Array:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from askless.progress import Progress
-from askless.study.exports import is_export
+from askless.study.exports import CHECK, is_export
 from askless.study.pool.parts import AnyTable, Part, column_index, header_of
 from askless.study.store.records import Origin
 from askless.study.store.settings import Settings, own_name
@@ -66,7 +66,7 @@ def origin_of(table: Any, part: Part) -> Origin:
 
 def _is_ours(table: Table) -> bool:
     """Whether askless wrote the file, and so put an apostrophe before each formula."""
-    return is_export(table) or table.get("askless_check") is not None
+    return is_export(table) or table.get(CHECK) is not None
 
 
 def _named_like(rows: AnyTable, settings: Settings) -> AnyTable:

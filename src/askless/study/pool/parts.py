@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from askless.features import Column, read_values, typed
+from askless.numerics.rows import row_blocks
 from askless.study.pool.ids import as_integers
 from askless.tables import Table
 from askless.tables.files.parquet import ParquetPool, Span
@@ -57,8 +58,7 @@ class Part:
             return (block for span in table.spans() for block in span)
         if len(table) <= BLOCK_ROWS:
             return iter([table])
-        starts = range(0, len(table), BLOCK_ROWS)
-        return (table.take(np.arange(start, min(start + BLOCK_ROWS, len(table)))) for start in starts)
+        return (table.take(np.arange(rows.start, rows.stop)) for rows in row_blocks(len(table), BLOCK_ROWS))
 
     def typed(self, positions: np.ndarray) -> pd.DataFrame:
         """Some rows, with a text file's numbers as numbers."""
