@@ -14,6 +14,13 @@ def final_step(model: Any) -> Any:
     return final_step(model[-1]) if isinstance(model, Pipeline) else model
 
 
+def final_input(model: Any, X: Any) -> Any:
+    """The rows as the final step of a fitted model gets them."""
+    if not isinstance(model, Pipeline):
+        return X
+    return final_input(model[-1], model[:-1].transform(X) if len(model) > 1 else X)
+
+
 def keeps_features(model: Any) -> bool:
     """Whether the final step is sure to get each feature in its place, as it does behind a scaler."""
     if not isinstance(model, Pipeline):

@@ -113,3 +113,13 @@ def test_a_model_too_large_for_its_own_leave_one_out_still_finds_a_slip(start):
     with pytest.raises(AsklessError, match="weights"):
         study.classifier().model_.leave_one_out()
     assert study.doubts().index[0] == 0
+
+
+@pytest.mark.parametrize("model", ["auto", make_pipeline(StandardScaler(), AutoClassifier())])
+def test_questions_follow_a_rare_class_and_not_the_rows_that_are_merely_remote(start, model):
+    rng = np.random.default_rng(0)
+    common, rare, remote = rng.normal(size=(900, 2)), rng.normal((6, 0), 1, (12, 2)), rng.normal(-30, 1, (900, 2))
+    study = start(np.vstack([common, rare, remote]), classes=[0, 1], model=model, strategy="margin")
+    study.tell(pd.Series([0] * 60 + [1] * 2, [*range(60), 900, 901]))
+    assert study.predict()["p_1"][912:].median() > 0.3
+    assert study.ask(10).index.max() < 912

@@ -63,10 +63,14 @@ class Calibration:
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """n by K, from the blend's n by K scores."""
-        by_class = softmax_in_place(np.multiply(scores.T, self.factor, order="C"))
+        by_class = self.without_floors(scores).T
         by_class = np.sqrt(by_class**2 + self.floors[:, None] ** 2)  # a smooth maximum, which keeps the rows' order
         by_class /= by_class.sum(axis=0)
         return by_class.T
+
+    def without_floors(self, scores: np.ndarray) -> np.ndarray:
+        """softmax(factor · scores), n by K."""
+        return softmax_in_place(np.multiply(scores.T, self.factor, order="C")).T
 
 
 def held_out_log_factor(held_out: np.ndarray, codes: np.ndarray) -> float:

@@ -94,16 +94,33 @@ class AutoClassifier(PoolClassifier):
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self._calibrated(*self._scores_and_remoteness(X))
+
+    def predict_calibrated_and_plain(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """`predict_proba`, and the same without floors or remoteness, by which a study chooses its questions.
+
+        Floors and remoteness allow for what no label has shown. Where a class is rare they outweigh its own
+        probability on nearly every row, and questions would go to outliers in place of the rows that resemble it.
+        """
+        scores, remoteness = self._scores_and_remoteness(self._checked_rows(X))
+        return self._calibrated(scores, remoteness), self._calibration.without_floors(scores)
+
+    def _calibrated(self, scores: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
+        probabilities = self._calibration.probabilities(scores)
+        return probabilities + remoteness[:, None] * (1 / scores.shape[1] - probabilities)
+
+    def _scores_and_remoteness(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The blend's n by K log odds, and how remote each row is."""
+
+        def of_block(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            views = self._viewer.view(rows)
+            scores = self._blend.scores([member.scores(views) for member in self._members])
+            return scores, self._remoteness.of(views.tempered)
+
         # Every thread gets as many blocks, so that none waits for another's last one.
         n_blocks = 1 if len(X) < _BLOCK // 2 else cores() * math.ceil(len(X) / (_BLOCK * cores()))
-        return np.concatenate(on_cores(self._block_probabilities, np.array_split(X, min(n_blocks, len(X) or 1))))
-
-    def _block_probabilities(self, X: np.ndarray) -> np.ndarray:
-        views = self._viewer.view(X)
-        scores = self._blend.scores([member.scores(views) for member in self._members])
-        probabilities = self._calibration.probabilities(scores)
-        remoteness = self._remoteness.of(views.tempered)[:, None]
-        return probabilities + remoteness * (1 / scores.shape[1] - probabilities)
+        scores, remoteness = zip(*on_cores(of_block, np.array_split(X, min(n_blocks, len(X) or 1))), strict=True)
+        return np.concatenate(scores), np.concatenate(remoteness)
 
     def _member_names(self) -> list[str]:
         names = list(MEMBERS if self.members is None else self.members)

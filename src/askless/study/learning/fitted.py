@@ -14,10 +14,17 @@ from askless.study.pool.features import Features
 
 
 class Probabilities(NamedTuple):
-    """Each is n by K. `raw` are the model's own. A question keeps those, and its answer tests them."""
+    """Each is n by K.
+
+    Attributes:
+        raw: The model's own. A question keeps these, and its answer tests them.
+        calibrated: With the study's correction. Rows are decided by these.
+        plain: What questions are chosen by: the model's own, less what it allows for cases that no label has shown.
+    """
 
     raw: np.ndarray
     calibrated: np.ndarray
+    plain: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +44,15 @@ class Fitted:
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
         """Calibrated, n by K."""
-        return self.raw_and_calibrated(features).calibrated
-
-    def raw_and_calibrated(self, features: np.ndarray) -> Probabilities:
         if self.model is None or not len(features):
-            raw = self._widened(np.ones((len(features), len(self.codes))))
-        else:
-            raw = self._widened(self.model.probabilities(features))
-        return Probabilities(raw, self.correction.apply(raw))
+            return self.correction.apply(self._widened(np.ones((len(features), len(self.codes)))))
+        return self.correction.apply(self._widened(self.model.probabilities(features)))
+
+    def for_questions(self, features: np.ndarray) -> Probabilities:
+        """All that a round of questions needs of these rows, from one pass of the model."""
+        assert self.model is not None
+        raw, plain = map(self._widened, self.model.own_and_plain(features))
+        return Probabilities(raw, self.correction.apply(raw), plain)
 
     def held_out(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """n by K for the training rows: each one's probabilities under the model fitted without it."""

@@ -33,6 +33,7 @@ class Abilities:
         has_leave_one_out: It works those out without refitting, in `leave_one_out()`.
         has_feature_weights: Its fit may say how much each of the study's features matters, in `column_weights_`.
         has_members: It is a blend, and has each member's share in `member_weights_`.
+        has_plain_probabilities: It has other probabilities for choosing questions, in `predict_calibrated_and_plain`.
         has_own_decisions: Its `predict` need not be the most probable class, as with a tuned threshold.
         tracks: It updates the whole pool's probabilities label by label, through `track`.
         is_calibrated_by_study: The study corrects its probabilities. Other models' are shown as they come.
@@ -44,6 +45,7 @@ class Abilities:
     has_leave_one_out: bool
     has_feature_weights: bool
     has_members: bool
+    has_plain_probabilities: bool
     has_own_decisions: bool
     tracks: bool
     is_calibrated_by_study: bool
@@ -65,6 +67,7 @@ class Abilities:
             has_leave_one_out=hasattr(estimator, "leave_one_out"),
             has_feature_weights=pipelines.keeps_features(estimator),
             has_members=is_default,
+            has_plain_probabilities=is_default,
             has_own_decisions=not predicts_most_probable,
             tracks=hasattr(estimator, "track"),
             is_calibrated_by_study=is_default,
@@ -117,6 +120,16 @@ class ModelAdapter:
             if not np.isfinite(probabilities).all():
                 raise ValueError("its probabilities are not all finite")
         return probabilities
+
+    def own_and_plain(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`probabilities`, and the ones to choose questions by. For most models the two are the same."""
+        from askless.models import pipelines  # loads scikit-learn
+
+        if not self.abilities.has_plain_probabilities:
+            probabilities = self.probabilities(features)
+            return probabilities, probabilities
+        with self._reporting("predict"):
+            return self._classifier.predict_calibrated_and_plain(pipelines.final_input(self.estimator, features))
 
     def decisions(self, features: np.ndarray) -> np.ndarray:
         """The class code that the model's own `predict` gives each row."""

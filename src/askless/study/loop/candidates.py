@@ -44,6 +44,7 @@ class Scores(NamedTuple):
 
     raw: np.ndarray | None = None
     calibrated: np.ndarray | None = None
+    plain: np.ndarray | None = None
     feature_weights: np.ndarray | None = None
     is_checked: bool = False
 
@@ -78,7 +79,7 @@ def choose(
     strategy = workspace.plugins.new_strategy(training.settings)
     round = Round(
         features=view.features,
-        probabilities=scores.raw,
+        probabilities=scores.plain,
         candidates=view.candidates,
         labelled=view.place(training.rows),
         labels=training.codes,
@@ -113,15 +114,15 @@ def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any
         return Scores()
     if tracker is not None:
         probabilities = tracker.update(training.rows, training.codes)
-        return Scores(probabilities, probabilities)
+        return Scores(probabilities, probabilities, probabilities)
     try:
         fitted = workspace.fits.fitted(training)
     except TooFewLabels as error:
         warnings.warn(f"{error} Until then, questions are chosen without it.", stacklevel=1)
         return Scores()
     assert fitted.model is not None
-    raw, calibrated = fitted.raw_and_calibrated(view.features)
-    return Scores(raw, calibrated, fitted.model.feature_weights, fitted.model.abilities.is_calibrated_by_study)
+    raw, calibrated, plain = fitted.for_questions(view.features)
+    return Scores(raw, calibrated, plain, fitted.model.feature_weights, fitted.model.abilities.is_calibrated_by_study)
 
 
 def _checks(training: TrainingSet, round: Round, count: int) -> np.ndarray:
