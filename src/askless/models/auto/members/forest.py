@@ -19,6 +19,8 @@ from askless.numerics.draws import draw_uniform, draw_without_replacement, seed_
 TREES = 64
 BAG_SHARE = 0.75  # The share of the rows that a tree sees. The rest give it held-out predictions.
 _LOCKSTEP = 16  # Rows that go down a tree together, so that the processor need not guess at branches.
+_SWEPT_NODES = 256  # Further down, too few rows reach a node to test them all at it. Set by hand.
+_SWEPT_ROWS = 512  # Rows whose columns stay in a core's cache.
 
 
 class ForestMember:
@@ -94,7 +96,10 @@ def _grow_forest(
             draw_without_replacement(order, place)
         tree = _tree_at(trees, index)
         _grow_tree(tree, columns, codes, order[:bag_size], tries, gains)
-        _add_votes(tree, rows, order[bag_size:], votes)
+        out_of_bag = order[bag_size:]
+        nodes = np.zeros(len(out_of_bag), np.uint32)
+        _walk(tree, rows, out_of_bag, nodes)
+        _add_votes(tree, out_of_bag, nodes, votes)
     return votes, gains
 
 
@@ -189,30 +194,64 @@ def _grow_tree(
 @compiled
 def _mean_votes(trees: Tree, rows: np.ndarray) -> np.ndarray:
     votes = np.zeros((len(rows), trees.shares.shape[2]), np.float32)
-    positions = np.arange(len(rows))
-    for index in range(len(trees.cut)):
-        _add_votes(_tree_at(trees, index), rows, positions, votes)
+    for start in range(0, len(rows), _SWEPT_ROWS):
+        positions = np.arange(start, min(start + _SWEPT_ROWS, len(rows)))
+        columns = np.ascontiguousarray(rows[start : start + _SWEPT_ROWS].T)
+        nodes = np.empty(len(positions), np.uint32)
+        for index in range(len(trees.cut)):
+            tree = _tree_at(trees, index)
+            if not _sweep(tree, columns, nodes):
+                _walk(tree, rows, positions, nodes)
+            _add_votes(tree, positions, nodes, votes)
     return votes / np.float32(len(trees.cut))
 
 
 @compiled
-def _add_votes(tree: Tree, rows: np.ndarray, positions: np.ndarray, votes: np.ndarray) -> None:
-    """For the rows at these positions, add their leaf's shares to `votes`."""
-    feature, cut, child, shares = tree
-    nodes = np.empty(_LOCKSTEP, np.uint32)
-    batch = np.empty(_LOCKSTEP, np.uint32)
+def _sweep(tree: Tree, columns: np.ndarray, nodes: np.ndarray) -> bool:
+    """Fill `nodes` with where each row stands once it is past the tree's first nodes. Returns whether those were all.
+
+    A child comes after its parent, so one pass over the nodes is enough. Testing every row at each node vectorises.
+    """
+    nodes[:] = 0
+    last = 0
+    for node in range(_SWEPT_NODES):
+        left = tree.child[node]
+        if left != node:
+            last = left + 1
+            here, right = np.uint32(node), np.uint32(left + 1)
+            values, cut = columns[tree.feature[node]], tree.cut[node]
+            for i in range(len(nodes)):
+                child = right if values[i] > cut else left
+                nodes[i] = child if nodes[i] == here else nodes[i]
+        if node == last:
+            return True
+    return False
+
+
+@compiled
+def _walk(tree: Tree, rows: np.ndarray, positions: np.ndarray, nodes: np.ndarray) -> None:
+    """Move the rows at these positions from their `nodes` down to their leaves."""
+    feature, cut, child, _ = tree
     for start in range(0, len(positions), _LOCKSTEP):
-        size = min(_LOCKSTEP, len(positions) - start)
-        for i in range(size):
-            nodes[i] = 0
-            batch[i] = positions[start + i]
+        end = min(start + _LOCKSTEP, len(positions))
         moved = np.uint32(1)
         while moved:
             moved = np.uint32(0)
-            for i in range(size):
+            for i in range(np.uintp(start), np.uintp(end)):  # Unsigned indices need no check for a wrap.
                 node = nodes[i]
-                nodes[i] = child[node] + (rows[batch[i], feature[node]] > cut[node])
+                nodes[i] = child[node] + (rows[np.uintp(positions[i]), feature[node]] > cut[node])
                 moved |= nodes[i] ^ node
-        for i in range(size):
+
+
+@compiled
+def _add_votes(tree: Tree, positions: np.ndarray, leaves: np.ndarray, votes: np.ndarray) -> None:
+    """For the rows at these positions, add their leaf's shares to `votes`."""
+    shares = tree.shares
+    for i in range(len(leaves)):
+        position, leaf = np.uintp(positions[i]), leaves[i]
+        if votes.shape[1] == 2:  # Spares two classes the set-up of a loop.
+            votes[position, 0] += shares[leaf, 0]
+            votes[position, 1] += shares[leaf, 1]
+        else:
             for k in range(votes.shape[1]):
-                votes[batch[i], k] += shares[nodes[i], k]
+                votes[position, k] += shares[leaf, k]
