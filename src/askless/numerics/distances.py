@@ -82,22 +82,18 @@ def nearest(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarra
         squares = np.empty(columns.shape[1], np.float32)
         for i in range(len(rows)):
             _distance_row(rows[i], columns, squares)
-            farthest = distances[i, -1]
-            closer = np.int32(0)
-            for other in range(len(squares)):  # This vectorises, and most tiles hold nothing closer.
-                closer += np.int32(squares[other] < farthest)
-            if not closer:
-                continue
-            for other in range(len(squares)):
-                if squares[other] < farthest:
-                    place = count - 1
-                    while place and distances[i, place - 1] > squares[other]:
-                        positions[i, place] = positions[i, place - 1]
-                        distances[i, place] = distances[i, place - 1]
-                        place -= 1
-                    positions[i, place] = start + other
-                    distances[i, place] = squares[other]
-                    farthest = distances[i, -1]
+            least = _minimum(squares)
+            while least < distances[i, -1]:
+                other = _first_place(squares, least)
+                place = count - 1
+                while place and distances[i, place - 1] > least:
+                    positions[i, place] = positions[i, place - 1]
+                    distances[i, place] = distances[i, place - 1]
+                    place -= 1
+                positions[i, place] = start + other
+                distances[i, place] = least
+                squares[other] = np.inf
+                least = _minimum(squares)
     return positions, distances
 
 
@@ -113,17 +109,31 @@ def rank_of_nearest(rows: np.ndarray, others: np.ndarray, landmarks: np.ndarray)
     for i in range(len(rows)):
         _distance_row(rows[i], other_columns, to_others)
         _distance_row(rows[i], landmark_columns, to_landmarks)
-        # Floats that are not negative sort as their bits do, and a minimum of integers vectorises.
-        bits = to_others.view(np.int32)
-        least_bits = bits[0]
-        for k in range(len(bits)):
-            least_bits = min(least_bits, bits[k])
-        least.view(np.int32)[i] = least_bits
+        least[i] = _minimum(to_others)
         rank = np.int32(0)
         for k in range(len(to_landmarks)):
             rank += np.int32(to_landmarks[k] < least[i])
         ranks[i] = rank
     return ranks, least
+
+
+@compiled
+def _minimum(squares: np.ndarray) -> np.float32:
+    """`squares.min()`. Floats that are not negative sort as their bits do, and a minimum of integers vectorises."""
+    least_bits = np.float32(squares[0]).view(np.int32)
+    for k in range(len(squares)):
+        least_bits = min(least_bits, np.float32(squares[k]).view(np.int32))
+    return np.int32(least_bits).view(np.float32)
+
+
+@compiled
+def _first_place(values: np.ndarray, wanted: np.float32) -> np.int32:
+    """Where `wanted` first occurs. A loop that does not stop early vectorises."""
+    end = np.int32(len(values))
+    first = end
+    for k in range(len(values)):
+        first = min(first, np.int32(k) if values[k] == wanted else end)
+    return first
 
 
 @compiled

@@ -42,6 +42,11 @@ def test_kernels(columns):
     np.testing.assert_allclose(least, np.sort(squares)[:, :5], atol=1e-4)
 
 
+def test_of_others_that_are_equally_near_the_first_comes_first():
+    rows, others = normal(40, 2).round(), normal(600, 2).round()
+    np.testing.assert_array_equal(nearest(rows, others, 9)[0], np.argsort(cdist(rows, others), kind="stable")[:, :9])
+
+
 @pytest.mark.parametrize(("centres", "tolerance"), [(100, 1e-3), (45, 0.08)])
 def test_ridge_and_its_held_out_scores_equal_refits(monkeypatch, centres, tolerance):
     monkeypatch.setattr(kernel_ridge, "CENTRES", centres)
@@ -72,9 +77,10 @@ def test_evidence_slopes_equal_differences():
     np.testing.assert_allclose(slopes, approx_fprime(np.zeros(4), evidence, 1e-6), atol=0.01)
 
 
-def test_forest_votes_equal_a_walk_down_each_tree():
-    rows, others = normal(80, 5), normal(37, 5)
-    forest = Forest(rows, np.digitize(rows[:, 0] * rows[:, 1], [-0.2, 0.2]), 3, trees=9, tries=2, seed=0)
+@pytest.mark.parametrize(("labels", "edges"), [(1, [0]), (80, [0]), (80, [-0.2, 0.2]), (1500, [-0.2, 0.2])])
+def test_forest_votes_equal_a_walk_down_each_tree(labels, edges):
+    rows, others = normal(labels, 5), normal(537, 5)
+    forest = Forest(rows, np.digitize(rows[:, 0] * rows[:, 1], edges), len(edges) + 1, trees=9, tries=2, seed=0)
 
     def leaf(row, feature, cut, child, shares):
         node = 0
