@@ -36,9 +36,10 @@ class Clusters:
 
     def memberships(self, rows: np.ndarray) -> np.ndarray:
         """Rows by the components of all the mixtures. No row is longer than 1."""
-        statistics = _sufficient_statistics(rows)
-        log_densities = (project(mixture, statistics).astype(float) for mixture in self._mixtures)
-        responsibilities = np.vstack([_responsibilities(logs) for logs in log_densities])
+        log_densities = project(_sufficient_statistics(rows), np.vstack(self._mixtures))
+        ends = np.cumsum([len(mixture) for mixture in self._mixtures])
+        by_mixture = np.split(log_densities.T.astype(float, order="C"), ends[:-1])
+        responsibilities = np.vstack([_responsibilities(logs) for logs in by_mixture])
         return as_float32(responsibilities.T / np.sqrt(len(self._mixtures)))
 
 

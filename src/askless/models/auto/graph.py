@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 from scipy import sparse
 
@@ -27,7 +25,6 @@ class Graph:
     def __init__(self, pool: np.ndarray, rng: np.random.Generator) -> None:
         _, principal_axes = np.linalg.eigh(pool.T.astype(float) @ pool)
         self._axes = as_float32(principal_axes[:, -_COMPONENTS:].T)
-        self.width = len(self._axes)
         self._nodes = project(pool, self._axes)
         neighbours, weights = links(self._nodes, self._nodes)
         self._embedding = _spectral_embedding(neighbours, weights, rng)
@@ -36,9 +33,9 @@ class Graph:
     def place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows under the local metric, and their coordinates in the graph."""
         projected = project(rows, self._axes)
-        return project(projected, self._metric), _cached_coordinates(self, projected.tobytes())
+        return project(projected, self._metric), self._coordinates(projected)
 
-    def coordinates(self, projected: np.ndarray) -> np.ndarray:
+    def _coordinates(self, projected: np.ndarray) -> np.ndarray:
         """For rows in the principal components, the weighted sum of their anchors' embeddings, at length 1."""
         anchors, weights = links(projected, self._nodes, _ANCHORS)
         coordinates = np.einsum("ik,ikj->ij", weights, self._embedding[anchors])
@@ -61,12 +58,6 @@ def normalised_adjacency(neighbours: np.ndarray, weights: np.ndarray) -> tuple[s
     adjacency += adjacency.T
     scale = adjacency.sum(axis=1) ** -0.5
     return (adjacency * scale[:, None] * scale).tocsr().astype(np.float32), scale
-
-
-@lru_cache(maxsize=16)
-def _cached_coordinates(graph: Graph, projected: bytes) -> np.ndarray:
-    """Finding the anchors is half the cost of a prediction, and a study scores the same blocks in every round."""
-    return graph.coordinates(np.frombuffer(projected, np.float32).reshape(-1, graph.width).copy())
 
 
 def _spectral_embedding(neighbours: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

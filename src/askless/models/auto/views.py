@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph
 from askless.models.auto.scaling import Scaling
 from askless.numerics.distances import as_float32
+from askless.numerics.recent import Recent
 from askless.numerics.rows import strided_sample
 
 # Set by hand with the default model, and no sweep is recorded.
@@ -18,6 +19,11 @@ POOL_ROWS = 3000  # The views are learned from at most this many rows.
 _VARIANCE_ROWS = 1000  # Their variances are measured on at most this many.
 _COSINES = 4  # The k-th has k half-periods over a number's ranks.
 _COSINE_AMPLITUDE = 1.2  # Of the first. The k-th has 1/k of it, so that curves are smooth.
+
+# A study refits on the same pool in every round, and scores the same blocks of rows. Placing those among the clusters
+# and in the graph is most of the cost of a prediction.
+_viewers: Recent[Viewer] = Recent(2)
+_places: Recent[tuple[np.ndarray, np.ndarray, np.ndarray]] = Recent(16)
 
 
 class Views(NamedTuple):
@@ -67,19 +73,17 @@ class Viewer:
         tempered[:, numbers] = standard[:, numbers] / 2 + (ranks - 0.5) * 3**0.5  # Ranks have the variance 1/12.
         cosines = [np.cos(ranks * (k * np.pi)) * (_COSINE_AMPLITUDE / k) for k in range(1, _COSINES + 1)]
         curves = as_float32(np.hstack([standard, *cosines]))
-        clusters = self._clusters.memberships(standard)
-        local, graph = self._graph.place(standard)
+        clusters, local, graph = _places.get((self, sha256(standard).digest()), lambda: self._place(standard))
         return Views(standard, tempered, curves, clusters, local, graph)
+
+    def _place(self, standard: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self._clusters.memberships(standard), *self._graph.place(standard)
 
 
 def viewer_of(pool: np.ndarray, feature_groups: np.ndarray, seed: int) -> Viewer:
-    """The viewer of a sample of the pool. A study refits on the same pool every round, so the last ones are kept."""
+    """The viewer of a sample of the pool."""
     if len(pool) > POOL_ROWS:
         pool = pool[np.random.default_rng(seed).choice(len(pool), POOL_ROWS, replace=False)]
-    return _cached_viewer(pool.tobytes(), tuple(feature_groups.tolist()), seed)
-
-
-@lru_cache(maxsize=2)
-def _cached_viewer(pool: bytes, feature_groups: tuple[int, ...], seed: int) -> Viewer:
-    rows = np.frombuffer(pool).reshape(-1, len(feature_groups)).copy()
-    return Viewer(rows, np.array(feature_groups), seed)
+    rows = np.ascontiguousarray(pool)
+    key = sha256(rows).digest(), tuple(feature_groups.tolist()), seed
+    return _viewers.get(key, lambda: Viewer(rows, feature_groups, seed))
