@@ -28,7 +28,7 @@ HISTORY = [snapshot(50, [0.25] + [0.75] * 9), snapshot(100, [0.75] * 4 + [1])]
 def advice(snapshots=HISTORY, wrong=10, sure=0.6, costs=MISTAKES, labels=100, remaining=1000, price=None):
     record = Record(np.tile([sure, 1 - sure], (50, 1)), (np.arange(50) < wrong).astype(int), np.zeros(50, bool))
     counts = np.array([labels // 2] * 2)
-    history = History(snapshots, record, SKILLED, True, False, False, ["a", "b"], counts, costs, 100, remaining)
+    history = History(snapshots, record, SKILLED, True, False, False, ["a", "b"], counts, costs, 100, remaining, None)
     return LowestCost().advise(history, price)
 
 

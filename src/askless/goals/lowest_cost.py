@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from askless.costs import cheapest
 from askless.goals.advice import Advice
 from askless.goals.goal import Goal
 from askless.quality.gain import forecast_gain
@@ -30,10 +29,9 @@ class LowestCost(Goal):
 
     name = "lowest-cost"
 
-    def decide(self, probabilities: np.ndarray, costs: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        # A class with no label counts as a risk, and is never the decision: nothing says which rows are its.
-        choices, expected = cheapest(probabilities, costs[seen])
-        return seen[choices], expected
+    @property
+    def title(self) -> str:
+        return "Decide every row at the lowest cost"
 
     def advise(self, history: History, price: float | None) -> Advice:
         latest = history.latest

@@ -6,10 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from askless.errors import AsklessError
+from askless.goals.accuracy import Accuracy
+from askless.goals.count import Count
 from askless.goals.goal import Goal
 from askless.goals.lowest_cost import LowestCost
+from askless.goals.route import Route
 
-GOALS: dict[str, type[Goal]] = {goal.name: goal for goal in (LowestCost,)}
+GOALS: dict[str, type[Goal]] = {goal.name: goal for goal in (LowestCost, Accuracy, Route, Count)}
 
 
 def make_goal(name: str, parameters: Mapping[str, Any]) -> Goal:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from askless.quality.audit import Quality
+from askless.quality.ledger import Ledger
 from askless.quality.skill import Record, Skill
 from askless.quality.snapshots import Snapshot
 
@@ -31,6 +32,8 @@ class History:
         costs: K by K, the cost of predicting i when the truth is j.
         asked: How many of those labels answered a question.
         remaining: How many rows are neither labelled nor skipped.
+        ledger: What a stated goal has done.
+        price: That of a label, if the study has one.
         audit: What the live audit has found. The model does not learn from its answers.
     """
 
@@ -45,6 +48,8 @@ class History:
     costs: np.ndarray
     asked: int
     remaining: int
+    ledger: Ledger
+    price: float | None = None
     audit: Quality | None = None
 
     @property

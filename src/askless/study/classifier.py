@@ -56,7 +56,13 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         return self._predictions(X).probabilities[:, self._order]
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._settings.classes.array[self._predictions(X).decisions]
+        """The decisions. Under a goal that refers rows they are objects, and a referred row has None."""
+        predictions = self._predictions(X)
+        decisions = self._settings.classes.array[predictions.decisions]
+        if self._settings.goal.refers:
+            decisions = decisions.astype(object)
+            decisions[predictions.referred] = None
+        return decisions
 
     def __sklearn_clone__(self) -> StudyClassifier:
         return self

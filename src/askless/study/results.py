@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
-from askless.goals import Advice
+from askless.goals import Advice, Outcome
 from askless.notebook import summary
 from askless.quality.audit import Quality, not_measured
 from askless.wording import counted, listing
@@ -83,7 +83,7 @@ class Status:
     Attributes:
         open: Questions and audit rows that wait for an answer.
         counts: How many labels each class has.
-        revision: Rises whenever labels, rows, settings, notes or audits change.
+        revision: Rises whenever labels, rows, settings, notes or audits change, and when a stated goal asks.
     """
 
     rows: int
@@ -99,6 +99,7 @@ class Status:
     audit: AuditProgress | None
     quality: Quality | None
     advice: Advice
+    goal: Outcome
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for JSON."""
@@ -107,6 +108,7 @@ class Status:
             "audit": self.audit and asdict(self.audit),
             "quality": self.quality and self.quality.to_dict(),
             "advice": self.advice.to_dict(),
+            "goal": self.goal.to_dict(),
         }
 
     @property

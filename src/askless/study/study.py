@@ -13,7 +13,7 @@ import pandas as pd
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
-from askless.goals import Advice, Goal
+from askless.goals import Advice, Goal, Outcome
 from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
 from askless.study import exports
@@ -32,6 +32,7 @@ from askless.study.loop import (
     overview,
     predict,
     settings,
+    shares,
     status,
     tell,
     undo,
@@ -236,6 +237,8 @@ class Study:
     def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
 
+        It returns early once a stated goal is reached.
+
         `oracle(rows)` returns their labels, in order or by id, or yields them in order. None skips a row. Every answer
         that it has given is kept, also after an exception or Ctrl-C.
         """
@@ -376,6 +379,16 @@ class Study:
         """Whether to go on labelling, at this price of a label or else at the study's."""
         with self._store.reading() as state:
             return status.advice(self._workspace, state, price)
+
+    def outcome(self) -> Outcome:
+        """Whether the goal is reached, its figures with their intervals, and a forecast of the labels still needed."""
+        with self._store.reading() as state:
+            return status.outcome(self._workspace, state)
+
+    def shares(self) -> pd.DataFrame:
+        """By class, its `share` of all rows, between `low` and `high`. It takes rows that were drawn at random."""
+        with self._store.reading() as state:
+            return shares.shares(state)
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""
@@ -534,7 +547,7 @@ class Study:
 
     @property
     def revision(self) -> int:
-        """Rises whenever labels, rows, settings, notes or audits change."""
+        """Rises whenever labels, rows, settings, notes or audits change, and when a stated goal asks."""
         with self._store.reading() as state:
             return state.revision
 

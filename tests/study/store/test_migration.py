@@ -19,6 +19,7 @@ from writers import child
 
 from askless import AsklessError, Study
 from askless.models.registry import MODELS
+from askless.study.store.database import FORMAT
 
 STUDIES = Path(__file__).with_name("formats") / "1"
 # The query of that release's docs/format.md.
@@ -59,7 +60,7 @@ def test_it_opens_whole_and_stays_so(name, tmp_path):
     for _ in range(2):
         with Study.open(path) as study:
             check_whole(contents(study), name, model_changed=name == "default_model")
-    assert query(path, "PRAGMA user_version") == [(2,)]
+    assert query(path, "PRAGMA user_version") == [(FORMAT,)]
     assert query(path, OLD_QUERY) == old_labels
 
 
@@ -131,7 +132,7 @@ def test_a_kill_before_any_statement_leaves_the_old_study_or_the_new(tmp_path):
         )
         formats.append(after_a_kill(path))
     assert process.exitcode == 0
-    assert (formats == sorted(formats), set(formats)) == (True, {1, 2})
+    assert (formats == sorted(formats), set(formats)) == (True, {1, FORMAT})
     assert torn >= 20, "too few kills left a half-written file to show anything"
 
 

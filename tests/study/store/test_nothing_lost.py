@@ -138,7 +138,7 @@ def test_other_files_are_refused(path, tmp_path):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 3", "newer askless"),
+        ("PRAGMA user_version = 99", "newer askless"),
         ("UPDATE settings SET json = '{'", "is damaged"),
         ("DELETE FROM settings", "is damaged"),
         ("DELETE FROM steps", "is damaged"),

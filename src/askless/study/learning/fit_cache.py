@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.quality.ledger import Frozen
 from askless.study.learning.fitted import Fitted, fit
 from askless.study.learning.model_adapter import ModelAdapter, ModelError
 from askless.study.learning.plugins import Plugins
@@ -47,6 +48,7 @@ class FitCache:
         self._profile: tuple[Pool, PoolProfile] | None = None
         self._row_keys: RowKeys | None = None
         self._fitted: tuple[int, Fitted] | None = None
+        self._frozen: list[tuple[object, Predictor]] = []
         self._twins: tuple[Fitted, Twins] | None = None
         self._tracker: tuple[Features, object, Any] | None = None
 
@@ -109,6 +111,9 @@ class FitCache:
 
     def predictor(self, training: TrainingSet, labels: dict[int, int] | None = None) -> Predictor:
         """What decides rows. Copies go by `labels`, which may hold an audit's answers too, or else by `training`."""
+        frozen, least_confidence = training.rule
+        if frozen:
+            return replace(self._frozen_predictor(training, frozen), least_confidence=least_confidence)
         if len(training.seen) == 1 and not self.can_decide(training):
             name = training.settings.classes.names[training.seen[0]]
             raise AsklessError(
@@ -122,8 +127,7 @@ class FitCache:
             twins = self.twins(training)
         else:
             twins = Twins.of(*rows_and_codes(labels), features, fitted)
-        settings = training.settings
-        return Predictor(features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen)
+        return replace(_predictor(training, features, fitted, twins), least_confidence=least_confidence)
 
     def twins(self, training: TrainingSet) -> Twins:
         fitted = self.fitted(training)
@@ -138,9 +142,12 @@ class FitCache:
     ) -> Predictions:
         """For these rows of the pool, as if none of them were told."""
         features = self.features(training, positions)
-        predictor = self.predictor(training, labels)
-        blocks = (predictor.predict_rows(features, block) for block in features.blocks(positions))
-        return Predictions.joined(blocks, len(predictor.costs))
+        return _predictions(self.predictor(training, labels), features, positions)
+
+    def frozen_predictions(self, training: TrainingSet, frozen: Frozen, positions: np.ndarray) -> Predictions:
+        """The same by a frozen model, which refers no row."""
+        features = self.features(training, positions)
+        return _predictions(self._frozen_predictor(training, frozen), features, positions)
 
     def copy_groups(self, training: TrainingSet, positions: np.ndarray) -> np.ndarray:
         """For these rows of the pool, a number that copies share. Rows that are equal by chance each have their own."""
@@ -179,6 +186,20 @@ class FitCache:
             self._tracker = features, classes.layout, self._unfitted.track(features.whole[0], len(classes))
         return self._tracker[2]
 
+    def _frozen_predictor(self, training: TrainingSet, frozen: Frozen) -> Predictor:
+        """The latest two are kept: one may decide while the next is checked."""
+        features = self.features(training, frozen.rows)
+        settings = training.settings
+        key = features, settings.classes.records, frozen.rows.tobytes(), frozen.codes.tobytes()
+        with self._fitting:
+            predictor = next((kept for its_key, kept in self._frozen if its_key == key), None)
+            if predictor is None:
+                labels = training.frozen(frozen)
+                fitted = self.fit_anew(labels)
+                predictor = _predictor(labels, features, fitted, Twins.of(labels.rows, labels.codes, features, fitted))
+                self._frozen = [*self._frozen[-1:], (key, predictor)]
+        return replace(predictor, goal=settings.goal, costs=settings.matrix)
+
     def _fit(self, training: TrainingSet) -> Fitted:
         features = self.features(training)
         if len(training.seen) == 1:
@@ -203,6 +224,16 @@ class FitCache:
         except ModelError:
             return False
         return True
+
+
+def _predictor(training: TrainingSet, features: Features, fitted: Fitted, twins: Twins) -> Predictor:
+    settings = training.settings
+    return Predictor(features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen)
+
+
+def _predictions(predictor: Predictor, features: Features, positions: np.ndarray) -> Predictions:
+    blocks = (predictor.predict_rows(features, block) for block in features.blocks(positions))
+    return Predictions.joined(blocks, len(predictor.costs))
 
 
 def _has_own_model(training: TrainingSet) -> bool:

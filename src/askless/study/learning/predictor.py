@@ -27,18 +27,26 @@ class Predictions:
         decisions: Each row's class.
         expected_costs: Of those decisions.
         copied: Which rows take the label of a labelled twin.
+        referred: Which rows are left to people. Their decisions are not handed out.
     """
 
     probabilities: np.ndarray
     decisions: np.ndarray
     expected_costs: np.ndarray
     copied: np.ndarray
+    referred: np.ndarray
 
     @classmethod
     def joined(cls, blocks: Iterable[Predictions], n_classes: int) -> Predictions:
-        empty = cls(np.empty((0, n_classes)), np.empty(0, np.intp), np.empty(0), np.empty(0, bool))
+        none = np.empty(0, bool)
+        empty = cls(np.empty((0, n_classes)), np.empty(0, np.intp), np.empty(0), none, none)
         fields = zip(*(vars(block).values() for block in (empty, *blocks)), strict=True)
         return cls(*map(np.concatenate, fields))
+
+    @property
+    def confidences(self) -> np.ndarray:
+        """The probability of each decision."""
+        return self.probabilities[np.arange(len(self)), self.decisions]
 
     def __len__(self) -> int:
         return len(self.decisions)
@@ -55,6 +63,7 @@ class Predictor:
         width: How many features the encoder gives.
         costs: K by K, the cost of predicting i when the truth is j.
         seen: The classes that have a label.
+        least_confidence: A row whose decision is less probable than this is referred.
     """
 
     encoder: Any
@@ -64,6 +73,7 @@ class Predictor:
     goal: Goal
     costs: np.ndarray
     seen: np.ndarray
+    least_confidence: float = 0.0
 
     def predict_cells(self, block: Table | Span) -> Predictions:
         tables = [block] if isinstance(block, Table) else block
@@ -80,7 +90,8 @@ class Predictor:
         decisions, expected_costs = self.goal.decide(probabilities, self.costs, self.seen)
         by_goal = decisions.copy()
         model = self.fitted.model
-        if model is not None and model.abilities.has_own_decisions and len(features) and _are_equal(self.costs):
+        costs = self.goal.costs(self.costs)
+        if model is not None and model.abilities.has_own_decisions and len(features) and _are_equal(costs):
             decisions = model.decisions(features)
         copies, labels = matches.unanimous()
         decisions[copies] = labels
@@ -88,7 +99,8 @@ class Predictor:
         expected_costs[overruled] = np.sum(probabilities[overruled] * self.costs[decisions[overruled]], axis=1)
         copied = np.zeros(len(features), bool)
         copied[copies] = True
-        return Predictions(probabilities, decisions, expected_costs, copied)
+        referred = probabilities[np.arange(len(features)), decisions] < self.least_confidence
+        return Predictions(probabilities, decisions, expected_costs, copied, referred)
 
 
 def _are_equal(costs: np.ndarray) -> bool:

@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from askless.goals.goal import Rule
+from askless.quality.ledger import Frozen, Ledger
 from askless.quality.skill import Record, Skill
 from askless.study.state.state import State
 from askless.study.store import codec
@@ -31,6 +33,7 @@ class TrainingSet:
         codes: Their classes.
         questions: For each of them, the question that it answered, or None if it answered none.
         columns_step: The last step that changed the columns that are learned from.
+        rule: Which model decides, and which rows it refers.
     """
 
     step: int
@@ -41,6 +44,7 @@ class TrainingSet:
     questions: list[Question | None]
     recipe: Recipe
     columns_step: int
+    rule: Rule
 
     @classmethod
     def of(cls, state: State) -> TrainingSet:
@@ -55,7 +59,12 @@ class TrainingSet:
             questions=list(map(state.answered.get, labels)),
             recipe=state.recipe,
             columns_step=state.columns_step,
+            rule=state.settings.goal.rule(state.ledger()) if state.moves.last_step else _first_rule(state),
         )
+
+    def frozen(self, frozen: Frozen) -> TrainingSet:
+        """The labels of a frozen model. It has no questions, since what their answers show can change."""
+        return replace(self, rows=frozen.rows, codes=frozen.codes, questions=[None] * len(frozen.rows))
 
     def subset(self, places: np.ndarray) -> TrainingSet:
         """Some of the labels, by their places among `rows`. Whatever is kept for each label is cut here."""
@@ -98,3 +107,8 @@ class TrainingSet:
 
     def _is_recent(self, question: Question, since: int) -> bool:
         return (question.step or 0) >= since and self.recipe.decides_like(question.recipe or self.recipe)
+
+
+def _first_rule(state: State) -> Rule:
+    """The rule before any move, which spares copying the labels."""
+    return state.settings.goal.rule(Ledger(state.rows, state.settings.classes.names, {}, (), [], []))

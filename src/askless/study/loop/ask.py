@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Hashable
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.goals import StatedGoal
+from askless.quality.ledger import Move
 from askless.quality.snapshots import Snapshot, snapshot_due
 from askless.study.arguments import check_count
-from askless.study.loop.candidates import choose
+from askless.study.loop.candidates import Choice, Chooser
+from askless.study.loop.scene import StudyScene
 from askless.study.seeds import Purpose, generator
+from askless.study.state.moves import stored_move
 from askless.study.state.state import State
 from askless.study.store import codec
-from askless.study.store.records import Question
+from askless.study.store.records import Entry, Question
 from askless.study.store.store import Store
 from askless.study.workspace import Workspace
 from askless.wording import counted
@@ -45,6 +50,7 @@ class Claims(NamedTuple):
 
     Attributes:
         own: Its open questions, oldest first. An expired one is still its own until another asker takes the row.
+            A goal's draw that another asker has let expire is its own too.
         pending: The rows that wait for an answer from anyone.
         free: How many rows are neither answered nor pending.
     """
@@ -55,9 +61,14 @@ class Claims(NamedTuple):
 
     @classmethod
     def of(cls, state: State, asker: str) -> Claims:
-        own = [question for question in state.asked() if question.asker == asker]
+        own = [question for question in state.asked() if question.asker == asker or _is_owed(question)]
         pending = {*state.open_rows(), *(question.row for question in own)}
         return cls(own, pending, state.rows - len(state.standings) - len(pending))
+
+
+def _is_owed(question: Question) -> bool:
+    """A drawn row counts as the worst case until it is answered, so it never goes back among the others."""
+    return question.purpose == "check" and question.source == "random" and not question.held()
 
 
 class Proposal(NamedTuple):
@@ -65,7 +76,8 @@ class Proposal(NamedTuple):
 
     revision: int
     questions: list[Question]
-    snapshot: Snapshot | None
+    snapshot: Snapshot | None = None
+    move: Move | None = None
 
 
 def ask(workspace: Workspace, count: int, hold: Hold) -> Batch:
@@ -88,20 +100,35 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         claims = Claims.of(state, asker)
         wanted = min(count - len(claims.own), claims.free)
         if wanted < 1:
-            return Proposal(revision, [], None)
+            return Proposal(revision, [])
         training = workspace.fits.training_set(state)
         answered = state.answered_rows()
         rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
-        watch = _snapshot_due(workspace.store, state, training.asked)
-    pending = np.array(sorted(claims.pending), np.intp)
-    choice = choose(workspace, training, answered=answered, pending=pending, count=wanted, rng=rng, watch=watch)
-    ids = workspace.pools.pool(training.origins, training.settings).ids.at(choice.rows)
-    blobs = [None] * wanted if choice.probabilities is None else map(codec.encode_probabilities, choice.probabilities)
-    questions = [
-        Question(row, id, 0, choice.source, blob, asker, None, chance=choice.chance, purpose=purpose)
-        for row, id, blob, purpose in zip(choice.rows, ids, blobs, choice.purposes, strict=True)
-    ]
-    return Proposal(revision, questions, choice.snapshot)
+        goal = training.settings.goal
+        ledger = state.ledger() if isinstance(goal, StatedGoal) else None
+        watch = ledger is None and _snapshot_due(workspace.store, state, training.asked)
+    chooser = Chooser(workspace, training, answered, np.array(sorted(claims.pending), np.intp), wanted, rng)
+    snapshot = chooser.snapshot() if watch else None
+    move = None
+    if isinstance(goal, StatedGoal) and ledger:
+        move = goal.move(StudyScene(chooser, ledger), wanted)
+        choices = _choices_of(move, chooser)
+    else:
+        choices = [chooser.taught[row] for row in chooser.teach(wanted, with_checks=True).tolist()]
+    chooser.finish()
+    ids = workspace.pools.pool(training.origins, training.settings).ids.at([choice.row for choice in choices])
+    questions = [_question(choice, id, asker) for choice, id in zip(choices, ids, strict=True)]
+    return Proposal(revision, questions, snapshot, move)
+
+
+def _choices_of(move: Move, chooser: Chooser) -> list[Choice]:
+    drawn = {row: Choice(row, None, "random", "check", chance) for row, chance in move.chances().items()}
+    return [drawn.get(row) or chooser.taught.get(row) or Choice(row) for row in move.rows.tolist()]
+
+
+def _question(choice: Choice, id: Hashable, asker: str) -> Question:
+    blob = None if choice.probabilities is None else codec.encode_probabilities(choice.probabilities)
+    return Question(choice.row, id, 0, choice.source, blob, asker, None, chance=choice.chance, purpose=choice.purpose)
 
 
 def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: Hold) -> Batch | None:
@@ -110,12 +137,18 @@ def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: 
         return None
     claims = Claims.of(state, hold.asker)
     expires = hold.expiry()
-    renewed = [question._replace(expires=expires) for question in claims.own if question.expires != expires]
+    changed = (question for question in claims.own if (question.asker, question.expires) != (hold.asker, expires))
+    renewed = [question._replace(asker=hold.asker, expires=expires) for question in changed]
     new = [
         question._replace(number=number, expires=expires)
         for number, question in enumerate(proposal.questions, state.questions_asked + 1)
         if question.row not in state.standings and question.row not in claims.pending
     ]
+    if proposal.move:
+        # A move is kept whole or not at all, and builds on the one before it.
+        if len(new) < len(proposal.questions) or state.moves.last_step > proposal.revision:
+            return None
+        store.append(Entry("move", hold.asker, move=(stored_move(proposal.move, state.settings.classes), state.recipe)))
     store.put_questions(renewed + new)
     is_current = state.unasked_step <= proposal.revision
     if proposal.snapshot and is_current and _snapshot_due(store, state, proposal.snapshot.asked):

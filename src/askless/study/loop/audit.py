@@ -145,7 +145,7 @@ def _plan(
     if not len(positions):
         return None
     predictions = workspace.fits.predictions(training, positions)
-    decided = ~predictions.copied
+    decided = ~predictions.copied & ~predictions.referred
     if not decided.any():
         return None
     return Audit.plan(

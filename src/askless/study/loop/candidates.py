@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,24 +20,24 @@ from askless.study.loop.view import View, draw_view
 from askless.study.workspace import Workspace
 
 _TASK = "Choosing questions"
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class Choice(NamedTuple):
-    """The chosen rows of the pool.
+    """A chosen row of the pool.
 
     Attributes:
-        probabilities: The model's own for each, before calibration. None if there was no model.
-        source: "random" if they were drawn at random, and otherwise "asked".
-        purposes: For each, "teach" or "check".
-        chance: The probability that each had of being in this batch. None where that is not known.
+        probabilities: The model's own, before calibration. None if there was no model, or the row was not its choice.
+        source: "random" if it was drawn at random, and otherwise "asked".
+        purpose: "teach" or "check".
+        chance: The probability that it had of being drawn. None where that is not known.
     """
 
-    rows: list[int]
-    probabilities: np.ndarray | None
-    source: str
-    purposes: list[str]
-    chance: float | None
-    snapshot: Snapshot | None
+    row: int
+    probabilities: np.ndarray | None = None
+    source: str = "asked"
+    purpose: str = "teach"
+    chance: float | None = None
 
 
 class Scores(NamedTuple):
@@ -49,64 +50,93 @@ class Scores(NamedTuple):
     is_checked: bool = False
 
 
-def choose(
-    workspace: Workspace,
-    training: TrainingSet,
-    *,
-    answered: np.ndarray,
-    pending: np.ndarray,
-    count: int,
-    rng: np.random.Generator,
-    watch: bool,
-) -> Choice:
-    """`count` rows that are neither `answered` nor `pending`, of which there must be enough.
+@dataclass
+class Chooser:
+    """One round of `count` questions, on rows that are neither `answered` nor `pending`. There must be enough.
 
-    With `watch`, also a snapshot of the study's probabilities.
+    The view and its scores are worked out when they are first needed.
+
+    Attributes:
+        taught: What the strategy has chosen so far, by row.
     """
-    taken = np.concatenate([answered, pending])
-    tracker = workspace.fits.tracker(training) if len(training.seen) > 1 else None
-    workspace.progress(_TASK, 0, 3)
-    view = draw_view(workspace, training, taken, count, rng, whole=tracker is not None)
 
-    workspace.progress(_TASK, 1, 3)
-    scores = _score(workspace, training, view, tracker)
-    snapshot = None
-    if watch and scores.calibrated is not None:
-        snapshot = _snapshot(workspace, training, view, scores.calibrated, len(pending))
+    workspace: Workspace
+    training: TrainingSet
+    answered: np.ndarray
+    pending: np.ndarray
+    count: int
+    rng: np.random.Generator
+    taught: dict[int, Choice] = field(default_factory=dict)
 
-    workspace.progress(_TASK, 2, 3)
-    goal = training.settings.goal
-    strategy = workspace.plugins.new_strategy(training.settings)
-    round = Round(
-        features=view.features,
-        probabilities=scores.plain,
-        candidates=view.candidates,
-        labelled=view.place(training.rows),
-        labels=training.codes,
-        costs=training.settings.matrix,
-        rng=rng,
-        pending=view.place(pending),
-        column_weights=scores.feature_weights,
-    )
-    checks = _checks(training, round, count) if scores.is_checked else round.candidates[:0]
-    if len(checks):
-        round = replace(
-            round, candidates=np.setdiff1d(round.candidates, checks), pending=np.append(round.pending, checks)
+    @cached_property
+    def taken(self) -> np.ndarray:
+        return np.concatenate([self.answered, self.pending])
+
+    @cached_property
+    def view(self) -> View:
+        self.workspace.progress(_TASK, 0, 3)
+        return draw_view(self.workspace, self.training, self.taken, self.count, self.rng, self._tracker is not None)
+
+    @cached_property
+    def scores(self) -> Scores:
+        view = self.view
+        self.workspace.progress(_TASK, 1, 3)
+        scores = _score(self.workspace, self.training, view, self._tracker)
+        self.workspace.progress(_TASK, 2, 3)
+        return scores
+
+    def snapshot(self) -> Snapshot | None:
+        """Of the study's probabilities, if there is a model."""
+        probabilities = self.scores.calibrated
+        if probabilities is None:
+            return None
+        return _snapshot(self.workspace, self.training, self.view, probabilities, len(self.pending))
+
+    def teach(
+        self, count: int, avoided: np.ndarray = _NO_ROWS, chosen: np.ndarray = _NO_ROWS, with_checks: bool = False
+    ) -> np.ndarray:
+        """The strategy's positions, besides those already `chosen`. None is `avoided`, if there are others."""
+        view = self.view.with_taken(chosen)
+        scores = self.scores
+        settings = self.training.settings
+        goal = settings.goal
+        strategy = self.workspace.plugins.new_strategy(settings)
+        preferred = view.candidates[~np.isin(view.in_pool(view.candidates), avoided)]
+        round = Round(
+            features=view.features,
+            probabilities=scores.plain,
+            candidates=preferred if len(preferred) >= count else view.candidates,
+            labelled=view.place(self.training.rows),
+            labels=self.training.codes,
+            costs=goal.costs(settings.matrix),
+            rng=self.rng,
+            pending=np.setdiff1d(view.taken, view.place(self.answered), assume_unique=True),
+            column_weights=scores.feature_weights,
         )
-    picks = np.append(_pick(goal, strategy, round, min(count, len(view.candidates)) - len(checks)), checks)
-    if len(picks) < count:
-        picks = _fill_with_copies(goal, strategy, round, view, picks, count)
-    workspace.progress(_TASK, 3, 3)
+        checks = _checks(self.training, round, count) if with_checks and scores.is_checked else _NO_ROWS
+        if len(checks):
+            round = replace(
+                round, candidates=np.setdiff1d(round.candidates, checks), pending=np.append(round.pending, checks)
+            )
+        picks = np.append(_pick(goal, strategy, round, min(count, len(view.candidates)) - len(checks)), checks)
+        if len(picks) < count:
+            picks = _fill_with_copies(goal, strategy, round, view, picks, count)
 
-    is_random = isinstance(strategy, Random)
-    return Choice(
-        rows=view.in_pool(picks).tolist(),
-        probabilities=None if scores.raw is None else scores.raw[picks],
-        source="random" if is_random else "asked",
-        purposes=["check" if pick in checks else "teach" for pick in picks],
-        chance=view.chance_at_random(count) if is_random else None,
-        snapshot=snapshot,
-    )
+        is_random = isinstance(strategy, Random)
+        chance = view.chance_at_random(count) if is_random and len(preferred) == len(view.candidates) else None
+        rows = view.in_pool(picks)
+        for row, pick in zip(rows.tolist(), picks.tolist(), strict=True):
+            probabilities = None if scores.raw is None else scores.raw[pick]
+            purpose = "check" if pick in checks else "teach"
+            self.taught[row] = Choice(row, probabilities, "random" if is_random else "asked", purpose, chance)
+        return rows
+
+    def finish(self) -> None:
+        self.workspace.progress(_TASK, 3, 3)
+
+    @cached_property
+    def _tracker(self) -> Any:
+        return self.workspace.fits.tracker(self.training) if len(self.training.seen) > 1 else None
 
 
 def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any) -> Scores:

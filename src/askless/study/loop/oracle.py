@@ -12,6 +12,7 @@ import pandas as pd
 from askless.errors import AsklessError
 from askless.study.arguments import as_list, check_count
 from askless.study.loop.ask import Hold, ask
+from askless.study.loop.status import is_reached
 from askless.study.loop.tell import tell
 from askless.study.store.classes import Classes
 from askless.study.workspace import Workspace
@@ -22,12 +23,12 @@ Oracle = Callable[[pd.DataFrame], Any]
 
 
 def run(workspace: Workspace, oracle: Oracle, budget: int, batch: int) -> int:
-    """Put up to `budget` questions to the oracle, and return how many labels it gave."""
+    """Put up to `budget` questions to the oracle, or until a stated goal is reached, and count its labels."""
     check_count(budget, "questions", least=0)
     check_count(batch, "rows in a batch")
     asked = 0
     told = 0
-    while asked < budget:
+    while asked < budget and not is_reached(workspace):
         rows = ask(workspace, min(batch, budget - asked), Hold()).rows
         if not rows:
             break

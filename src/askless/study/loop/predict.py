@@ -22,7 +22,7 @@ from askless.study.workspace import Workspace
 from askless.tables import Reading, cell_text
 from askless.tables.cells import TEXT
 
-_SOURCES = pd.array(["predicted", "told"], dtype=TEXT)
+_SOURCES = pd.array(["predicted", "told", "referred"], dtype=TEXT)
 
 
 class OtherTable(NamedTuple):
@@ -99,20 +99,22 @@ class Decisions:
         return cls(settings, pool, rows[order], codes[order])
 
     def frame(self, positions: np.ndarray, predictions: Predictions, index: pd.Index) -> pd.DataFrame:
-        """A told row keeps its label, with a probability of 1."""
+        """A told row keeps its label, with a probability of 1. A referred row has no label and no expected cost."""
         classes = self.settings.classes
         is_told = np.isin(positions, self.told)
         told_codes = self.codes[np.searchsorted(self.told, positions[is_told])]
         decided = predictions.decisions.copy()
         decided[is_told] = told_codes
-        columns = {"label": classes.labels(decided)}
+        is_referred = predictions.referred & ~is_told
+        columns = {"label": classes.labels(decided, missing=is_referred if self.settings.goal.refers else None)}
         for code, name in enumerate(classes.names):
             probabilities = predictions.probabilities[:, code].copy()
             probabilities[is_told] = told_codes == code
             columns[f"p_{name}"] = probabilities
         columns["expected_cost"] = predictions.expected_costs.copy()
         columns["expected_cost"][is_told] = self.settings.matrix[told_codes, told_codes]
-        columns["source"] = _SOURCES.take(is_told.astype(np.intp))
+        columns["expected_cost"][is_referred] = np.nan
+        columns["source"] = _SOURCES.take(is_told + 2 * is_referred)
         return pd.DataFrame(columns, index=index, copy=False)
 
     def whole(self, blocks: Iterable[Predictions]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from askless.goals import Advice
+from askless.goals import Advice, Outcome, StatedGoal
 from askless.quality.audit import Quality
 from askless.quality.history import History
 from askless.study.loop.audit import audit_progress, quality
@@ -16,12 +16,23 @@ from askless.study.workspace import Workspace
 
 
 def advice(workspace: Workspace, state: State, price: float | None) -> Advice:
-    return _advice(workspace, state, price, quality(state) if state.live_audit else None)
-
-
-def _advice(workspace: Workspace, state: State, price: float | None, audit: Quality | None) -> Advice:
     settings = state.settings if price is None else replace(state.settings, price=price)  # refuses a wrong price
-    return settings.goal.advise(_history(workspace, state, audit), settings.price)
+    return settings.goal.advise(_history(workspace, state, _live_quality(state)), settings.price)
+
+
+def outcome(workspace: Workspace, state: State) -> Outcome:
+    return state.settings.goal.assess(_history(workspace, state, _live_quality(state)))[1]
+
+
+def is_reached(workspace: Workspace) -> bool:
+    """Whether the study has a stated goal, and its claim holds."""
+    with workspace.store.reading() as state:
+        goal = state.settings.goal
+        return isinstance(goal, StatedGoal) and goal.judge(state.ledger()).reached
+
+
+def _live_quality(state: State) -> Quality | None:
+    return quality(state) if state.live_audit else None
 
 
 def _history(workspace: Workspace, state: State, audit: Quality | None) -> History:
@@ -30,7 +41,9 @@ def _history(workspace: Workspace, state: State, audit: Quality | None) -> Histo
     snapshots = [snapshot for snapshot in stored if state.has_same_basis(snapshot.step, snapshot.recipe)]
     is_current = bool(snapshots) and state.is_current(snapshots[-1].step, snapshots[-1].recipe)
     remaining = state.rows - len(state.standings)
-    if is_current:
+    if isinstance(state.settings.goal, StatedGoal):  # Its claim is about every row, copy or not.
+        only_copies_left = False
+    elif is_current:
         exhausted_at = snapshots[-1].exhausted_at
         only_copies_left = exhausted_at is not None and training.asked >= exhausted_at
     else:  # With no snapshot to say so, it takes a look at the table.
@@ -47,6 +60,8 @@ def _history(workspace: Workspace, state: State, audit: Quality | None) -> Histo
         costs=state.settings.matrix,
         asked=training.asked,
         remaining=remaining,
+        ledger=state.ledger(),
+        price=state.settings.price,
         audit=audit if audit and not audit.stale else None,
     )
 
@@ -55,6 +70,7 @@ def status(workspace: Workspace, state: State) -> Status:
     settings = state.settings
     counts = Counter(state.labels.values())
     measured = quality(state)
+    advice, outcome = settings.goal.assess(_history(workspace, state, measured))
     return Status(
         rows=state.rows,
         labelled=len(state.labels),
@@ -68,5 +84,6 @@ def status(workspace: Workspace, state: State) -> Status:
         revision=state.revision,
         audit=audit_progress(state),
         quality=measured,
-        advice=_advice(workspace, state, None, measured),
+        advice=advice,
+        goal=outcome,
     )

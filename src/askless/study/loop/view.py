@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,7 @@ class View:
         equal_rows: Which of them have the same features.
         taken_positions: The rows that are answered or pending. All are in view.
         pool_size: How many rows the pool has.
+        extras: The positions that are in view for being no copy, and are not of the uniform sample.
     """
 
     positions: np.ndarray | None
@@ -36,11 +37,19 @@ class View:
     equal_rows: EqualRows
     taken_positions: np.ndarray
     pool_size: int
+    extras: np.ndarray | None = None
 
     @classmethod
     def of(cls, pool: Features, positions: np.ndarray | None, taken: np.ndarray) -> View:
         features, equal_rows = pool.whole if positions is None else pool.with_equal_rows(positions)
         return cls(positions, features, equal_rows, taken, len(pool.pool))
+
+    def with_taken(self, positions: np.ndarray) -> View:
+        """The same view, in which these rows are taken too, as far as it has them."""
+        if not len(positions):
+            return self
+        in_view = positions if self.positions is None else positions[np.isin(positions, self.positions)]
+        return replace(self, taken_positions=np.concatenate([self.taken_positions, in_view]))
 
     def place(self, positions: np.ndarray) -> np.ndarray:
         return positions if self.positions is None else np.searchsorted(self.positions, positions)
@@ -52,6 +61,15 @@ class View:
     def taken(self) -> np.ndarray:
         """The places of the answered and pending rows."""
         return self.place(self.taken_positions)
+
+    @property
+    def free_sample(self) -> np.ndarray:
+        """The places of a uniform sample of the rows that are not taken: of all of them, if the pool is in view."""
+        is_free = np.ones(len(self.features), bool)
+        is_free[self.taken] = False
+        if self.extras is not None:
+            is_free[self.place(self.extras)] = False
+        return np.flatnonzero(is_free)
 
     @property
     def has_equal_rows(self) -> bool:
@@ -94,7 +112,7 @@ def draw_view(
         return view
     # The sample is nearly all copies, and any row that is not one must come before them.
     others = rng.choice(features.distinct, min(len(features.distinct), size + len(taken)), replace=False)
-    return View.of(features, np.union1d(sample, others), taken)
+    return replace(View.of(features, np.union1d(sample, others), taken), extras=np.setdiff1d(others, sample))
 
 
 def _lacks_uncertain_rows(training: TrainingSet) -> bool:

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from askless.quality.ledger import Ledger
 from askless.study.state.answers import AnswerState, labelled_at
 from askless.study.state.audits import Audits, AuditState
+from askless.study.state.moves import Moves
 from askless.study.state.questions import FROM_ASK, Questions
 from askless.study.store.records import Answer, Entry, Origin, Question, Recipe
 from askless.study.store.settings import Settings
@@ -35,7 +37,9 @@ class State:
         answered: The questions that have an answer, audits aside.
         live_audit: The latest audit, unless it is stale or withdrawn.
         training_step: The last step that changed the training labels, or anything else that a fit or a decision reads.
-        basis_step: The last step that changed the rows, the classes (not their names), costs, columns or goal.
+        basis_step: The last step that changed the rows, the classes (not their names), costs, columns or goal,
+            or that froze a model.
+        model_step: The last step that changed the rows, the classes or the columns, and so what a fit would give.
         columns_step: The last step that changed the columns that are learned from.
         unasked_step: The last step that changed the training labels other than by answering an open question of `ask`.
         relabelled: By step, the standing labels that a merge, or its undoing, gave to another class.
@@ -56,11 +60,13 @@ class State:
         self.questions = Questions(self.standings)
         self.waiting = self.questions.waiting
         self.answered = self.questions.answered
+        self.moves = Moves()
         self.audits = Audits()
         self.live_audit: AuditState | None = None
         self.notes: dict[Hashable, str] = {}
         self.training_step = 0
         self.basis_step = 0
+        self.model_step = 0
         self.columns_step = 0
         self.unasked_step = 0
         self.relabelled: dict[int, list[Answer]] = {}
@@ -106,6 +112,17 @@ class State:
         audited = self.audit_rows
         return {row: code for row, code in self.labels.items() if row not in audited} if audited else self.labels
 
+    def ledger(self) -> Ledger:
+        """A copy of all that a stated goal's claim follows from."""
+        return Ledger(
+            rows=self.rows,
+            classes=self.settings.classes.names,
+            labels=dict(self.labels),
+            skipped=self.standings.keys() - self.labels.keys() if len(self.standings) > len(self.labels) else set(),
+            moves=self.moves.of_goal(self.settings.goal.name, self.model_step, self.recipe),
+            draws=self.moves.draws(),
+        )
+
     def source(self, row: int) -> str:
         """How a row that is being answered now was chosen."""
         if row in self.audit_rows:
@@ -141,6 +158,7 @@ class State:
         if entry.origin:
             self.origins[entry.step] = entry.origin
             self.rows += entry.origin.rows
+            self.model_step = entry.step
         for answer in entry.answers:
             self._answer(answer, entry)
         if entry.undoes in self.origins:
@@ -149,7 +167,13 @@ class State:
             self.notes[entry.note.id] = entry.note.text
             self.known[entry.note.id] = entry.note.row, entry.note.id
 
-        if entry.settings or entry.origin or entry.undoes:
+        if entry.move:
+            move, recipe = entry.move
+            self.moves.add(move, entry.step, recipe, self.settings.classes)
+            if move.walk:  # It may have passed rows that have their labels already, and so moved the threshold.
+                self.training_step = entry.step
+
+        if entry.settings or entry.origin or entry.undoes or entry.move:
             self._update_basis(entry.step)
         if entry.draw:
             self.audits.draw(entry.draw, entry.step, self.settings.classes, self._basis)
@@ -160,11 +184,14 @@ class State:
     def _set(self, settings: Settings, step: int) -> None:
         if step > 1 and settings.learned_from != self.settings.learned_from:
             self.columns_step = step
+            self.model_step = step
         if step > 1 and settings.classes.records != self.settings.classes.records:
             self.training_step = step  # A fit knows the names too.
             if settings.classes.layout != self.settings.classes.layout:
                 self.relabelled[step] = self.answers.recode(self.settings.classes, settings.classes)
                 self.questions.recode(settings.classes)
+                self.moves.recode(settings.classes)
+                self.model_step = step
         self.settings = settings
 
     def _answer(self, answer: Answer, entry: Entry) -> None:
@@ -173,7 +200,8 @@ class State:
         after = labelled_at(self.answers.record(answer, entry, self.settings.classes))
         self.known[answer.id] = row, answer.id
         self.questions.sort(row)
-        if before == after or (self.live_audit and row in self.live_audit.rows):
+        is_audited = self.live_audit and row in self.live_audit.rows
+        if before == after or (is_audited and row not in self.moves.rows):
             return
         self.training_step = entry.step
         if before or answer.source not in FROM_ASK:
@@ -188,9 +216,11 @@ class State:
             self.notes.pop(id, None)
         self.questions.drop_from(self.rows)
         self.audits.drop_after(step)
+        self.moves.drop_after(step)
+        self.model_step = self.revision
 
     def _update_basis(self, step: int) -> None:
-        basis = tuple(self.origins), self.settings.basis
+        basis = tuple(self.origins), self.settings.basis, self.moves.frozen_step
         if basis != self._basis:
             self._basis = basis
             self.basis_step = step

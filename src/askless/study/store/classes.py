@@ -85,9 +85,12 @@ class Classes:
         """What a label of the class with this id is called today."""
         return self.records[self.successor(id)].name
 
-    def labels(self, codes: np.ndarray) -> Any:
-        """The classes of these codes, as a column for a frame."""
-        return self._column.take(codes)
+    def labels(self, codes: np.ndarray, missing: np.ndarray | None = None) -> Any:
+        """The classes of these codes, as a column for a frame. With `missing`, its type is one that allows gaps."""
+        if missing is None:
+            return self._column.take(codes)
+        column = pd.array(self.array) if self.array.dtype.kind in "iub" else self._column
+        return column.take(np.where(missing, -1, codes), allow_fill=True)
 
     def present_code(self, label: Any) -> int | None:
         """The code of the class called `label`, in any letter case or spacing, or as another spelling of a number."""

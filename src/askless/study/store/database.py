@@ -11,7 +11,7 @@ from askless.errors import AsklessError
 from askless.tables import replacing
 
 APPLICATION_ID = int.from_bytes(b"ASKL")
-FORMAT = 2
+FORMAT = 3
 PATIENCE = 60  # Seconds to wait for another writer. A judgement, not tuned.
 
 # docs/format.md describes these.
@@ -37,6 +37,7 @@ CREATE INDEX questions_by_write ON questions (write);
 CREATE TABLE snapshots (
     snapshot INTEGER PRIMARY KEY, asked INTEGER NOT NULL, step INTEGER NOT NULL, recipe INTEGER NOT NULL,
     data BLOB NOT NULL);
+CREATE TABLE moves (step INTEGER PRIMARY KEY, recipe INTEGER NOT NULL, json TEXT NOT NULL);
 CREATE TABLE recipes (recipe INTEGER PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE writes (write INTEGER PRIMARY KEY, token INTEGER NOT NULL);
 """

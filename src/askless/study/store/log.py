@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from askless.quality.snapshots import Snapshot
 from askless.study.store import codec
+from askless.study.store.move_codec import decode_move, encode_move
 from askless.study.store.records import Answer, Draw, Entry, Note, Question, Recipe, SnapshotStamp
 
 _CHUNK = 2**25  # bytes of a table in one BLOB, which SQLite limits to a gigabyte
@@ -61,6 +62,8 @@ def add_entry(connection: sqlite3.Connection, entry: Entry, recipe: int) -> None
     if entry.note:
         row, id, text = entry.note
         run("INSERT INTO notes VALUES (?, ?, ?, ?)", (step, row, codec.encode_id(id), text))
+    if entry.move:
+        run("INSERT INTO moves VALUES (?, ?, ?)", (step, recipe, encode_move(entry.move[0])))
     if entry.draw and entry.draw.plan:
         plan = codec.encode_plan(entry.draw.plan)
         run("INSERT INTO audits VALUES (?, ?, ?, ?)", (step, entry.draw.drawn, plan, recipe))
@@ -87,8 +90,9 @@ def read_entries(
         step: Draw(drawn) if plan is None else Draw(drawn, codec.decode_plan(plan), recipes[recipe])
         for step, drawn, plan, recipe in newer("audits", "drawn, plan, recipe")
     }
+    moves = {step: (decode_move(text), recipes[recipe]) for step, recipe, text in newer("moves", "recipe, json")}
     for step, time, action, asker, undoes in newer("steps", "time, action, asker, undoes").fetchall():
-        brought = settings.get(step), origins.get(step), notes.get(step), draws.get(step)
+        brought = settings.get(step), origins.get(step), notes.get(step), draws.get(step), moves.get(step)
         yield Entry(action, asker, answers[step], undoes, *brought, step, time)
 
 

@@ -124,4 +124,9 @@ def _column_names_1(connection: sqlite3.Connection, step: int) -> list[Any]:
     return json.loads(schema.metadata[b"askless"])["names"]
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _from_1_to_2}  # by the format that each starts from
+def _from_2_to_3(connection: sqlite3.Connection) -> None:
+    connection.execute("CREATE TABLE moves (step INTEGER PRIMARY KEY, recipe INTEGER NOT NULL, json TEXT NOT NULL)")
+
+
+# By the format that each starts from.
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _from_1_to_2, 2: _from_2_to_3}

@@ -7,10 +7,11 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from askless.quality.audit import Audit
+from askless.quality.ledger import Move
 from askless.study.store.settings import Settings
 from askless.tables import Reading
 
-Action = Literal["add", "set", "classes", "tell", "undo", "note", "audit", "withdraw"]
+Action = Literal["add", "set", "classes", "tell", "undo", "note", "audit", "withdraw", "move"]
 Kind = Literal["label", "skip", "undo", "final"]
 
 
@@ -92,6 +93,7 @@ class Entry(NamedTuple):
         action: "classes" is a change of the settings that touches the classes, and "set" any other.
         undoes: For an undo, the step that it takes back.
         settings: All of them from this step on, if it changes any.
+        move: A stated goal's batch of questions, by class id, and the recipe that it was made with.
     """
 
     action: Action
@@ -102,6 +104,7 @@ class Entry(NamedTuple):
     origin: Origin | None = None
     note: Note | None = None
     draw: Draw | None = None
+    move: tuple[Move, Recipe] | None = None
     step: int = 0
     time: str = ""
 

@@ -1,0 +1,98 @@
+"""Each class's share of the table, from rows that were drawn with known chances.
+
+Each draw gives an unbiased estimate: the known rows, plus the model's total for the others, plus the model's error on
+the drawn row times its weight. So every answer both teaches the model and measures (Zrnic and Candès, 2024).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from askless.numerics.rows import row_blocks
+from askless.quality.draws import Draws
+from askless.quality.estimates import UNANSWERED, Estimate
+from askless.quality.ledger import Ledger
+from askless.quality.sequence import Steps
+
+# Earlier draws say nothing of rows that were added since. They are kept while those are no more than this share.
+_FEW_ADDED = 0.01
+_CLASSES_AT_ONCE = 32  # A bound on the memory.
+_RECENCY = 0.7  # A draw weighs in the estimate as this power of the labels before it, since the model improves.
+
+
+class _Totals(NamedTuple):
+    """Draws by classes, as shares of the table: what each draw's estimate was expected to be, and what it added."""
+
+    centres: np.ndarray
+    surprises: np.ndarray
+
+
+def usable_draws(ledger: Ledger) -> list[Draws]:
+    return [batch for batch in ledger.draws if batch.table_rows >= (1 - _FEW_ADDED) * ledger.rows]
+
+
+def class_shares(ledger: Ledger, confidence: float, margin: float) -> list[Estimate]:
+    """Each class's share, with an interval that holds at every look. It narrows fastest near this `margin`."""
+    classes = len(ledger.classes)
+    least = np.bincount(np.fromiter(ledger.labels.values(), np.intp), minlength=classes) / ledger.rows
+    most = least + 1 - len(ledger.labels) / ledger.rows
+    batches = usable_draws(ledger)
+    if not batches:
+        return [Estimate(None if low < high else low, low, high) for low, high in zip(least, most, strict=True)]
+    blocks = [np.arange(classes)[block] for block in row_blocks(classes, _CLASSES_AT_ONCE)]
+    values, lows, highs = np.hstack([_shares(ledger, batches, codes, confidence, margin) for codes in blocks])
+    lows = np.clip(lows, least, most)
+    highs = np.clip(highs, lows, most)
+    # Where the interval is narrow enough, the estimate is put within the margin of both ends.
+    reach = np.where(highs - lows <= 2 * margin, margin, 1)
+    values = np.clip(values, np.maximum(lows, highs - reach), np.minimum(highs, lows + reach))
+    return [Estimate(*map(float, figures)) for figures in zip(values, lows, highs, strict=True)]
+
+
+def _shares(
+    ledger: Ledger, batches: Sequence[Draws], codes: np.ndarray, confidence: float, margin: float
+) -> np.ndarray:
+    """The estimates, the lower bounds and the upper bounds of some classes. Each bound takes the worst case."""
+    sizes = [len(batch.rows) for batch in batches]
+
+    def by_draw(values: Sequence[np.ndarray | float] | np.ndarray) -> np.ndarray:
+        return np.repeat(np.array(values).reshape(len(batches), -1), sizes, axis=0)
+
+    variances = by_draw([batch.variances[codes] for batch in batches]) / ledger.rows**2
+    bets = margin / np.maximum(variances, 1e-12)
+    drifts = by_draw([batch.drift for batch in batches]) / ledger.rows**2
+    falls = by_draw([batch.falls[codes] for batch in batches]) / ledger.rows
+    rises = by_draw([batch.heaviest for batch in batches]) / ledger.rows
+    alpha = (1 - confidence) / 2
+    fewest = _totals(ledger, batches, codes, unanswered=0.0)
+    most = _totals(ledger, batches, codes, unanswered=1.0)
+    lows = Steps(fewest.centres, fewest.surprises, falls, bets, drifts).lower_bounds(alpha)[-1]
+    highs = -Steps(-most.centres, -most.surprises, rises, bets, drifts).lower_bounds(alpha)[-1]
+
+    guessed = _totals(ledger, batches, codes, unanswered=None)
+    is_answered = ledger.answers(np.concatenate([batch.rows for batch in batches])) != UNANSWERED
+    rows_before = ledger.outside_totals(batches, np.ones_like) + np.array(sizes) / 2
+    weights = by_draw(rows_before)[:, 0] ** _RECENCY * (is_answered if is_answered.any() else 1)
+    return np.array([np.average(guessed.centres + guessed.surprises, axis=0, weights=weights), lows, highs])
+
+
+def _totals(ledger: Ledger, batches: Sequence[Draws], codes: np.ndarray, unanswered: float | None) -> _Totals:
+    """A row with no answer counts as `unanswered` of a row for each class or, for None, as the model guesses."""
+    latest = batches[-1].totals
+    typical = latest[codes] / latest.sum()
+
+    def memberships(rows: np.ndarray, guesses: np.ndarray = typical) -> np.ndarray:
+        answers = ledger.answers(rows)[:, None]
+        return np.where(answers == UNANSWERED, guesses if unanswered is None else unanswered, answers == codes)
+
+    added = {size: memberships(np.arange(size, ledger.rows)).sum(axis=0) for size in {b.table_rows for b in batches}}
+    centres, surprises = [], []
+    for batch, outside in zip(batches, ledger.outside_totals(batches, memberships), strict=True):
+        guesses = batch.probabilities[:, codes]
+        known, weighted = batch.estimates(memberships(batch.rows, guesses) - guesses)
+        centres.append(outside + added[batch.table_rows] + batch.totals[codes] + known)
+        surprises.append(weighted)
+    return _Totals(np.concatenate(centres) / ledger.rows, np.concatenate(surprises) / ledger.rows)

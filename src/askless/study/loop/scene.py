@@ -1,0 +1,74 @@
+"""What a stated goal can look at and ask for while it makes a move."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from askless.quality.draws import Population
+from askless.quality.ledger import Frozen, Guesses, Ledger
+from askless.study.loop.candidates import Chooser
+
+_NO_ROWS = np.empty(0, np.intp)
+
+
+@dataclass
+class StudyScene:
+    """The `Scene` of one round of questions."""
+
+    chooser: Chooser
+    ledger: Ledger
+
+    def __post_init__(self) -> None:
+        self.rng = self.chooser.rng
+        self.taken = self.chooser.taken
+        self.pending = len(self.chooser.pending)
+        self._fits = self.chooser.workspace.fits
+        self._training = self.chooser.training
+
+    @property
+    def has_model(self) -> bool:
+        return self.chooser.scores.calibrated is not None or self._fits.can_decide(self._training)
+
+    @property
+    def shuffled(self) -> np.ndarray:
+        return self._fits.features(self._training).sample
+
+    def population(self, without: np.ndarray = _NO_ROWS) -> Population:
+        positions, probabilities = self._free_rows
+        kept = ~np.isin(positions, without)
+        outside = np.union1d(self.taken, without)
+        rows = self.ledger.rows
+        return Population(
+            positions[kept], probabilities[kept], rows - len(outside), rows, self.ledger.toggled_by(outside)
+        )
+
+    def teach(self, count: int, avoided: np.ndarray = _NO_ROWS, pending: np.ndarray = _NO_ROWS) -> np.ndarray:
+        return self.chooser.teach(count, avoided, pending)
+
+    def freeze(self, held_out: np.ndarray = _NO_ROWS) -> Frozen:
+        kept = ~np.isin(self._training.rows, held_out)
+        return Frozen(self._training.rows[kept], self._training.codes[kept])
+
+    def guess(self, frozen: Frozen, positions: np.ndarray) -> Guesses:
+        predictions = self._fits.frozen_predictions(self._training, frozen, positions)
+        return Guesses(positions, predictions.decisions, predictions.confidences)
+
+    @cached_property
+    def _free_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """The free rows in view, which are a uniform sample of all, and their probabilities."""
+        view = self.chooser.view
+        places = view.free_sample
+        positions = view.in_pool(places)
+        probabilities = self.chooser.scores.calibrated
+        if probabilities is None:
+            counts = self._training.counts + 1 / 2  # Jeffreys's prior
+            return positions, np.tile(counts / counts.sum(), (len(places), 1))
+        probabilities = probabilities[places]
+        if view.has_equal_rows:
+            features = self._fits.features(self._training)
+            twins = self._fits.twins(self._training).in_pool(features, positions, view.features[places])
+            probabilities = twins.blended(probabilities)
+        return positions, probabilities
