@@ -21,6 +21,11 @@ def rounded(amount: float) -> str:
     return f"{amount:,.0f}" if abs(amount) >= 100 else f"{amount:.3g}"
 
 
+def roughly(count: int) -> int:
+    """A forecast, to two significant digits."""
+    return int(float(f"{count:.2g}"))
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """The first few items, for a message: `'a', 'b' and 3 more`."""
     names = [repr(str(item)) for item in items]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -54,6 +55,26 @@ class Outcome:
     statement: str = ""
     course: Course | None = None
 
+    @property
+    def is_stated(self) -> bool:
+        """Whether the goal makes a claim, as all but the default do."""
+        return self.course is not None
+
+    @property
+    def verdict(self) -> str:
+        """How it stands, in two or three words."""
+        if self.reached:
+            return "Reached"
+        return "Out of reach" if self.out_of_reach else "Not reached yet"
+
+    def figure_texts(self) -> dict[Any, str]:
+        """Each figure with its interval, for reading. The bounds are rounded outward, so they still hold."""
+        texts = {}
+        for name, (value, low, high) in self.figures.items():
+            outward = Estimate(value, math.floor(1000 * low + 1e-9) / 1000, math.ceil(1000 * high - 1e-9) / 1000)
+            texts[name] = f"{low:.1%}" if low == high else outward.text("{:.1%}".format, bounds_only=False)
+        return texts
+
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for JSON."""
         course = self.course and self.course._replace(standings=[one._asdict() for one in self.course.standings])  # type: ignore[misc]
@@ -72,5 +93,5 @@ class Outcome:
         return self.summary
 
     def _repr_html_(self) -> str:
-        figures = {str(name): one.text("{:.1%}".format, bounds_only=False) for name, one in self.figures.items()}
+        figures = {str(name): text for name, text in self.figure_texts().items()}
         return summary(self.title, self.summary, figures)

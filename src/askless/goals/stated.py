@@ -17,7 +17,7 @@ from askless.quality.draws import Population
 from askless.quality.estimates import Estimate
 from askless.quality.history import History
 from askless.quality.ledger import Frozen, Guesses, Ledger, Move, Standing
-from askless.wording import counted
+from askless.wording import counted, roughly
 
 _NEARLY_ALL = 0.8  # Of the rows. A convention.
 _FEWEST_TO_GIVE_UP = 100  # Labels. Before so many, a model says little about what it will come to.
@@ -179,7 +179,7 @@ def _summary(finding: Finding, needed: int | None, is_far: bool, ledger: Ledger)
         return f"{so_far} {finding.obstacle}"
     if needed is None:
         return f"{so_far} It takes a few more rounds of questions to tell how many labels are needed."
-    about = int(float(f"{needed:.2g}"))
+    about = roughly(needed)
     if is_far:
         return (
             f"{so_far} It looks out of reach, short of labelling nearly everything: about {about:,} of the "

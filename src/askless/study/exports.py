@@ -12,6 +12,7 @@ from askless.tables import Table, name_key
 MARK = "askless_mark"  # the last column of the files of decisions and history that the command line writes
 CHECK = "askless_check"  # the last column of a file of questions
 TOLD = "told"
+REFERRED = "referred"
 _PREFIX = "askless_"  # goes before a name of ours that one of the user's columns has
 _HISTORY = {"step", "action", "source", "asker"}
 

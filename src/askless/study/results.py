@@ -119,7 +119,8 @@ class Status:
     def _repr_html_(self) -> str:
         facts = {"Rows": self.rows, "Labelled": self.labelled, "Skipped": self.skipped, "Model": self.model}
         quality = self.quality or not_measured(self.unanswered)
-        return summary("Study", f"{quality} {self.advice}", facts, pd.Series(self.counts, name="labels").to_frame())
+        text = f"{self.goal.title}. {self.goal}" if self.goal.is_stated else f"{quality} {self.advice}"
+        return summary("Study", text, facts, pd.Series(self.counts, name="labels").to_frame())
 
 
 @dataclass(frozen=True, eq=False)

@@ -444,6 +444,12 @@ class Study:
             rows = state.open_rows()
         return self.ids.take(rows)
 
+    def check_rows(self) -> pd.Index:
+        """The ids of the rows that a goal has drawn as checks and that have no label. A guess could sway the answer."""
+        with self._store.reading() as state:
+            rows = [row for row, one in state.questions.by_row.items() if one.is_drawn and row not in state.labels]
+        return self.ids.take(rows)
+
     def rows(self, ids: Iterable[Any]) -> pd.DataFrame:
         """The cells exactly as they were given, without the id and the label column."""
         return self._workspace.current_pool().cells(self._positions(ids))

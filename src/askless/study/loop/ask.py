@@ -68,7 +68,7 @@ class Claims(NamedTuple):
 
 def _is_owed(question: Question) -> bool:
     """A drawn row counts as the worst case until it is answered, so it never goes back among the others."""
-    return question.purpose == "check" and question.source == "random" and not question.held()
+    return question.is_drawn and not question.held()
 
 
 class Proposal(NamedTuple):

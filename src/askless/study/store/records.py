@@ -135,6 +135,11 @@ class Question(NamedTuple):
     step: int | None = None
     recipe: Recipe | None = None
 
+    @property
+    def is_drawn(self) -> bool:
+        """Whether a stated goal drew it at random, so that its answer is evidence for a claim."""
+        return self.purpose == "check" and self.source == "random"
+
     def held(self) -> bool:
         return self.expires is None or self.expires > time.time()
 
