@@ -9,7 +9,6 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
-from numba.core import config
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -21,6 +20,8 @@ def cores() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
     if limit.isdigit() and int(limit) > 0:
         return int(limit)
+    from numba.core import config  # loads Numba, which `serial_blas` does not need
+
     return config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 

@@ -15,6 +15,7 @@ from scipy.linalg import helmert, lapack
 
 from askless.errors import AsklessError
 from askless.numerics.rows import row_blocks
+from askless.numerics.softmax import from_log_odds
 
 # The Hessian of this many weights takes 275 MiB.
 HESSIAN_WEIGHTS = 6_000
@@ -39,6 +40,28 @@ class _Evaluation(NamedTuple):
     probabilities: np.ndarray
     loss: float
     gradient: np.ndarray
+
+
+def _evaluate_classes(scores: np.ndarray, targets: np.ndarray) -> _Evaluation:
+    """For some rows' K - 1 by n scores Wx: their probabilities, their loss, and its gradient in those scores."""
+    Q = contrasts(len(targets))
+    by_class = np.dot(Q, scores)
+    by_class -= by_class.max(axis=0)
+    of_labels = np.einsum("ki,ki", by_class, targets)
+    probabilities = np.exp(by_class, out=by_class)
+    totals = probabilities.sum(axis=0)
+    probabilities /= totals
+    return _Evaluation(probabilities, np.log(totals).sum() - of_labels, Q.T @ (probabilities - targets))
+
+
+def _evaluate_two_classes(scores: np.ndarray, targets: np.ndarray) -> _Evaluation:
+    """The same at half the cost, where the one score is the log odds of the second class."""
+    (log_odds,) = scores
+    probabilities = from_log_odds(log_odds).T
+    # The smaller probability may have underflowed, so its logarithm is taken as the larger one's less the gap.
+    gaps = np.maximum(log_odds, 0) - log_odds * targets[1]
+    loss = gaps.sum() - np.log(np.maximum(*probabilities)).sum()
+    return _Evaluation(probabilities, loss, probabilities[1:] - targets[1:])
 
 
 @dataclass
@@ -83,21 +106,16 @@ class LogisticFit:
     @cached_property
     def _evaluation(self) -> _Evaluation:
         """One pass over the rows gives all three."""
-        Q = contrasts(len(self.targets))
+        evaluate = _evaluate_two_classes if len(self.targets) == 2 else _evaluate_classes
         probabilities = np.empty(self.targets.shape)
         gradient = self.precisions * self.weights
         loss = np.vdot(gradient, self.weights) / 2
         for block in self._blocks():
             rows = self.design[block]
-            targets = self.targets[:, block]
-            scores = np.dot(Q, self.weights @ rows.T)
-            scores -= scores.max(axis=0)
-            loss -= np.einsum("ki,ki", scores, targets)
-            np.exp(scores, out=scores)
-            totals = scores.sum(axis=0)
-            loss += np.log(totals).sum()
-            np.divide(scores, totals, out=probabilities[:, block])
-            gradient += Q.T @ (probabilities[:, block] - targets) @ rows
+            of_block = evaluate(self.weights @ rows.T, self.targets[:, block])
+            probabilities[:, block] = of_block.probabilities
+            loss += of_block.loss
+            gradient += of_block.gradient @ rows
         return _Evaluation(probabilities, float(loss), gradient.ravel())
 
     def _blocks(self) -> list[slice]:

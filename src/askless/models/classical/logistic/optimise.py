@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 
 from askless.errors import AsklessError
 from askless.models.classical.logistic.fit import HESSIAN_WEIGHTS, LogisticFit
+from askless.numerics.threads import serial_blas
 
 # The intercept's prior is wide, a standard deviation of about 3 in log odds, but proper, as the evidence needs.
 INTERCEPT_PRECISION = 0.1
@@ -52,7 +53,9 @@ def _lbfgs(start: LogisticFit) -> tuple[LogisticFit, bool]:
         return fit.loss, fit.gradient
 
     options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-11, "gtol": 1e-8}
-    result = minimize(loss_and_gradient, start.weights.ravel(), jac=True, method="L-BFGS-B", options=options)
+    # NumPy and SciPy each bring their own BLAS. Called in turns, the threads of one spin while the other's work.
+    with serial_blas():
+        result = minimize(loss_and_gradient, start.weights.ravel(), jac=True, method="L-BFGS-B", options=options)
     return start.at(result.x.reshape(start.weights.shape)), result.success
 
 
