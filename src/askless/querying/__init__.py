@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pkgutil import resolve_name
 
 from askless.errors import AsklessError
@@ -23,4 +24,9 @@ def make_strategy(name: str) -> Strategy:
     """The built-in strategy of that name."""
     if name not in STRATEGIES:
         raise AsklessError(f"There is no strategy {name!r}. {suggestion(name, STRATEGIES)}")
-    return resolve_name(STRATEGIES[name])()
+    return _load(STRATEGIES[name])()
+
+
+@cache
+def _load(path: str) -> type[Strategy]:
+    return resolve_name(path)

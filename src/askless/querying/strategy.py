@@ -62,7 +62,10 @@ def uncertainty_of(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.nda
 
 def lowest(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Indices of the `count` lowest scores, lowest first, with ties broken at random."""
-    threshold = scores.min() if count == 1 else np.partition(scores, count - 1)[count - 1]
+    if count == 1:  # The same draw as below, in a third of the time.
+        tied = np.flatnonzero(scores == scores.min())
+        return tied[[rng.integers(len(tied))]]
+    threshold = np.partition(scores, count - 1)[count - 1]
     below = np.flatnonzero(scores < threshold)
     tie_breaks = rng.random(len(below))
     below = below[np.lexsort((tie_breaks, scores[below]))]

@@ -162,10 +162,14 @@ class Store:
 
     @contextmanager
     def _transaction(self, writes: bool) -> Iterator[State]:
-        with self._lock, self._explaining():
+        with self._lock:
             # In memory nobody else can write, so a state that is in step stays so.
-            settled = not writes and self.path is None and self._in_step
-            if settled or self._connection.in_transaction:  # the transaction is this thread's own, further out
+            if not writes and self.path is None and self._in_step:
+                assert self._replica is not None
+                yield self._replica.state
+                return
+        with self._lock, self._explaining():
+            if self._connection.in_transaction:  # the transaction is this thread's own, further out
                 assert self._replica is not None
                 yield self._replica.state
                 return
