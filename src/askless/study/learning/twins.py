@@ -119,11 +119,11 @@ def count_settled(row_keys: RowKeys, labels: dict[int, int], rows: np.ndarray) -
     It needs no model, and so holds every disagreement among labelled copies against the trust in them.
     """
     labelled, codes = rows_and_codes(labels)
-    keys = row_keys.at(labelled)
+    keys, keys_of_rows = np.split(row_keys.at(np.concatenate([labelled, rows])), [len(labelled)])
     equal = EqualRows.among(keys)
     disagrees = (codes != codes[equal.firsts[equal.sets]]) & (keys != BLANK)
     agreed = np.setdiff1d(keys[keys != BLANK], keys[disagrees])
-    settled = int(np.isin(row_keys.at(rows), agreed).sum())
+    settled = int(np.isin(keys_of_rows, agreed).sum())
     if not settled or Disagreements(int(disagrees.sum()), 0.0).trust(row_keys.likeness.copy_share) < LEAST_TRUST:
         return 0
     return settled

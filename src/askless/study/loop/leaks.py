@@ -84,7 +84,8 @@ def _mistakes(column: Column, cells: pd.Series, is_of_class: np.ndarray, smaller
     """For each column of `is_of_class`, the fewest rows that a short rule gets wrong."""
     rules = [_by_values(cells, is_of_class, np.minimum(smaller_sides // _ROWS_PER_VALUE, _MOST_VALUES))]
     if cells.dtype.kind in "fM":
-        rules += [_by_range(cells, is_of_class), _by_range(cells, ~is_of_class)]
+        ranks = pd.factorize(cells.to_numpy(), sort=True)[0] + 1
+        rules += [_by_range(ranks, is_of_class), _by_range(ranks, ~is_of_class)]
     if column.is_prose:
         has_word = _word_table(cells)
         most_words = np.minimum(smaller_sides // (2 * _ROWS_PER_VALUE), _MOST_WORDS)
@@ -104,9 +105,9 @@ def _by_values(cells: pd.Series, is_of_class: np.ndarray, most_values: np.ndarra
     return np.minimum(*mistakes)
 
 
-def _by_range(cells: pd.Series, is_on_side: np.ndarray) -> np.ndarray:
-    """The rule names one range of numbers or dates, and may add the gaps."""
-    gains = _gains(pd.factorize(cells, sort=True)[0] + 1, is_on_side)  # the gaps come first
+def _by_range(ranks: np.ndarray, is_on_side: np.ndarray) -> np.ndarray:
+    """The rule names one range of numbers or dates, and may add the gaps, whose rank is 0."""
+    gains = _gains(ranks, is_on_side)
     totals = np.cumsum(gains, axis=0)
     best_range = np.max(totals - np.minimum.accumulate(totals, axis=0), axis=0)
     return is_on_side.sum(axis=0) - best_range - gains[0].clip(min=0)

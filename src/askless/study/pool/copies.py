@@ -110,7 +110,8 @@ def _cell_keys(values: pd.DataFrame) -> np.ndarray:
 def cell_hashes(cells: pd.Series) -> np.ndarray:
     """64 bits for each value of one column, and BLANK for a gap."""
     if cells.dtype.kind == "f":
-        return np.where(cells.isna(), BLANK, pd.util.hash_array(cells.to_numpy() + 0.0) | np.uint64(1))
+        numbers = cells.to_numpy() + 0.0  # adding zero turns -0.0 into 0.0
+        return np.where(np.isnan(numbers), BLANK, pd.util.hash_array(numbers) | np.uint64(1))
     if holds_vectors(cells):
         cells = cells.map(lambda vector: None if np.isnan(vector).all() else "v" + (vector + 0.0).tobytes().hex())
     places, distinct = pd.factorize(cells)
@@ -126,8 +127,9 @@ def _coarseness(cells: pd.Series) -> float:
     """About the share of a column's possible values that occur: 1 for categories or ages, near 0 for fine readings."""
     if cells.dtype.kind not in "fM":
         return 1.0
-    numbers = cells.dropna().to_numpy().astype(float)
-    steps = np.diff(np.unique(numbers[np.isfinite(numbers)]))
+    values = cells.to_numpy()
+    steps = np.diff(np.sort(values[np.isfinite(values)].astype(float)))
+    steps = steps[steps > 0]
     return float(steps.min() / np.median(steps)) if len(steps) else 1.0
 
 

@@ -105,8 +105,11 @@ class Magnitudes:
 
     @classmethod
     def of(cls, values: pd.Series) -> Magnitudes:
-        logs = _log_magnitudes(values)
-        return cls(np.percentile(logs, np.arange(101)) if len(logs) else logs, len(logs))
+        logs = np.sort(_log_magnitudes(values))
+        if not len(logs):
+            return cls(logs, 0)
+        # As `np.percentile` gives them, which takes ten times as long to select so many as to sort.
+        return cls(np.interp(np.linspace(0, len(logs) - 1, 101), np.arange(len(logs)), logs), len(logs))
 
     def mismatch(self, values: pd.Series) -> str | None:
         logs = _log_magnitudes(values)

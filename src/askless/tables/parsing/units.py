@@ -8,7 +8,7 @@ from collections import Counter
 import pandas as pd
 import pyarrow.compute as pc
 
-from askless.tables.cells import TEXT, texts
+from askless.tables.cells import TEXT, matches, texts
 from askless.tables.parsing.numbers import number_readings, stored_numbers
 
 _MEASURE = re.compile(r"\s*[-+−]?[.,]?\d(?:[\d.,'’\s]*\d)?\s*(?P<unit>(?:°|[^\W\d_]){1,12}[²³]?(?:/\w{1,8})?)?\s*")
@@ -24,8 +24,8 @@ def common_unit(column: pd.Series) -> str:
     """The unit that most cells with a digit have, if nearly all the others are bare numbers. Else nothing."""
     if column.dtype.kind != "O":
         return ""
-    first_cells = texts(column.dropna().iloc[:_SEARCHED_CELLS]).to_pylist()
-    with_digits = [cell for cell in first_cells if re.search(r"\d", cell or "")]
+    first_cells = texts(column.dropna().iloc[:_SEARCHED_CELLS])
+    with_digits = first_cells.filter(matches(first_cells, r"\p{Nd}")).to_pylist()
     measures = (_MEASURE.fullmatch(cell) for cell in with_digits if len(cell) < _MAX_LENGTH)
     units = Counter(measure["unit"] for measure in measures if measure)
     bare = units.pop(None, 0)
