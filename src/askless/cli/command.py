@@ -14,6 +14,8 @@ import click
 from askless.cli.output import printable
 from askless.errors import AsklessError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000  # Python's own is 700. Set by hand; benchmarks/large.py measures the memory.
+
 
 class Mistake(click.ClickException):
     """Shown as one message, with no usage text and no traceback."""
@@ -60,6 +62,8 @@ class Program(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Collecting the libraries' objects on the way out would add a sixth to a short command, and free nothing.
         atexit.register(gc.freeze)
+        # So would collecting them again and again while they load.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import re
+from functools import cache
 
 from askless.tables.table import DATE_ORDERS
 
@@ -73,7 +74,10 @@ def _compiled(date_format: str) -> re.Pattern[str]:
     return re.compile(re.sub("|".join(_FIELDS), lambda field: _FIELDS[field[0]], padded))
 
 
-_PATTERNS = [_compiled(date_format) for date_format in FORMATS]
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    """Compiled on first use, since most commands read no date."""
+    return [_compiled(date_format) for date_format in FORMATS]
 
 
 def days_since_epoch(text: str, order: str | None, first_year: int) -> tuple[float, ...]:
@@ -83,7 +87,7 @@ def days_since_epoch(text: str, order: str | None, first_year: int) -> tuple[flo
     if ambiguous := _AMBIGUOUS_FORMAT.fullmatch(text):
         return _ambiguous_days(ambiguous, order, first_year)
     bare = _OUTER_SEPARATORS.sub("", _FILLER.sub(" ", text.casefold()))
-    for pattern in _PATTERNS:
+    for pattern in _patterns():
         if match := pattern.fullmatch(bare):
             fields = match.groupdict()
             month = _MONTH_NUMBERS.get(fields["month"], fields["month"])
