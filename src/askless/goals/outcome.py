@@ -68,12 +68,8 @@ class Outcome:
         return "Out of reach" if self.out_of_reach else "Not reached yet"
 
     def figure_texts(self) -> dict[Any, str]:
-        """Each figure with its interval, for reading. The bounds are rounded outward, so they still hold."""
-        texts = {}
-        for name, (value, low, high) in self.figures.items():
-            outward = Estimate(value, math.floor(1000 * low + 1e-9) / 1000, math.ceil(1000 * high - 1e-9) / 1000)
-            texts[name] = f"{low:.1%}" if low == high else outward.text("{:.1%}".format, bounds_only=False)
-        return texts
+        """Each figure with its interval, for reading."""
+        return {name: figure_text(estimate) for name, estimate in self.figures.items()}
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for JSON."""
@@ -95,3 +91,14 @@ class Outcome:
     def _repr_html_(self) -> str:
         figures = {str(name): text for name, text in self.figure_texts().items()}
         return summary(self.title, self.summary, figures)
+
+
+def figure_text(share: Estimate) -> str:
+    """`12.0% (5.1% to 21.3%)`. The bounds are rounded outward, so they still hold."""
+    value, low, high = share
+    if low == high:
+        return f"{low:.1%}"
+    if value is None and (low, high) == (0, 1):
+        return "not measured yet"
+    outward = Estimate(value, math.floor(round(1000 * low, 6)) / 1000, math.ceil(round(1000 * high, 6)) / 1000)
+    return outward.text("{:.1%}".format, bounds_only=False)
