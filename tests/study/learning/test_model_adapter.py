@@ -123,3 +123,10 @@ def test_questions_follow_a_rare_class_and_not_the_rows_that_are_merely_remote(s
     study.tell(pd.Series([0] * 60 + [1] * 2, [*range(60), 900, 901]))
     assert study.predict()["p_1"][912:].median() > 0.3
     assert study.ask(10).index.max() < 912
+
+
+def test_while_no_class_is_scarce_questions_are_chosen_by_the_calibrated_probabilities():
+    X, y = make_blobs(60, centers=2, random_state=0)
+    model = AutoClassifier().fit(X, y)
+    for probabilities in model.predict_calibrated_and_plain(3 * X):
+        np.testing.assert_array_equal(probabilities, model.predict_proba(3 * X))

@@ -73,6 +73,12 @@ class Calibration:
         return softmax_in_place(np.multiply(scores.T, self.factor, order="C")).T
 
 
+def has_scarce_class(codes: np.ndarray) -> bool:
+    """Whether any class is scarce among these labels."""
+    counts = np.bincount(codes) + 1
+    return bool(counts.min() < _SCARCE * counts.mean())
+
+
 def held_out_log_factor(held_out: np.ndarray, codes: np.ndarray) -> float:
     """The posterior mean of the log of the inverse temperature, given the held-out scores."""
     scores = np.ascontiguousarray(held_out.T)

@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError
 from askless.models.auto.blend import Blend
-from askless.models.auto.calibration import Calibration
+from askless.models.auto.calibration import Calibration, has_scarce_class
 from askless.models.auto.members import MEMBERS
 from askless.models.auto.members.member import Member, TrainingViews
 from askless.models.auto.remoteness import Remoteness
@@ -90,6 +90,7 @@ class AutoClassifier(PoolClassifier):
         self.member_weights_ = dict(zip(names, self._blend.weights.tolist(), strict=True))
         importances = [member.importance for member in self._members if hasattr(member, "importance")]
         self.column_weights_ = np.mean(importances, axis=0) if importances else None
+        self._has_scarce_class = has_scarce_class(codes)
         self._remoteness = Remoteness(training.views.tempered, sample_views.tempered)
         return self
 
@@ -97,13 +98,14 @@ class AutoClassifier(PoolClassifier):
         return self._calibrated(*self._scores_and_remoteness(X))
 
     def predict_calibrated_and_plain(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """`predict_proba`, and the same without floors or remoteness, by which a study chooses its questions.
+        """`predict_proba`, and the probabilities by which a study chooses its questions.
 
-        Floors and remoteness allow for what no label has shown. Where a class is rare they outweigh its own
-        probability on nearly every row, and questions would go to outliers in place of the rows that resemble it.
+        Floors and remoteness allow for what no label has shown, and so draw questions to unexplored rows. While a class
+        is scarce they are left out: they outweigh its own probability, and would hide the rows that resemble it.
         """
         scores, remoteness = self._scores_and_remoteness(self._checked_rows(X))
-        return self._calibrated(scores, remoteness), self._calibration.without_floors(scores)
+        calibrated = self._calibrated(scores, remoteness)
+        return calibrated, self._calibration.without_floors(scores) if self._has_scarce_class else calibrated
 
     def _calibrated(self, scores: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
         probabilities = self._calibration.probabilities(scores)

@@ -19,7 +19,7 @@ class Probabilities(NamedTuple):
     Attributes:
         raw: The model's own. A question keeps these, and its answer tests them.
         calibrated: With the study's correction. Rows are decided by these.
-        plain: What questions are chosen by: the model's own, less what it allows for cases that no label has shown.
+        plain: What questions are chosen by: `raw`, or the default model's bolder ones while a class is scarce.
     """
 
     raw: np.ndarray
