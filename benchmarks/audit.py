@@ -9,12 +9,20 @@ from race.running import parser, recorded, with_mean
 from scipy import stats
 
 from askless.quality.audit import Audit
-from askless.quality.estimates import mean_loss
+from askless.quality.estimates import Estimate
 from askless.simulation.replay import replay
+from askless.study.loop.audit import decided_rows
 
 ROWS = 60
 LABELS = (100, 200, 300)
 AUDITS = 100
+ENLARGED = 20  # of those
+LOOKS = (ROWS, 90, 120, 240, 480)
+
+
+def error_after(audit: Audit, truth: np.ndarray, drawn: int) -> Estimate:
+    given = audit.answers(truth[audit.positions[:drawn]])
+    return given.estimates([given.mean_loss(audit.costs)])[0]
 
 
 def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, float]]:
@@ -22,31 +30,29 @@ def trial(pool: pd.DataFrame, labels: np.ndarray, seed: int) -> list[dict[str, f
     rng = np.random.default_rng(seed)
     records = []
     widths = [np.ptp(stats.binomtest(wrong, ROWS).proportion_ci()) for wrong in range(ROWS + 1)]
-    for study, error, _ in replay(pool, labels, batch=20, budget=max(LABELS), seed=seed):
+    for study, _, _ in replay(pool, labels, batch=20, budget=max(LABELS), seed=seed):
         if len(study.labels()) not in LABELS:
             continue
-        decided = study.predict().query("source == 'predicted'")
-        probabilities = decided.filter(regex="^p_").to_numpy()
-        classes = pd.Index(study.classes)
-        decisions = classes.get_indexer(decided["label"])
-        truth = classes.get_indexer(labels)
+        workspace = study._workspace
+        answered = np.sort(study.labels().index)
+        population, decisions = decided_rows(workspace, workspace.current_training(), answered, rng)
+        truth = pd.Index(study.classes).get_indexer(labels)
+        error = np.mean(decisions != truth[population.positions])
         mistakes = study.costs.matrix(study.classes)
-        rows = len(decided)
-        estimates = []
-        for _ in range(AUDITS):
-            audit = Audit.plan(
-                decided.index, probabilities, mistakes, decisions=decisions, rows=rows, count=ROWS, rng=rng
-            )
-            answers = truth[audit.positions[:ROWS]]
-            estimates.append(mean_loss(audit.sample(ROWS), audit.decisions[:ROWS], answers, mistakes))
-        value, low, high = np.transpose(estimates)
+        audits = [Audit.plan(population, mistakes, decisions=decisions, count=ROWS, rng=rng) for _ in range(AUDITS)]
+        value, low, high = np.transpose([error_after(audit, truth, ROWS) for audit in audits])
+        _, lows, highs = np.transpose([[error_after(audit, truth, n) for n in LOOKS] for audit in audits[:ENLARGED]])
+        rows = population.size
         uniform = stats.hypergeom.pmf(range(ROWS + 1), rows, round(error * rows), ROWS)
         records.append(
             {
                 "error, %": 100 * error,
                 "covered, %": 100 * np.mean((low <= error) & (error <= high)),
+                "at every look, %": 100 * np.mean(np.all((lows <= error) & (error <= highs), axis=0)),
                 "width, points": 100 * np.mean(high - low),
                 "Clopper-Pearson's": 100 * uniform @ widths,
+                "at 120 rows": 100 * np.mean((highs - lows)[LOOKS.index(120)]),
+                "at 480": 100 * np.mean((highs - lows)[LOOKS.index(480)]),
                 "variance": np.mean((value - error) ** 2),
                 "uniform": uniform @ (np.arange(ROWS + 1) / ROWS - error) ** 2,
             }

@@ -2,14 +2,13 @@ import json
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import stats
 
 from askless import Study
 from askless.costs import Costs, cheapest
 from askless.errors import AsklessError
 from askless.quality.audit import TOO_FEW, Audit, audit_size, not_measured
-from askless.quality.estimates import best_single_decision, mean_loss
-from askless.quality.intervals import mean_interval
+from askless.quality.draws import Population
 from askless.quality.sampling import FLOOR, sampling_rates
 
 MISTAKES = 1 - np.eye(2)
@@ -22,39 +21,22 @@ def pool(rng, rows=2000, sharpness=6.0):
     return np.column_stack([1 - p, p]), (rng.random(rows) < p).astype(int)
 
 
-def plan(probabilities, rng, costs=MISTAKES, count=60, copies=None):
-    rows, decisions = len(probabilities), cheapest(probabilities, costs)[0]
-    return Audit.plan(
-        np.arange(rows), probabilities, costs, decisions=decisions, rows=rows, count=count, rng=rng, copies=copies
-    )
+def plan(probabilities, rng, costs=MISTAKES, count=60, copies=None, *, decisions=None, scored=None):
+    rows = len(probabilities)
+    scored = np.arange(rows) if scored is None else scored
+    decisions = cheapest(probabilities, costs)[0] if decisions is None else decisions
+    population = Population(scored, probabilities[scored], rows, rows, np.arange(0))
+    return Audit.plan(population, costs, decisions=decisions[scored], count=count, rng=rng, copies=copies)
 
 
 def error_of(audit, truth, drawn=60):
     """The error and its bounds, without the time that the other figures take."""
-    sample = audit.sample(drawn)
-    return mean_loss(sample, audit.decisions[sample.places], truth[audit.positions[sample.places]], MISTAKES)
-
-
-def places_for(audit, questions):
-    """How far down the queue it takes to find so many distinct rows."""
-    return np.sort(np.unique(audit.positions, return_index=True)[1])[:questions][-1] + 1
+    given = audit.answers(truth[audit.positions[:drawn]])
+    return given.estimates([given.mean_loss(MISTAKES)])[0]
 
 
 def quality(audit, truth, count=60):
     return audit.quality(truth[audit.positions[:count]], ["a", "b"], stale=False)
-
-
-def mid_p(wrong, rows):
-    def tail(p, level):
-        return stats.binom.cdf(wrong - 1, rows, p) + stats.binom.pmf(wrong, rows, p) / 2 - level
-
-    return optimize.brentq(tail, 0, 1, (0.975,)) if wrong else 0, optimize.brentq(tail, 0, 1, (0.025,))
-
-
-@pytest.mark.parametrize("wrong", [0, 1, 6, 30])
-def test_equal_weights_give_the_mid_p_interval(wrong):
-    interval = mean_interval(1.0 * (np.arange(60) < wrong), np.full(60, 1 / 60), np.zeros(60), 1)
-    assert interval == pytest.approx(mid_p(wrong, 60), abs=0.004)
 
 
 def test_rates_keep_their_floor_and_average_one():
@@ -115,8 +97,7 @@ def test_every_figure_is_covered_on_a_pool_scored_in_part():
     covered = []
     for _ in range(100):
         scored = rng.choice(20_000, 2000, replace=False)
-        frozen = decisions[scored]
-        audit = Audit.plan(scored, probabilities[scored], MISS, decisions=frozen, rows=20_000, count=60, rng=rng)
+        audit = plan(probabilities, rng, MISS, decisions=decisions, scored=scored)
         found = quality(audit, truth)
         baseline = np.mean(truth != "ab".index(found.baseline_class))
         baseline_cost = MISS["ab".index(found.baseline_cost_class), truth].mean()
@@ -178,8 +159,9 @@ def test_a_large_cost_is_written_out():
 def test_the_promised_size_gives_the_promised_width():
     rng = np.random.default_rng(6)
     probabilities, truth = pool(rng, 3000, sharpness=0.1)
-    found = quality(plan(probabilities, rng), truth, audit_size(0.1, 3000))
-    assert found.high - found.low == pytest.approx(0.1, rel=0.1)
+    size = audit_size(0.1, 3000)
+    found = quality(plan(probabilities, rng, count=size), truth, size)
+    assert 0.08 < found.high - found.low < 0.11
     assert audit_size(0.001, 50) == 50
     assert "not measured yet" in not_measured(3000)
     with pytest.raises(AsklessError, match="between 0 and 1"):
@@ -188,9 +170,7 @@ def test_the_promised_size_gives_the_promised_width():
 
 def test_the_decisions_handed_in_are_the_ones_measured():
     probabilities, truth = pool(np.random.default_rng(0), 50)
-    audit = Audit.plan(
-        np.arange(50), probabilities, MISTAKES, decisions=1 - truth, rows=50, count=50, rng=np.random.default_rng(0)
-    )
+    audit = plan(probabilities, np.random.default_rng(0), count=50, decisions=1 - truth)
     assert quality(audit, truth, 50).error == pytest.approx(1)
 
 
@@ -264,7 +244,8 @@ def test_the_baseline_is_covered_though_it_is_the_best_of_many_classes():
     covered = []
     for _ in range(60):
         audit = plan(probabilities, rng, mistakes)
-        baseline = best_single_decision(audit.sample(60), truth[audit.positions[:60]], mistakes)[1]
+        given = audit.answers(truth[audit.positions[:60]])
+        (baseline,) = given.estimates([given.best_single_decision(mistakes)[1]])
         covered.append(baseline.low <= 76 / 77 <= baseline.high)
     assert np.mean(covered) >= 0.92
 
@@ -294,7 +275,7 @@ def test_the_interval_covers_with_copies_whether_or_not_they_agree(sizes, copies
         truth = (rng.random(len(copies)) < probabilities[:, 1]).astype(int)
     error = np.mean(probabilities.argmax(axis=1) != truth)
     audits = [plan(probabilities, rng, copies=copies) for _ in range(100)]
-    value, low, high = np.transpose([error_of(audit, truth, places_for(audit, 60)) for audit in audits])
+    value, low, high = np.transpose([error_of(audit, truth, audit.look.draws) for audit in audits])
     assert np.mean((low <= error) & (error <= high)) >= 0.92
     assert abs(value.mean() - error) < 0.02
     questions = min(60, len(set(audits[0].positions)))
@@ -307,7 +288,22 @@ def test_one_answer_counts_for_a_row_and_its_copies():
     sharing, paying = (plan(probabilities, np.random.default_rng(1), copies=given) for given in (copies, None))
     assert np.array_equal(copies[sharing.positions], copies[paying.positions])
     assert len(set(sharing.positions)) == 200
-    drawn = places_for(sharing, 60)
+    drawn = sharing.look.draws
     found = quality(sharing, truth, drawn)
     assert found.answered == 60 < drawn
     assert found.error == pytest.approx(quality(paying, truth, drawn).error)
+
+
+def test_enlarging_until_the_bound_pleases_is_safe_and_a_second_audit_narrows_it():
+    rng = np.random.default_rng(10)
+    probabilities, truth = pool(rng, sharpness=3)
+    error = np.mean(probabilities.argmax(axis=1) != truth)
+    looks = []
+    for _ in range(100):
+        audit = plan(probabilities, rng, count=30)
+        looks.append([error_of(audit, truth, drawn) for drawn in (30, 45, 60, 200)])
+    _, lows, highs = np.transpose(looks)
+    assert np.mean(np.any((error < lows) | (highs < error), axis=0)) <= 0.08
+    widths = np.mean(highs - lows, axis=1)
+    assert widths[2] < 0.9 * widths[0]
+    assert widths[3] < 0.65 * widths[0]

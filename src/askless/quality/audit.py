@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -13,16 +13,16 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.notebook import summary
-from askless.quality import estimates, sampling
-from askless.quality.estimates import UNANSWERED, Estimate
-from askless.quality.intervals import TAILS
-from askless.quality.sampling import Sample
+from askless.quality import sampling
+from askless.quality.draws import Draws, Population
+from askless.quality.estimates import UNANSWERED, Answers, Estimate, Figure
+from askless.quality.intervals import TAILS, Look
+from askless.quality.sampling import Sample, Strata
 from askless.wording import counted, listing, rounded
 
-# These four were chosen by judgement, not tuned. benchmarks/audit.py measures the audits that they give.
+# These three were chosen by judgement, not tuned. benchmarks/audit.py measures the audits that they give.
 AUDIT_POOL = 20_000  # rows scored to plan an audit; a larger pool is sampled uniformly first
 QUEUE = 5_000  # rows that audits of the same decisions can add up to
-STRATA = 10
 FEWEST_OF_A_CLASS = 5  # audit rows, below which a precision or a recall is not worth stating
 
 TOO_FEW = "too few rows to say"
@@ -38,7 +38,7 @@ class ClassQuality(NamedTuple):
 
 @dataclass(frozen=True)
 class Quality:
-    """What an audit found. Each interval is a 95% one.
+    """What an audit found. Each interval is a 95% one, however often the audit is enlarged and looked at.
 
     While audit rows are unanswered, only the bounds are a result, and the text gives nothing else. `error`, `cost` and
     the values of `precision` and `recall` are then the worst case, and those of the baselines and `shares` are None.
@@ -157,28 +157,28 @@ class Audit:
         positions: The queue: the row to ask about at each place. Each of its prefixes is a sample. A row stands in
             several places if it answers for its copies.
         decisions: The class decided at each place.
-        strata: The stratum of each place.
-        shares: Each stratum's share of the rows.
+        draws: How the places were drawn. Their one probability is that of a mistake.
         costs: K by K, the cost of predicting i when the truth is j.
-        rows: How many rows the strata stand for.
+        expected: K by K, the share of rows that the model expects to be decided as i and to be j.
+        rows: How many rows the audit describes.
+        look: The first look, which comes after the first places that are drawn.
     """
 
     positions: np.ndarray
     decisions: np.ndarray
-    strata: np.ndarray
-    shares: np.ndarray
+    draws: Draws | Strata
     costs: np.ndarray
+    expected: np.ndarray
     rows: int
+    look: Look
 
     @classmethod
     def plan(
         cls,
-        positions: np.ndarray,
-        probabilities: np.ndarray,
+        population: Population,
         costs: np.ndarray,
         *,
         decisions: np.ndarray,
-        rows: int,
         count: int,
         rng: np.random.Generator,
         copies: np.ndarray | None = None,
@@ -186,36 +186,67 @@ class Audit:
         """Freeze the decisions on some rows, and draw the queue.
 
         Args:
-            positions: All of the `rows` in question, or a uniform sample of them.
-            probabilities: Their class probabilities, n by K, which only shape the strata.
+            population: The rows in question. Its `toggled` are those that have an answer.
             costs: K by K, the cost of predicting i when the truth is j.
-            decisions: The class that the goal decides for each.
-            rows: How many rows the audit describes.
-            count: The size of the first draw, which must reach every stratum.
+            decisions: The class that the goal decides for each of its positions.
+            count: How many rows are asked about first.
             rng: The source of the draws.
-            copies: For each, a number that its exact copies share. Copies have the same decision.
+            copies: For each position, a number that its exact copies share. Copies have the same decision.
         """
-        if not len(positions):
+        scored = len(decisions)
+        if not scored:
             raise AsklessError("Every row is labelled or skipped, so there are no decisions to audit.")
-        strata = sampling.stratify(probabilities, decisions, costs, min(STRATA, count))
-        drawn = sampling.draw_queue(strata, rng)
-        asked = drawn if copies is None else sampling.replace_copies(drawn, copies)
+        probabilities = population.probabilities
+        rates = sampling.sampling_rates(sampling.loss_deviations(probabilities, decisions, costs))
+        doubts = 1 - probabilities[np.arange(scored), decisions]
+        numbered = population._replace(positions=np.arange(scored), probabilities=doubts[:, None])
+        draws = Draws.make(numbered, rates, min(scored, QUEUE), rng)
+        asked = draws.rows if copies is None else sampling.replace_copies(draws.rows, copies)
+        expected = np.zeros_like(costs, float)
+        np.add.at(expected, decisions, probabilities / scored)
+        first_places = np.sort(np.unique(asked, return_index=True)[1])
         return cls(
-            positions=np.asarray(positions)[asked[:QUEUE]],
-            decisions=decisions[asked[:QUEUE]],
-            strata=strata[drawn[:QUEUE]],
-            shares=np.bincount(strata) / len(strata),
+            positions=population.positions[asked],
+            decisions=decisions[asked],
+            draws=replace(draws, rows=population.positions[draws.rows]),
             costs=costs,
-            rows=rows,
+            expected=expected,
+            rows=population.size,
+            look=Look(int(first_places[:count][-1]) + 1, rng.random()),
         )
 
     def chances(self, drawn: int) -> np.ndarray:
-        """For each of the first `drawn` places, the chance that a row of its stratum had of being among them."""
-        return sampling.draw_chances(self._weights(drawn), self.rows)
+        """For each of the first `drawn` places, about the chance that its row had of being among them."""
+        return sampling.draw_chances(self.draws, drawn, self.rows)
 
-    def sample(self, drawn: int) -> Sample:
-        """The distinct rows in the first `drawn` places, and their weights."""
-        return Sample.of(self.positions[:drawn], self._weights(drawn), self.rows)
+    def class_draws(self, drawn: int, classes: int) -> Draws:
+        """The first `drawn` places as draws about the first `classes` classes, guessed from each row's decision."""
+        draws = self.draws
+        assert isinstance(draws, Draws)
+        decided = self.expected.sum(axis=1)
+        guesses = self.expected[:, :classes] / np.maximum(decided, 1e-12)[:, None]
+        return replace(
+            draws,
+            rows=draws.rows[:drawn],
+            weights=draws.weights[:drawn],
+            probabilities=guesses[self.decisions[:drawn]],
+            totals=self.rows * decided @ guesses,
+            variances=self.rows**2 * decided @ (guesses * (1 - guesses)),
+            falls=draws.heaviest * guesses.max(axis=0),
+            drift=draws.drift * drawn / len(draws.rows),
+        )
+
+    def answers(self, classes: np.ndarray) -> Answers:
+        """The head of the queue, given the class at each of its places."""
+        drawn = len(classes)
+        decisions = self.decisions[:drawn]
+        sample = Sample.of(self.draws, drawn, self.rows)
+        scored: float = min(self.rows, AUDIT_POOL)
+        if isinstance(self.draws, Draws):
+            scored = self.rows / self.draws.scale
+            doubts = self.draws.probabilities[:drawn, 0]
+            sample = sample.corrected(classes != decisions, doubts, self.draws.totals[0] / self.rows)
+        return Answers(sample, self.positions[:drawn], decisions, classes, self.expected, self.rows, scored, self.look)
 
     def quality(
         self, answers: np.ndarray, classes: Sequence[Hashable], *, stale: bool, open: int = 0
@@ -228,47 +259,57 @@ class Audit:
             stale: Whether the study's decisions have changed since.
             open: How many of the drawn rows still wait for an answer.
         """
-        sample = self.sample(len(answers))
-        decisions = self.decisions[sample.places]
-        answers = answers[sample.places]
-        answered = answers != UNANSWERED
-        if not answered.any():
+        distinct = np.unique(self.positions[: len(answers)], return_index=True)[1]
+        answered = distinct[answers[distinct] != UNANSWERED]
+        if not len(answered):
             return None
 
+        given = self.answers(answers)
         mistakes = 1 - np.eye(len(classes))
-        has_costs = not np.array_equal(self.costs, mistakes)
-        error = estimates.mean_loss(sample, decisions, answers, mistakes)
-        commonest, baseline = estimates.best_single_decision(sample, answers, mistakes)
-        if has_costs:
-            cost = estimates.mean_loss(sample, decisions, answers, self.costs)
-            cheapest_class, baseline_cost = estimates.best_single_decision(sample, answers, self.costs)
-        else:
-            cost, cheapest_class, baseline_cost = error, commonest, baseline
+        commonest, baseline = given.best_single_decision(mistakes)
+        cheapest_class, baseline_cost = given.best_single_decision(self.costs)
+        figures: dict[tuple[str, int | None], Figure] = {
+            ("error", None): given.mean_loss(mistakes),
+            ("cost", None): given.mean_loss(self.costs),
+            ("baseline", None): baseline,
+            ("baseline_cost", None): baseline_cost,
+        }
+        figures |= {("shares", code): given.share(code) for code in range(len(classes))}
+        figures |= {("precision", code): given.precision(code) for code in _frequent(self.decisions[answered])}
+        figures |= {("recall", code): given.recall(code) for code in _frequent(answers[answered])}
+        found = dict(zip(figures, given.estimates(list(figures.values())), strict=True))
 
-        def rates(estimate: Callable[..., Estimate], codes: np.ndarray) -> dict[Any, Estimate]:
-            frequent = np.flatnonzero(np.bincount(codes) >= FEWEST_OF_A_CLASS).tolist()
-            return {classes[code]: estimate(sample, decisions, answers, code) for code in frequent}
+        def by_class(kind: str) -> dict[Any, Estimate]:
+            return {name: found[kind, code] for code, name in enumerate(classes) if (kind, code) in found}
 
+        error, cost = found["error", None], found["cost", None]
+        assert error.value is not None
+        assert cost.value is not None
         return Quality(
-            *error,
-            *cost,
+            error=error.value,
+            low=error.low,
+            high=error.high,
+            cost=cost.value,
+            cost_low=cost.low,
+            cost_high=cost.high,
             stale=stale,
             rows=self.rows,
-            answered=int(answered.sum()),
-            unanswered=int((~answered).sum()),
+            answered=len(answered),
+            unanswered=len(distinct) - len(answered),
             under_way=open > 0 and not stale,
-            precision=rates(estimates.precision, decisions[answered]),
-            recall=rates(estimates.recall, answers[answered]),
-            shares=dict(zip(classes, estimates.class_shares(sample, answers, len(classes)), strict=True)),
-            baseline=baseline,
+            precision=by_class("precision"),
+            recall=by_class("recall"),
+            shares=by_class("shares"),
+            baseline=found["baseline", None],
             baseline_class=classes[commonest],
-            baseline_cost=baseline_cost,
+            baseline_cost=found["baseline_cost", None],
             baseline_cost_class=classes[cheapest_class],
-            has_costs=has_costs,
+            has_costs=not np.array_equal(self.costs, mistakes),
         )
 
-    def _weights(self, drawn: int) -> np.ndarray:
-        return sampling.place_weights(self.strata[:drawn], self.shares)
+
+def _frequent(codes: np.ndarray) -> list[int]:
+    return np.flatnonzero(np.bincount(codes) >= FEWEST_OF_A_CLASS).tolist()
 
 
 def audit_size(width: float, rows: int, error: float = 0.5) -> int:
@@ -276,7 +317,7 @@ def audit_size(width: float, rows: int, error: float = 0.5) -> int:
     if not 0 < width < 1:
         raise AsklessError(f"The width is {width!r}. Give a share between 0 and 1: 0.1 is an interval of 10 points.")
     by_normal_approximation = (2 * NormalDist().inv_cdf(TAILS[1]) / width) ** 2 * error * (1 - error)
-    # Even with no mistake found, the interval reaches up to 3 / n, with n the effective size in the surest stratum.
+    # Even with no mistake found, the interval reaches up to 3 / n, with n the effective size among the surest rows.
     by_rule_of_three = 3 / (sampling.FLOOR * width)
     size = max(by_normal_approximation, by_rule_of_three)
     return math.ceil(size * rows / (size + rows))  # the correction for a finite population

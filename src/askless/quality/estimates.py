@@ -6,12 +6,14 @@ alone: each bound allows an unanswered row whatever class moves that bound furth
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from askless.quality.intervals import TAILS, mean_interval, share_interval
+from askless.quality.intervals import ALPHA, Evidence, Look, widened
 from askless.quality.sampling import Sample
 
 UNANSWERED = -1
@@ -35,88 +37,132 @@ class Estimate(NamedTuple):
         return f"{show(self.value)} ({show(self.low)} to {show(self.high)})"
 
 
-def mean_loss(
-    sample: Sample, decisions: np.ndarray, answers: np.ndarray, losses: np.ndarray, tails: tuple[float, float] = TAILS
-) -> tuple[float, float, float]:
-    """The mean over all rows of losses[decision, truth], in the worst case, and its bounds."""
-    possible = losses[decisions]
-    answered = answers != UNANSWERED
-    actual = possible[np.arange(len(answers)), answers]
-    best = np.where(answered, actual, possible.min(axis=1))
-    worst = np.where(answered, actual, possible.max(axis=1))
-    low, high = mean_interval(best, sample.weights, sample.seen, losses.max(), tails)
-    if not answered.all():
-        high = mean_interval(worst, sample.weights, sample.seen, losses.max(), tails)[1]
-    return _around(np.average(worst, weights=sample.weights), low, high)
+class Figure(NamedTuple):
+    """A figure as `scale` · hits / (hits + misses).
+
+    Attributes:
+        amounts: 4 by places: hits, misses, and for a row with no answer how much may be a hit, and how much a miss.
+        expected: The hits and the misses that the model expects, as shares of all rows.
+        judges: Whether the figure judges decisions. Unanswered rows then count as hits for "loss", or else as misses.
+        alpha: The chance that its interval may have of being wrong.
+    """
+
+    amounts: np.ndarray
+    expected: tuple[float, float]
+    judges: Literal["loss", "rate"] | None
+    scale: float = 1.0
+    alpha: float = ALPHA
 
 
-def best_single_decision(sample: Sample, answers: np.ndarray, losses: np.ndarray) -> tuple[int, Estimate]:
-    """The class that loses least when every row gets it, and that mean loss."""
-    answered = answers != UNANSWERED
-    best = int(np.argmin(losses[:, answers[answered]] @ sample.weights[answered]))
-    # The best of K on this sample looks better than it is, so the upper bound is one that holds for all K at once.
-    tails = (TAILS[0], 1 - TAILS[0] / len(losses))
-    return best, _mean_by_class(sample, answers, losses[best], tails)
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The answers on a sample, and the figures that can be made of them.
+
+    Attributes:
+        positions, decisions, classes: For each place, its row, the class decided, and the answer or UNANSWERED.
+        expected: K by K, the share of rows that the model expects to be decided as i and to be j.
+        rows: How many the figures describe.
+        scored: How many of those, chosen uniformly, the sample was drawn from.
+    """
+
+    sample: Sample
+    positions: np.ndarray
+    decisions: np.ndarray
+    classes: np.ndarray
+    expected: np.ndarray
+    rows: int
+    scored: float
+    look: Look
+
+    @cached_property
+    def unanswered(self) -> np.ndarray:
+        return self.classes == UNANSWERED
+
+    def mean_loss(self, losses: np.ndarray) -> Figure:
+        """The mean over all rows of losses[decision, truth]."""
+        expected = np.sum(self.expected * losses)
+        return self._mean(losses[self.decisions], losses.max(), expected)._replace(judges="loss")
+
+    def best_single_decision(self, losses: np.ndarray) -> tuple[int, Figure]:
+        """The class that loses least when every row gets it, and that mean loss."""
+        answered = ~self.unanswered
+        best = int(np.argmin(losses[:, self.classes[answered]] @ self.sample.weights[answered]))
+        expected = self.expected.sum(axis=0) @ losses[best]
+        figure = self._mean(losses[np.full(len(answered), best)], losses[best].max(), expected)
+        # The best of K on this sample looks better than it is, so the interval is one that holds for all K at once.
+        # Those of two classes mirror each other, and hold or fail together.
+        are_mirrored = len(losses) == 2 and not losses.diagonal().any()
+        return best, figure if are_mirrored else figure._replace(alpha=ALPHA / len(losses))
+
+    def share(self, code: int) -> Figure:
+        """A class's share of all rows."""
+        truly = self.classes == code
+        unknown = self.unanswered
+        expected = self.expected[:, code].sum()
+        return Figure(np.array([truly, ~truly & ~unknown, unknown, unknown], float), (expected, 1 - expected), None)
+
+    def precision(self, code: int) -> Figure:
+        """Of the rows decided to be of a class, the share that are."""
+        decided = self.decisions == code
+        truly = self.classes == code
+        unknown = decided & self.unanswered
+        amounts = np.array([decided & truly, decided & ~truly & ~unknown, unknown, unknown], float)
+        hits = self.expected[code, code]
+        return Figure(amounts, (hits, self.expected[code].sum() - hits), "rate")
+
+    def recall(self, code: int) -> Figure:
+        """Of the rows of a class, the share that were decided to be of it."""
+        decided = self.decisions == code
+        truly = self.classes == code
+        unknown = self.unanswered
+        amounts = np.array([decided & truly, ~decided & truly, decided & unknown, ~decided & unknown], float)
+        hits = self.expected[code, code]
+        return Figure(amounts, (hits, self.expected[:, code].sum() - hits), "rate")
+
+    def estimates(self, figures: Sequence[Figure]) -> list[Estimate]:
+        """Each figure with its interval. It takes little longer for many than for one."""
+        sample = self.sample
+        amounts = np.stack([figure.amounts for figure in figures], axis=-1)
+        alphas = np.array([figure.alpha for figure in figures])
+        expected_hits, expected_misses = np.transpose([figure.expected for figure in figures])
+        sizes = np.maximum(expected_hits + expected_misses, 1 / self.look.draws)
+        evidence = Evidence(
+            known=sample.taken * (np.cumsum(amounts, axis=1) - amounts),
+            drawn=sample.draw_weights[:, None] * amounts,
+            heaviest=sample.heaviest,
+            sizes=sizes,
+        )
+        bounds = evidence.bounds(alphas, expected_hits / sizes, self.look)
+
+        hits, misses, may_hit, may_miss = sample.weights @ amounts
+        is_loss = np.array([figure.judges == "loss" for figure in figures])
+        members = hits + misses + may_miss
+        values = (hits + is_loss * may_hit) / members
+        _, first_places, row_of_place = np.unique(self.positions, return_index=True, return_inverse=True)
+        # The bets know nothing of two errors: the scored rows are a sample, and copies may differ from their original.
+        noise_of_copies = np.sum(np.bincount(row_of_place, sample.weights) ** 2) - np.sum(sample.weights**2)
+        noise = max(noise_of_copies + 1 / self.scored - 1 / self.rows, 0)
+        bounds = widened(bounds, values, noise / members, alphas)
+        possible = possible_range(amounts[:, first_places].sum(axis=1), self.rows - len(first_places))
+        lows, highs = np.clip(bounds, *possible)
+
+        found = []
+        for figure, value, low, high in zip(figures, np.clip(values, *possible), lows, highs, strict=True):
+            value, low, high = (float(figure.scale * number) for number in (value, low, high))
+            found.append(Estimate(value if figure.judges or not self.unanswered.any() else None, low, high))
+        return found
+
+    def _mean(self, possible: np.ndarray, most: float, expected: float) -> Figure:
+        """`possible` is places by classes: each row's value if it is of that class. No value is above `most`."""
+        scale = most or 1.0
+        actual = possible[np.arange(len(possible)), self.classes]
+        best = np.where(self.unanswered, possible.min(axis=1), actual) / scale
+        worst = np.where(self.unanswered, possible.max(axis=1), actual) / scale
+        amounts = np.array([best, 1 - worst, worst - best, worst - best])
+        return Figure(amounts, (expected / scale, 1 - expected / scale), None, scale)
 
 
-def class_shares(sample: Sample, answers: np.ndarray, class_count: int) -> list[Estimate]:
-    """Each class's share of all rows."""
-
-    def share(code: int) -> Estimate:
-        is_the_class = 1.0 * (np.arange(class_count + 1) == code)
-        if sample.weights[answers == code].sum() <= 0.5:
-            return _mean_by_class(sample, answers, is_the_class)
-        # The interval is tightest for what is rare, so the majority goes by the share of the other classes.
-        others, low, high = _mean_by_class(sample, answers, 1 - is_the_class)
-        return Estimate(None if others is None else 1 - others, 1 - high, 1 - low)
-
-    # With many classes most are never met. The estimate for a class beyond the last serves them all.
-    met = set(answers.tolist())
-    unmet_share = share(class_count)
-    return [share(code) if code in met else unmet_share for code in range(class_count)]
-
-
-def precision(sample: Sample, decisions: np.ndarray, answers: np.ndarray, code: int) -> Estimate:
-    """Of the rows decided to be of a class, the share that are."""
-    decided = decisions == code
-    hits = decided & (answers == code)
-    unknown = decided & (answers == UNANSWERED)
-    return _hit_rate(sample, hits, decided & ~hits & ~unknown, may_hit=unknown, may_miss=unknown)
-
-
-def recall(sample: Sample, decisions: np.ndarray, answers: np.ndarray, code: int) -> Estimate:
-    """Of the rows of a class, the share that were decided to be of it."""
-    decided = decisions == code
-    truly = answers == code
-    unknown = answers == UNANSWERED
-    return _hit_rate(sample, decided & truly, ~decided & truly, may_hit=decided & unknown, may_miss=~decided & unknown)
-
-
-def _hit_rate(
-    sample: Sample, hits: np.ndarray, misses: np.ndarray, *, may_hit: np.ndarray, may_miss: np.ndarray
-) -> Estimate:
-    """hits / (hits + misses) in the worst case, and its bounds."""
-    weights = sample.weights
-
-    def interval(hits: np.ndarray, misses: np.ndarray) -> tuple[float, float]:
-        members = hits | misses
-        return share_interval(hits[members], weights[members], weights.max(), sample.seen.min())
-
-    low, high = interval(hits, misses | may_miss)
-    if may_hit.any() or may_miss.any():
-        high = interval(hits | may_hit, misses)[1]
-    worst = weights[hits].sum() / weights[hits | misses | may_miss].sum()
-    return Estimate(*_around(worst, low, high))
-
-
-def _mean_by_class(
-    sample: Sample, answers: np.ndarray, values: np.ndarray, tails: tuple[float, float] = TAILS
-) -> Estimate:
-    """The mean over all rows of values[truth]. It judges no decision, so it has no worst case."""
-    value, low, high = mean_loss(sample, np.zeros_like(answers), answers, values[None], tails)
-    return Estimate(None if UNANSWERED in answers else value, low, high)
-
-
-def _around(value: float, low: float, high: float) -> tuple[float, float, float]:
-    """A value and its bounds, widened where rounding has left the value outside."""
-    return float(value), float(min(low, value)), float(max(high, value))
+def possible_range(seen: np.ndarray, unseen: np.ndarray | int) -> np.ndarray:
+    """2 by ratios: the least and the most that each can be, from the four amounts in the rows seen, and the others."""
+    hits, misses, may_hit, may_miss = seen
+    return np.array([hits / (hits + misses + may_miss + unseen), 1 - misses / (hits + misses + may_hit + unseen)])

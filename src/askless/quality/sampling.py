@@ -1,8 +1,7 @@
-"""Drawing rows with known chances. What is estimated from their answers is in `estimates`.
+"""The chances of an audit's rows, and what each drawn row stands for. What its answer shows is in `estimates`.
 
-The rows are sorted by predicted error and cut into strata, the doubtful ones smaller. Strata take turns to give a
-random row, so any number of draws is a stratified sample. The model only shapes the strata: if it is wrong about
-itself, the intervals get wider, and the estimates stay unbiased.
+The rows are drawn by `draws`, the doubtful ones at higher rates. The model only shapes those rates: if it is wrong
+about itself, the intervals get wider, and they still hold.
 """
 
 from __future__ import annotations
@@ -10,6 +9,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+
+from askless.quality.draws import Draws
 
 # No row is less likely to be drawn than this, relative to a uniform sample. Mistakes that the model is sure of are
 # found only this way, so a lower floor buys a steadier estimate with a wider interval.
@@ -20,47 +21,66 @@ FLOOR = 0.6
 LARGEST_COPY_SHARE = 0.05
 
 
-class Sample(NamedTuple):
-    """Distinct rows that were drawn from `rows` rows.
+class Strata(NamedTuple):
+    """How the audits of formats 1 and 2 were drawn: strata took turns to give a random row.
 
     Attributes:
-        places: Where each first stands in the queue.
-        weights: The share of all rows that each stands for. They sum to 1.
+        of_places: The stratum of each place of the queue.
+        shares: Each stratum's share of the rows.
     """
 
-    places: np.ndarray
+    of_places: np.ndarray
+    shares: np.ndarray
+
+
+class Sample(NamedTuple):
+    """The places at the head of a queue. Each amount is a share of all rows.
+
+    Attributes:
+        weights: What each place stands for in the whole sample. They sum to 1.
+        draw_weights: What each stood for at its own draw: 1 over its chance, given the draws before it.
+        heaviest: The largest weight that each draw could have had.
+        taken: What each draw took out of the rows that the later ones came from.
+    """
+
     weights: np.ndarray
-    rows: int
+    draw_weights: np.ndarray
+    heaviest: np.ndarray
+    taken: float
 
     @classmethod
-    def of(cls, positions: np.ndarray, weights: np.ndarray, rows: int) -> Sample:
-        """The sample at the head of a queue. A row in several places is one observation with all their weight."""
-        _, places, row_of_place = np.unique(positions, return_index=True, return_inverse=True)
-        in_queue_order = np.argsort(places)
-        row_weights = np.bincount(row_of_place, weights)
-        return cls(places[in_queue_order], row_weights[in_queue_order], rows)
+    def of(cls, draws: Draws | Strata, drawn: int, rows: int) -> Sample:
+        weights = 1 / draw_chances(draws, drawn, rows)
+        weights /= weights.sum()
+        if isinstance(draws, Strata):
+            return cls(weights, drawn * weights, np.full(drawn, drawn * weights.max()), 0.0)
+        heaviest = draws.heaviest * _rates_left(draws, drawn)[:-1]
+        return cls(weights, draws.weights[:drawn] / rows, heaviest / rows, draws.scale / rows)
 
-    @property
-    def seen(self) -> np.ndarray:
-        """How much of what each row stands for is the row itself."""
-        return draw_chances(self.weights, self.rows)
+    def corrected(self, wrong: np.ndarray, doubts: np.ndarray, mean_doubt: float) -> Sample:
+        """With less weight on its mistakes if the sample is more doubtful than all rows are, and more if it is less.
+
+        This is the difference estimator, with the model's `doubts` scaled down where they overstate the mistakes.
+        """
+        error = self.weights @ wrong
+        sampled_doubt = self.weights @ doubts
+        if wrong.all() or error * sampled_doubt == 0:
+            return self
+        corrected = error + (mean_doubt - sampled_doubt) * min(error / sampled_doubt, 1)
+        if not 0 < corrected < 1:
+            return self
+        return self._replace(weights=self.weights * np.where(wrong, corrected / error, (1 - corrected) / (1 - error)))
 
 
-def stratify(probabilities: np.ndarray, decisions: np.ndarray, costs: np.ndarray, count: int) -> np.ndarray:
-    """Each row's stratum, of at most `count`, from the surest up. Each stratum deserves the same number of draws."""
-    mistakes = 1 - np.eye(len(costs))[decisions]
+def loss_deviations(probabilities: np.ndarray, decisions: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """How uncertain each decision's loss is. The error and the cost matter equally."""
     variance = np.zeros(len(decisions))
-    for losses in (mistakes, costs[decisions]):  # the error and the cost matter equally
+    for losses in (1 - np.eye(len(costs))[decisions], costs[decisions]):
         expected_loss = np.sum(probabilities * losses, axis=1)
         loss_variance = np.sum(probabilities * (losses - expected_loss[:, None]) ** 2, axis=1)
         if loss_variance.any():
             variance += loss_variance / loss_variance.mean()
-    surest_first = np.argsort(np.sum(probabilities * mistakes, axis=1), kind="stable")
-    rates = sampling_rates(np.sqrt(variance[surest_first]))
-    midpoints = np.cumsum(rates) - rates / 2
-    strata = np.empty(len(decisions), dtype=np.intp)
-    strata[surest_first] = count * midpoints / rates.sum()
-    return np.unique(strata, return_inverse=True)[1]  # renumbered, so that none is empty
+    return np.sqrt(variance)
 
 
 def sampling_rates(deviations: np.ndarray) -> np.ndarray:
@@ -74,30 +94,26 @@ def sampling_rates(deviations: np.ndarray) -> np.ndarray:
     return np.maximum(FLOOR, scale * deviations)
 
 
-def draw_queue(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """All rows, in the order in which to draw them: the strata take turns to give a random row."""
-    sizes = np.bincount(strata)
-    starts = np.cumsum(sizes) - sizes
-    shuffled_in_strata = np.lexsort((rng.random(len(strata)), strata))
-    turns = np.arange(len(strata)) - np.repeat(starts, sizes)
-    return shuffled_in_strata[np.argsort(turns, kind="stable")]
-
-
 def replace_copies(queue: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """The queue with each later copy of a row replaced by the first. `copies` has a number that copies share."""
-    _, first_places, groups, sizes = np.unique(
-        copies[queue], return_index=True, return_inverse=True, return_counts=True
-    )
-    shares_an_answer = sizes[groups] <= LARGEST_COPY_SHARE * len(queue)
+    _, first_places, groups = np.unique(copies[queue], return_index=True, return_inverse=True)
+    numbers, sizes = np.unique(copies, return_counts=True)
+    shares_an_answer = np.isin(copies[queue], numbers[sizes <= LARGEST_COPY_SHARE * len(copies)])
     return np.where(shares_an_answer, queue[first_places[groups]], queue)
 
 
-def place_weights(strata: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """The share of all rows that each drawn place stands for, from its stratum and the strata's `shares`."""
-    return shares[strata] / np.bincount(strata)[strata]
+def draw_chances(draws: Draws | Strata, drawn: int, rows: int) -> np.ndarray:
+    """About the chance that each of the first `drawn` rows had of being among them. For equal rates it is exact."""
+    if isinstance(draws, Strata):
+        strata = draws.of_places[:drawn]
+        return np.minimum(np.bincount(strata)[strata] / (rows * draws.shares[strata]), 1)
+    # The order of the draws is that of a race between exponential times, so this is the chance of arriving by the last.
+    left = _rates_left(draws, drawn)
+    rates = left[:-1] * draws.scale / draws.weights[:drawn]
+    duration = np.sum(np.log(left[:-1] / left[1:]) / rates)
+    return -np.expm1(-rates * duration) / draws.scale
 
 
-def draw_chances(weights: np.ndarray, rows: int) -> np.ndarray:
-    """The probability of being drawn that gives these weights."""
-    # Rounded, so that a stratum that was drawn whole has exactly 1.
-    return np.minimum(np.round(1 / (weights * rows), 12), 1)
+def _rates_left(draws: Draws, drawn: int) -> np.ndarray:
+    """The share of all rates that was left before each draw, and after the last."""
+    return np.cumprod(np.append(1, np.maximum(1 - draws.scale / draws.weights[:drawn], 1e-12)))

@@ -34,7 +34,7 @@ def usable_draws(ledger: Ledger) -> list[Draws]:
     return [batch for batch in ledger.draws if batch.table_rows >= (1 - _FEW_ADDED) * ledger.rows]
 
 
-def class_shares(ledger: Ledger, confidence: float, margin: float) -> list[Estimate]:
+def class_shares(ledger: Ledger, confidence: float, margin: float, *, centred: bool = True) -> list[Estimate]:
     """Each class's share, with an interval that holds at every look. It narrows fastest near this `margin`."""
     classes = len(ledger.classes)
     least = np.bincount(np.fromiter(ledger.labels.values(), np.intp), minlength=classes) / ledger.rows
@@ -46,8 +46,8 @@ def class_shares(ledger: Ledger, confidence: float, margin: float) -> list[Estim
     values, lows, highs = np.hstack([_shares(ledger, batches, codes, confidence, margin) for codes in blocks])
     lows = np.clip(lows, least, most)
     highs = np.clip(highs, lows, most)
-    # Where the interval is narrow enough, the estimate is put within the margin of both ends.
-    reach = np.where(highs - lows <= 2 * margin, margin, 1)
+    # Where the interval is narrow enough, a `centred` estimate is put within the margin of both ends.
+    reach = np.where(centred & (highs - lows <= 2 * margin), margin, 1)
     values = np.clip(values, np.maximum(lows, highs - reach), np.minimum(highs, lows + reach))
     return [Estimate(*map(float, figures)) for figures in zip(values, lows, highs, strict=True)]
 

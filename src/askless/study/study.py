@@ -385,10 +385,13 @@ class Study:
         with self._store.reading() as state:
             return status.outcome(self._workspace, state)
 
-    def shares(self) -> pd.DataFrame:
-        """By class, its `share` of all rows, between `low` and `high`. It takes rows that were drawn at random."""
-        with self._store.reading() as state:
-            return shares.shares(state)
+    def shares(self, by: Hashable | None = None) -> pd.DataFrame:
+        """By class, its `share` of all rows, between `low` and `high`. With `by`, of each group in that column.
+
+        It takes rows that were drawn at random: by a goal, an audit or the random strategy. Each interval has the
+        goal's confidence, or 95%, however often it is looked at. `share` is NaN where only the bounds are known.
+        """
+        return shares.shares(self._workspace, by)
 
     def doubts(self) -> pd.DataFrame:
         """Labels worth a second look, the most doubtful first: `label`, `suggested`, `p_label`, `p_suggested`."""

@@ -38,9 +38,10 @@ def check_whole(found, name, model_changed=False):
     expected = json.loads((STUDIES / f"{name}.json").read_text())
     figure, old_figure = found.pop("figure"), expected.pop("figure")
     assert found == expected | {"stale": expected["stale"] or model_changed}
-    # With rows unanswered, that release gave the mean of the others as the error. Only the bounds are comparable.
-    for name in ["low", "high"] if expected["audit"]["unanswered"] else figure:
-        assert figure[name] == pytest.approx(old_figure[name])
+    # That release had another interval, which did not allow a second look.
+    assert [figure["low"], figure["high"]] == pytest.approx([old_figure["low"], old_figure["high"]], abs=0.1)
+    if not expected["audit"]["unanswered"]:  # Otherwise it gave the mean of the answered rows as the error.
+        assert [figure["error"], figure["cost"]] == pytest.approx([old_figure["error"], old_figure["cost"]])
 
 
 def query(path, text):

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.goals import Route
 from askless.quality.audit import AUDIT_POOL, Audit, Quality
+from askless.quality.draws import Population
 from askless.quality.estimates import UNANSWERED
 from askless.study.arguments import check_count
 from askless.study.learning.training_set import TrainingSet
@@ -47,7 +49,8 @@ def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
             moment = _moment(state)
             training = workspace.fits.training_set(state)
             answered = np.sort(state.answered_rows())
-            rng = generator(state.settings.seed, Purpose.AUDIT, state.audits.begun)
+            # An audit that is withdrawn unanswered comes back the same, so nobody can redraw until the rows look easy.
+            rng = generator(state.settings.seed, Purpose.AUDIT, len(answered))
             planning = draw and state.live_audit is None
         ids = workspace.pools.pool(training.origins, training.settings).ids
         return Preparation(moment, ids, _plan(workspace, training, answered, count, rng) if planning else None)
@@ -58,6 +61,7 @@ def audit(workspace: Workspace, count: int, hold: Hold, draw: bool) -> Batch:
         if prepared.plan:
             plan = stored_plan(prepared.plan, state.settings.classes)
             drawn = _places_for(state, plan.positions, 0, count)
+            plan = replace(plan, look=plan.look._replace(draws=drawn))
             store.append(Entry("audit", hold.asker, draw=Draw(drawn, plan, state.recipe)))
         elif state.live_audit is None:
             return Batch([], _why_none(state, draw))
@@ -139,7 +143,18 @@ def _moment(state: State) -> tuple[int, int, bool]:
 def _plan(
     workspace: Workspace, training: TrainingSet, answered: np.ndarray, count: int, rng: np.random.Generator
 ) -> Audit | None:
-    """Freeze the model's decisions. A copy that takes a labelled row's label is none of them."""
+    frozen = decided_rows(workspace, training, answered, rng)
+    if frozen is None:
+        return None
+    population, decisions = frozen
+    copies = workspace.fits.copy_groups(training, population.positions)
+    return Audit.plan(population, training.settings.matrix, decisions=decisions, count=count, rng=rng, copies=copies)
+
+
+def decided_rows(
+    workspace: Workspace, training: TrainingSet, answered: np.ndarray, rng: np.random.Generator
+) -> tuple[Population, np.ndarray] | None:
+    """The rows that the model decides, and its decisions. Copies of labelled rows, and referred rows, are left out."""
     rows = sum(origin.rows for origin in training.origins.values())
     positions = sample_except(rows, answered, AUDIT_POOL, rng)
     if not len(positions):
@@ -148,16 +163,16 @@ def _plan(
     decided = ~predictions.copied & ~predictions.referred
     if not decided.any():
         return None
-    return Audit.plan(
-        positions[decided],
-        predictions.probabilities[decided],
-        training.settings.matrix,
-        decisions=predictions.decisions[decided],
-        rows=round((rows - len(answered)) * decided.mean()),
-        count=count,
-        rng=rng,
-        copies=workspace.fits.copy_groups(training, positions[decided]),
-    )
+    size = round((rows - len(answered)) * decided.mean())
+    positions = positions[decided]
+    probabilities = predictions.probabilities[decided]
+    fitted = workspace.fits.predictor(training).fitted
+    if fitted.model is not None:
+        # The draw has its own floor, so it goes by the probabilities that lack the model's.
+        features = workspace.fits.features(training, positions)
+        blocks = (features.at(block) for block in features.blocks(positions))
+        probabilities = np.concatenate([fitted.for_questions(block).plain for block in blocks])
+    return Population(positions, probabilities, size, rows, answered), predictions.decisions[decided]
 
 
 def _draw_more(store: Store, state: State, audit: AuditState, count: int, asker: str) -> None:
@@ -217,6 +232,8 @@ def _why_none(state: State, draw: bool) -> str:
         return "No row is left to audit: no audit is under way."
     if len(state.standings) == state.rows:
         return "Every row is labelled or skipped, so there are no decisions to audit."
+    if isinstance(state.settings.goal, Route):
+        return "Every row that is left is referred, or a copy of a labelled row, so there are no decisions to audit."
     return "Every row that is left is a copy of a labelled row, so there are no decisions to audit."
 
 

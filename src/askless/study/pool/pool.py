@@ -113,6 +113,17 @@ class Pool:
                     cells[name] = pd.array(texts(cells[name]), TEXT) if dtype is TEXT else cells[name].astype(dtype)
                 yield cells
 
+    def column_blocks(self, name: Hashable) -> Iterator[pd.Series]:
+        """One column of all rows in order, without reading the others. A part that lacks it has gaps."""
+        for part, renaming in zip(self.parts, self._renamings, strict=True):
+            own = {known: own for own, known in renaming.items()}.get(name)
+            if own is None:
+                yield pd.Series(np.nan, pd.RangeIndex(len(part)))
+            elif isinstance(part.table, ParquetPool):
+                yield from part.table.column_blocks(own)
+            else:
+                yield part.table.cells[own]
+
     @cached_property
     def _shown(self) -> pd.DataFrame | None:
         """The usual pool, ready to take from: picking columns and ids for each question would cost more than it."""

@@ -61,20 +61,24 @@ class AuditState:
         costs[: len(classes), : len(classes)] = settings.matrix
         frozen = [id for id in ids if id in self.class_ids]
         costs[np.ix_(code_of[frozen], code_of[frozen])] = stored.costs[np.ix_(frozen, frozen)]
-        return replace(stored, decisions=code_of[decided], costs=costs), [classes.records[id].name for id in ids]
+        codes = code_of[successors[: len(stored.expected)]]
+        expected = np.zeros_like(costs)
+        np.add.at(expected, np.ix_(codes, codes), stored.expected)
+        names = [classes.records[id].name for id in ids]
+        return replace(stored, decisions=code_of[decided], costs=costs, expected=expected), names
 
 
 def stored_plan(plan: Audit, classes: Classes) -> Audit:
     """A new plan by class id."""
-    costs = classes.by_id(classes.by_id(plan.costs).T).T
-    return replace(plan, decisions=np.array(classes.ids)[plan.decisions], costs=costs)
+    costs, expected = (classes.by_id(classes.by_id(matrix).T).T for matrix in (plan.costs, plan.expected))
+    return replace(plan, decisions=np.array(classes.ids)[plan.decisions], costs=costs, expected=expected)
 
 
 class Audits:
     """All audits, oldest first.
 
     Attributes:
-        begun: How many were ever begun. This seeds the next one.
+        begun: How many were ever begun.
     """
 
     def __init__(self) -> None:

@@ -59,7 +59,10 @@ class Moves:
         return [made.move for made in recent if made.recipe is recipe or made.recipe.decides_like(recipe)]
 
     def draws(self) -> list[Draws]:
-        return [made.move.draws for made in self._made if made.move.draws]
+        return list(self.draws_by_step().values())
+
+    def draws_by_step(self) -> dict[int, Draws]:
+        return {made.step: made.move.draws for made in self._made if made.move.draws}
 
 
 def stored_move(move: Move, classes: Classes) -> Move:

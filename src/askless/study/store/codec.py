@@ -13,8 +13,12 @@ from askless.costs import Costs
 from askless.features import Column
 from askless.goals import make_goal
 from askless.quality.audit import Audit
+from askless.quality.draws import Draws
+from askless.quality.intervals import Look
+from askless.quality.sampling import Strata
 from askless.quality.snapshots import Snapshot
 from askless.study.store.classes import Classes, ClassRecord
+from askless.study.store.move_codec import DRAWS_KEYS
 from askless.study.store.records import Origin, Recipe
 from askless.study.store.settings import Settings
 from askless.tables import Reading, from_json, to_json
@@ -121,23 +125,28 @@ def encode_plan(plan: Audit) -> bytes:
     return _encode_arrays(
         positions=plan.positions,
         decisions=plan.decisions,
-        strata=plan.strata,
-        shares=plan.shares,
         costs=plan.costs,
+        expected=plan.expected,
         rows=plan.rows,
+        luck=plan.look.luck,
+        **{f"draws_{key}": getattr(plan.draws, key) for key in DRAWS_KEYS},
     )
 
 
-def decode_plan(data: bytes) -> Audit:
+def decode_plan(data: bytes, drawn: int) -> Audit:
+    """The plan of an audit whose first step drew so many places."""
     arrays = _decode_arrays(data)
-    return Audit(
-        positions=arrays["positions"],
-        decisions=arrays["decisions"],
-        strata=arrays["strata"],
-        shares=arrays["shares"],
-        costs=arrays["costs"],
-        rows=int(arrays["rows"]),
-    )
+    positions, decisions, costs = arrays["positions"], arrays["decisions"], arrays["costs"]
+    draws: Draws | Strata
+    if "strata" in arrays:  # Formats 1 and 2 kept neither the model's expectations nor a random number.
+        draws = Strata(arrays["strata"], arrays["shares"])
+        expected = np.diag(np.bincount(decisions, minlength=len(costs)) / len(decisions))
+        luck = np.random.default_rng(positions).random()
+    else:
+        draws = Draws(**{key: arrays[f"draws_{key}"][()] for key in DRAWS_KEYS})
+        expected = arrays["expected"]
+        luck = float(arrays["luck"])
+    return Audit(positions, decisions, draws, costs, expected, int(arrays["rows"]), Look(drawn, luck))
 
 
 def encode_snapshot(snapshot: Snapshot) -> bytes:

@@ -87,7 +87,7 @@ def read_entries(
     origins = {step: codec.decode_origin(text) for step, text in newer("origins", "json")}
     notes = {step: Note(row, codec.decode_id(id), text) for step, row, id, text in newer("notes", "position, id, text")}
     draws = {
-        step: Draw(drawn) if plan is None else Draw(drawn, codec.decode_plan(plan), recipes[recipe])
+        step: Draw(drawn) if plan is None else Draw(drawn, codec.decode_plan(plan, drawn), recipes[recipe])
         for step, drawn, plan, recipe in newer("audits", "drawn, plan, recipe")
     }
     moves = {step: (decode_move(text), recipes[recipe]) for step, recipe, text in newer("moves", "recipe, json")}

@@ -27,6 +27,7 @@ _PARTS: dict[str, tuple[type, dict[str, type | None]]] = {
     "walk": (Walk, {"weights": float, "heaviest": None, "reach": None, "end": None}),
     "wager": (Wager, {"centre": None, "bet": None}),
 }
+DRAWS_KEYS = list(_PARTS["draws"][1])  # An audit's plan has these too.
 
 
 def encode_move(move: Move) -> str:

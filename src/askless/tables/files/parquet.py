@@ -166,6 +166,9 @@ class ParquetPool:
         blocks = [block for span in self.spans() for _, block in span.blocks([str(name)])]
         return frame_from_arrow(pa.concat_tables(blocks))[name]
 
+    def column_blocks(self, name: Hashable) -> Iterator[pd.Series]:
+        return (frame_from_arrow(block)[name] for span in self.spans() for _, block in span.blocks([str(name)]))
+
     def take(self, positions: np.ndarray) -> Table:
         """Some rows. Recent ones are remembered, because fetching scattered rows takes a pass over the file."""
         with self._lock:
