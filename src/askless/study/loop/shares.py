@@ -64,7 +64,7 @@ def _check_answered(ledger: Ledger) -> None:
 
 def _of_table(ledger: Ledger, unreached: int, confidence: float) -> np.ndarray:
     """The draws count none of the `unreached` rows, so the upper bounds allow for them all."""
-    values, lows, highs = np.transpose(class_shares(ledger, confidence, _MARGIN, centred=False))
+    values, lows, highs = np.array(class_shares(ledger, confidence, _MARGIN, centred=False), float).T
     counts = np.bincount(np.fromiter(ledger.labels.values(), np.intp), minlength=len(ledger.classes))
     most = (counts + ledger.rows - len(ledger.labels)) / ledger.rows
     highs = np.maximum(highs, np.minimum(highs + unreached / ledger.rows, most))
