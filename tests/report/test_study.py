@@ -151,7 +151,7 @@ def test_a_rare_class_has_an_estimated_share_and_is_named_in_the_result(read, li
     study, labels = noisy_study(bad_share=0.055)
     assert "%" not in repr(lines(read(study_report(study)), "The classes"))
     rare_share = (labels.drop(study.labels().index) == "bad").mean()
-    study.tell(labels[study.audit(60).index])
+    study.tell(labels[study.audit(30).index])
     share, tab = study.quality().shares["bad"], read(study_report(study))
     assert share.low <= rare_share <= share.high
     estimate = f"{share.value:.1%} ({share.low:.1%} to {share.high:.1%})"

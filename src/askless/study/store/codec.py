@@ -143,7 +143,8 @@ def decode_plan(data: bytes, drawn: int) -> Audit:
         expected = np.diag(np.bincount(decisions, minlength=len(costs)) / len(decisions))
         luck = np.random.default_rng(positions).random()
     else:
-        fields: dict[str, Any] = {key: arrays[f"draws_{key}"][()] for key in DRAWS_KEYS}  # [()] unwraps a number
+        stored = {key: arrays[f"draws_{key}"] for key in DRAWS_KEYS}
+        fields: dict[str, Any] = {key: array if array.ndim else array.item() for key, array in stored.items()}
         draws = Draws(**fields)
         expected = arrays["expected"]
         luck = float(arrays["luck"])
