@@ -14,7 +14,7 @@ _MAX_TERMS = 50_000  # Bounds the time and the memory of a fit. A round figure, 
 _POWER_ITERATIONS = 4  # What randomized_svd takes by itself when many directions are wanted; its other choice is 7.
 _NEGLIGIBLE = 1e-4  # Well above the rounding of float32.
 # A mark such as ! is a word, but a comma or a full stop is none. \w would cut Indian scripts at their vowel signs.
-_WORD = rf"[^\s!-/:-@\[-`{{-¿\u2000-\u303f\U0001f000-\U0001faff{UNSPACED}]+|[^\s.,]"
+WORD = rf"[^\s!-/:-@\[-`{{-¿\u2000-\u303f\U0001f000-\U0001faff{UNSPACED}]+|[^\s.,]"
 
 
 class Topics:
@@ -28,7 +28,7 @@ class Topics:
         # A term of one row says nothing about any other, but a small table has little else.
         min_rows = 2 if len(documents) > DIMENSIONS else 1
         self._terms = TfidfVectorizer(
-            token_pattern=_WORD,
+            token_pattern=WORD,
             ngram_range=(1, 2),
             binary=True,
             min_df=min_rows,

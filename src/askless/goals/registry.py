@@ -8,11 +8,12 @@ from typing import Any
 from askless.errors import AsklessError
 from askless.goals.accuracy import Accuracy
 from askless.goals.count import Count
+from askless.goals.find import Find
 from askless.goals.goal import Goal
 from askless.goals.lowest_cost import LowestCost
 from askless.goals.route import Route
 
-GOALS: dict[str, type[Goal]] = {goal.name: goal for goal in (LowestCost, Accuracy, Route, Count)}
+GOALS: dict[str, type[Goal]] = {goal.name: goal for goal in (LowestCost, Accuracy, Route, Find, Count)}
 
 
 def make_goal(name: str, parameters: Mapping[str, Any]) -> Goal:

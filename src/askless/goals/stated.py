@@ -57,6 +57,9 @@ class Scene(Protocol):
     def guess(self, frozen: Frozen, positions: np.ndarray) -> Guesses:
         """What the model of those labels decides."""
 
+    def search(self, code: int, exploring: int) -> tuple[np.ndarray, np.ndarray | None]:
+        """The round's questions, the likeliest of a class first and then `exploring` others; and a `Move.shortlist`."""
+
 
 class Finding(NamedTuple):
     """What a goal makes of its ledger.

@@ -97,6 +97,7 @@ class Move:
         draws: Those of `rows` that were drawn with known chances, from all rows.
         walk: How the rows of `guesses` were taken, if they are held-out ones.
         wager: What is bet on the draws, or on the walk.
+        shortlist: In a search of a pool too large to rank whole, the best rows that were not asked.
     """
 
     goal: str
@@ -107,6 +108,7 @@ class Move:
     draws: Draws | None = None
     walk: Walk | None = None
     wager: Wager | None = None
+    shortlist: np.ndarray | None = None
 
     def chances(self) -> dict[int, float]:
         """For each row that was drawn at random, its chance at its own draw."""
@@ -127,6 +129,7 @@ class Ledger:
         labels: Each labelled row's class, oldest first.
         skipped: The rows that were set aside.
         moves: Those of today's kind of goal, since the rows, classes, columns or model last changed. Oldest first.
+            Those of a search are all that sought today's class, since the rows last changed.
         draws: Every batch of draws on rows that are still in the table, under any goal. Oldest first.
     """
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from askless.study.pool.row_keys import RowKeys
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
 from askless.wording import counted
+
+if TYPE_CHECKING:
+    from askless.study.learning.word_ranker import WordRanker
 
 _NO_ROWS = np.empty(0, np.intp)
 _TRIAL_LABELS = 200  # Made-up labels on which a failing model is tried again. Enough for a grid search; not tuned.
@@ -47,6 +50,7 @@ class FitCache:
         self._features: Features | None = None
         self._profile: tuple[Pool, PoolProfile] | None = None
         self._row_keys: RowKeys | None = None
+        self._word_ranker: WordRanker | None = None
         self._fitted: tuple[int, Fitted] | None = None
         self._frozen: list[tuple[object, Predictor]] = []
         self._twins: tuple[Fitted, Twins] | None = None
@@ -171,6 +175,14 @@ class FitCache:
         sampled = np.setdiff1d(keys.sample, state.answered_rows(), assume_unique=True)
         share = count_settled(keys, state.labels, sampled) / max(len(sampled), 1)
         return round(share * (state.rows - len(state.standings)))
+
+    def word_ranker(self, training: TrainingSet) -> WordRanker:
+        from askless.study.learning.word_ranker import WordRanker  # loads scikit-learn
+
+        features = self.features(training)
+        if self._word_ranker is None or self._word_ranker.features is not features:
+            self._word_ranker = WordRanker(features)
+        return self._word_ranker
 
     def tracker(self, training: TrainingSet) -> Any:
         """What updates the whole pool's probabilities label by label, where the model offers that. Else None."""

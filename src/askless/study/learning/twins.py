@@ -114,19 +114,27 @@ class Twins:
 
 
 def count_settled(row_keys: RowKeys, labels: dict[int, int], rows: np.ndarray) -> int:
-    """How many of these `rows` are copies of rows whose `labels` agree, so that a question on them would be wasted.
+    """How many of these `rows` are copies of rows whose `labels` agree, so that a question on them would be wasted."""
+    labelled, codes = rows_and_codes(labels)
+    keys, keys_of_rows = np.split(row_keys.at(np.concatenate([labelled, rows])), [len(labelled)])
+    agreed = np.setdiff1d(keys[keys != BLANK], keys[_disagreeing(keys, codes)])
+    settled = int(np.isin(keys_of_rows, agreed).sum())
+    return settled if settled and are_copies_trusted(row_keys, keys, codes) else 0
+
+
+def are_copies_trusted(row_keys: RowKeys, keys: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether equal rows are the same thing again, given the labelled rows' `keys` and classes.
 
     It needs no model, and so holds every disagreement among labelled copies against the trust in them.
     """
-    labelled, codes = rows_and_codes(labels)
-    keys, keys_of_rows = np.split(row_keys.at(np.concatenate([labelled, rows])), [len(labelled)])
+    disagreements = Disagreements(int(_disagreeing(keys, codes).sum()), 0.0)
+    return disagreements.trust(row_keys.likeness.copy_share) >= LEAST_TRUST
+
+
+def _disagreeing(keys: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Which labelled rows have another class than the first with the same values."""
     equal = EqualRows.among(keys)
-    disagrees = (codes != codes[equal.firsts[equal.sets]]) & (keys != BLANK)
-    agreed = np.setdiff1d(keys[keys != BLANK], keys[disagrees])
-    settled = int(np.isin(keys_of_rows, agreed).sum())
-    if not settled or Disagreements(int(disagrees.sum()), 0.0).trust(row_keys.likeness.copy_share) < LEAST_TRUST:
-        return 0
-    return settled
+    return (codes != codes[equal.firsts[equal.sets]]) & (keys != BLANK)
 
 
 class Disagreements(NamedTuple):

@@ -16,7 +16,7 @@ from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.study.learning.fit_cache import TooFewLabels
 from askless.study.learning.training_set import TrainingSet
-from askless.study.loop.view import View, draw_view
+from askless.study.loop.view import VIEW_ROWS, View, draw_view
 from askless.study.workspace import Workspace
 
 _TASK = "Choosing questions"
@@ -57,6 +57,7 @@ class Chooser:
     The view and its scores are worked out when they are first needed.
 
     Attributes:
+        view_rows, also_in_view: Of a large pool, the least size of the sample in view, and positions to add to it.
         taught: What the strategy has chosen so far, by row.
     """
 
@@ -66,6 +67,8 @@ class Chooser:
     pending: np.ndarray
     count: int
     rng: np.random.Generator
+    view_rows: int = VIEW_ROWS
+    also_in_view: np.ndarray | None = None
     taught: dict[int, Choice] = field(default_factory=dict)
 
     @cached_property
@@ -75,7 +78,8 @@ class Chooser:
     @cached_property
     def view(self) -> View:
         self.workspace.progress(_TASK, 0, 3)
-        return draw_view(self.workspace, self.training, self.taken, self.count, self.rng, self._tracker is not None)
+        least = self.view_rows if self._tracker is None else None
+        return draw_view(self.workspace, self.training, self.taken, self.count, self.rng, least, self.also_in_view)
 
     @cached_property
     def scores(self) -> Scores:

@@ -10,6 +10,7 @@ import numpy as np
 from askless.quality.draws import Population
 from askless.quality.ledger import Frozen, Guesses, Ledger
 from askless.study.loop.candidates import Chooser
+from askless.study.loop.search import search
 
 _NO_ROWS = np.empty(0, np.intp)
 
@@ -55,6 +56,10 @@ class StudyScene:
     def guess(self, frozen: Frozen, positions: np.ndarray) -> Guesses:
         predictions = self._fits.frozen_predictions(self._training, frozen, positions)
         return Guesses(positions, predictions.decisions, predictions.confidences)
+
+    def search(self, code: int, exploring: int) -> tuple[np.ndarray, np.ndarray | None]:
+        shortlist = self.ledger.moves[-1].shortlist if self.ledger.moves else None
+        return search(self.chooser, code, exploring, _NO_ROWS if shortlist is None else shortlist)
 
     @cached_property
     def _free_rows(self) -> tuple[np.ndarray, np.ndarray]:

@@ -86,11 +86,9 @@ def name_beside_columns(state: State, name: str) -> str:
 def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits) -> Settings:
     """This may read the table or load a sentence model, so it runs with the store unlocked."""
     classes = changes.classes.applied(settings.classes)
-    settings = with_classes(settings, classes, changes.costs)
+    settings = with_classes(settings, classes, changes.costs, changes.goal)
     if changes.price is not None or changes.clear_price:
         settings = replace(settings, price=changes.price)
-    if changes.goal is not None:
-        settings = replace(settings, goal=changes.goal)
     if changes.ignore is not None or changes.kinds:
         ignored = settings.ignored if changes.ignore is None else changes.ignore
         settings = with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})

@@ -96,16 +96,24 @@ class View:
 
 
 def draw_view(
-    workspace: Workspace, training: TrainingSet, taken: np.ndarray, count: int, rng: np.random.Generator, whole: bool
+    workspace: Workspace,
+    training: TrainingSet,
+    taken: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
+    least: int | None,
+    also: np.ndarray | None = None,
 ) -> View:
-    """A view from which to choose `count` rows. With `whole`, it is the pool however large that is."""
+    """A view from which to choose `count` rows: a sample of at `least` so many and `also` these, or else the pool."""
     pool_size = len(workspace.pools.pool(training.origins, training.settings))
-    size = pool_size if whole else max(VIEW_ROWS, 2 * count)
+    size = pool_size if least is None else max(least, 2 * count)
     if size < pool_size and _lacks_uncertain_rows(training):
         size = max(size, min(_WIDER * size, _WIDER_CELLS // workspace.fits.features(training).width))
     if size >= pool_size:
         return View.of(workspace.fits.features(training, taken), None, taken)
     sample = np.union1d(sample_except(pool_size, np.sort(taken), size, rng), taken)
+    if also is not None:
+        sample = np.union1d(sample, also)
     features = workspace.fits.features(training, sample)
     view = View.of(features, sample, taken)
     if len(view.candidates) >= count:

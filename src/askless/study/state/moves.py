@@ -21,6 +21,7 @@ class _Made(NamedTuple):
     recipe: Recipe
     stored: Move
     move: Move
+    sought_ids: list[int]
 
 
 class Moves:
@@ -40,8 +41,8 @@ class Moves:
     def last_step(self) -> int:
         return self._made[-1].step if self._made else 0
 
-    def add(self, stored: Move, step: int, recipe: Recipe, classes: Classes) -> None:
-        self._made.append(_Made(step, recipe, stored, _by_code(stored, classes)))
+    def add(self, stored: Move, step: int, recipe: Recipe, classes: Classes, sought_ids: list[int]) -> None:
+        self._made.append(_Made(step, recipe, stored, _by_code(stored, classes), sought_ids))
         self.rows.update(stored.guesses.rows.tolist() if stored.guesses else ())
         if stored.frozen:
             self.frozen_step = step
@@ -57,6 +58,10 @@ class Moves:
         """A goal's moves from a step on, that were made with a model that decides like this one."""
         recent = (made for made in self._made if made.step >= since and made.move.goal == name)
         return [made.move for made in recent if made.recipe is recipe or made.recipe.decides_like(recipe)]
+
+    def of_search(self, sought_ids: list[int], since: int) -> list[Move]:
+        """The moves from a step on that sought these classes. What they show does not depend on the model."""
+        return [made.move for made in self._made if made.step >= since and made.sought_ids == sought_ids]
 
     def draws(self) -> list[Draws]:
         return list(self.draws_by_step().values())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.quality.ledger import Ledger
+from askless.quality.ledger import Ledger, Move
 from askless.study.state.answers import AnswerState, labelled_at
 from askless.study.state.audits import Audits, AuditState
 from askless.study.state.moves import Moves
@@ -119,7 +119,7 @@ class State:
             classes=self.settings.classes.names,
             labels=dict(self.labels),
             skipped=self.standings.keys() - self.labels.keys() if len(self.standings) > len(self.labels) else set(),
-            moves=self.moves.of_goal(self.settings.goal.name, self.model_step, self.recipe),
+            moves=self._moves_that_count(),
             draws=self.moves.draws(),
         )
 
@@ -169,7 +169,7 @@ class State:
 
         if entry.move:
             move, recipe = entry.move
-            self.moves.add(move, entry.step, recipe, self.settings.classes)
+            self.moves.add(move, entry.step, recipe, self.settings.classes, self.settings.sought_ids)
             if move.walk:  # It may have passed rows that have their labels already, and so moved the threshold.
                 self.training_step = entry.step
 
@@ -180,6 +180,11 @@ class State:
         if entry.action == "withdraw":
             self.audits.all[-1].withdrawn = True
         self._update_live_audit(entry.step)
+
+    def _moves_that_count(self) -> list[Move]:
+        if self.settings.sought_ids:
+            return self.moves.of_search(self.settings.sought_ids, max(self.origins))
+        return self.moves.of_goal(self.settings.goal.name, self.model_step, self.recipe)
 
     def _set(self, settings: Settings, step: int) -> None:
         if step > 1 and settings.learned_from != self.settings.learned_from:

@@ -8,6 +8,7 @@ from typing import Any
 
 from askless.costs import Costs, plain_name
 from askless.errors import AsklessError
+from askless.goals import Find, Goal
 from askless.study.store.classes import Classes, ClassRecord
 from askless.study.store.settings import Settings
 from askless.wording import listing, rounded
@@ -47,15 +48,22 @@ class ClassEdits:
         return _checked(records)
 
 
-def with_classes(settings: Settings, classes: Classes, costs: Costs | None = None) -> Settings:
-    """The settings with other classes. Without `costs`, those that stay keep theirs, and new ones get alike costs."""
+def with_classes(
+    settings: Settings, classes: Classes, costs: Costs | None = None, goal: Goal | None = None
+) -> Settings:
+    """The settings with other classes. Without `costs`, those that stay keep theirs, and new ones get alike costs.
+
+    Without a `goal`, the present one stays, and follows its class if it has one.
+    """
+    if goal is None:
+        goal = _following(settings.goal, settings.sought, classes)
     if costs is not None:
-        return replace(settings, classes=classes, costs=classes.in_costs(costs))
+        return replace(settings, classes=classes, costs=classes.in_costs(costs), goal=goal)
     new = [id for id in classes.ids if id not in settings.classes.ids]
     by_id = _costs_by_id(settings)
     if new:
         by_id = by_id.extended(settings.classes.ids, new)
-    return replace(settings, classes=classes, costs=_costs_by_name(by_id, classes))
+    return replace(settings, classes=classes, costs=_costs_by_name(by_id, classes), goal=goal)
 
 
 def taken_back(now: Settings, before: Settings, after: Settings) -> Settings:
@@ -70,7 +78,10 @@ def taken_back(now: Settings, before: Settings, after: Settings) -> Settings:
         classes = _checked(records)
     except AsklessError as error:
         raise AsklessError(f"The classes have changed since, so that this cannot be undone. {error}") from None
-    settings = with_classes(now, classes)
+    sought = now.sought
+    if before.sought is not None and after.classes.successor(before.sought) == sought:
+        sought = before.sought  # The goal followed its class into a merge, and follows it out again.
+    settings = with_classes(now, classes, goal=_following(now.goal, sought, classes))
     shared = {id: id for id in after.classes.ids if id in now.classes.ids}
     if _costs_by_id(now).renamed(shared) != _costs_by_id(after).renamed(shared):
         return settings  # Someone has set the costs since, perhaps on another scale.
@@ -115,6 +126,17 @@ def cost_remarks(before: Settings, after: Settings) -> list[str]:
             sources = listing(after.classes.records[old].name for old in merged)
             remarks.append(f"The class {name!r} keeps its own costs, not those of {sources}. {_costs_of(after, code)}")
     return remarks
+
+
+def _following(goal: Goal, sought: int | None, classes: Classes) -> Goal:
+    """The goal, which seeks the class of this id if it seeks one, by that class's name among `classes`."""
+    if not isinstance(goal, Find) or sought is None:
+        return goal
+    if classes.codes[sought] is None:
+        raise AsklessError(
+            f"The class {goal.sought!r} cannot be removed, because the goal is to find it. Set another goal first."
+        )
+    return goal.seeking(classes.name_of(sought))
 
 
 def _costs_of(settings: Settings, code: int) -> str:

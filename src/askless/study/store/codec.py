@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def encode_settings(settings: Settings) -> str:
             "misses": to_json([[true, cost] for true, cost in settings.costs.misses.items()]),
             "pairs": to_json([[*pair, cost] for pair, cost in settings.costs.pairs.items()]),
             "price": to_json(settings.price),
-            "goal": {"name": settings.goal.name, "parameters": settings.goal.parameters()},
+            "goal": {"name": settings.goal.name, "parameters": _mapped(to_json, settings.goal.parameters())},
             "names": to_json(settings.names),
             "id": to_json(settings.id),
             "id_name": to_json(settings.id_name),
@@ -69,7 +69,7 @@ def decode_settings(text: str) -> Settings:
         classes=Classes(map(_decode_class, fields["class_records"])),
         costs=Costs(dict(from_json(fields["misses"])), pairs),
         price=from_json(fields["price"]),
-        goal=make_goal(fields["goal"]["name"], fields["goal"]["parameters"]),
+        goal=make_goal(fields["goal"]["name"], _mapped(from_json, fields["goal"]["parameters"])),
         names=from_json(fields["names"]),
         id=from_json(fields["id"]),
         id_name=from_json(fields["id_name"]),
@@ -82,6 +82,10 @@ def decode_settings(text: str) -> Settings:
         encoder=fields["encoder"],
         text_model=fields["text_model"],
     )
+
+
+def _mapped(convert: Callable[[Any], Any], parameters: dict[str, Any]) -> dict[str, Any]:
+    return {name: convert(value) for name, value in parameters.items()}
 
 
 def encode_origin(origin: Origin) -> str:

@@ -32,6 +32,8 @@ DRAWS_KEYS = list(_PARTS["draws"][1])  # An audit's plan has these too.
 
 def encode_move(move: Move) -> str:
     fields: dict[str, Any] = {"goal": move.goal, "rows": move.rows}
+    if move.shortlist is not None:
+        fields["shortlist"] = move.shortlist
     for name, (_, keys) in _PARTS.items():
         part = getattr(move, name)
         if part is not None:
@@ -41,7 +43,7 @@ def encode_move(move: Move) -> str:
 
 def decode_move(text: str) -> Move:
     fields = json.loads(text)
-    parts = {}
+    parts: dict[str, Any] = {"shortlist": np.array(fields["shortlist"], np.intp)} if "shortlist" in fields else {}
     for name, (make, keys) in _PARTS.items():
         if name in fields:
             stored = fields[name]

@@ -14,7 +14,7 @@ import numpy as np
 from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
-from askless.goals import Goal, LowestCost
+from askless.goals import Find, Goal, LowestCost
 from askless.study.store.classes import Classes
 from askless.tables import name_key
 
@@ -59,6 +59,9 @@ class Settings:
             raise AsklessError(f"The price of a label is {self.price!r}. Give a finite number, 0 or more.")
         if not isinstance(self.goal, Goal):
             raise AsklessError(f"The goal cannot be {self.goal!r}. Give one from askless.goals, such as LowestCost().")
+        if isinstance(self.goal, Find):  # From here on it spells its class as the study does.
+            name = self.classes.name_of(self.classes.id(self.goal.sought, ", the class to find,"))
+            object.__setattr__(self, "goal", self.goal.seeking(name))
         self.matrix  # noqa: B018 (refuses costs that leave out a mistake)
 
     @cached_property
@@ -75,7 +78,18 @@ class Settings:
     @cached_property
     def basis(self) -> tuple[Any, ...]:
         """All in the settings that decisions rest on. It is equal for settings that lead to the same ones."""
-        return self.classes.layout, self.matrix.tobytes(), self.learned_from, self.goal
+        goal = self.goal.seeking(self.sought) if isinstance(self.goal, Find) else self.goal
+        return self.classes.layout, self.matrix.tobytes(), self.learned_from, goal
+
+    @cached_property
+    def sought(self) -> int | None:
+        """The id of the class that the goal is to find, if it is to find one."""
+        return self.classes.id(self.goal.sought) if isinstance(self.goal, Find) else None
+
+    @cached_property
+    def sought_ids(self) -> list[int]:
+        """That id, and those of the classes that were merged into it."""
+        return [id for id in range(len(self.classes.records)) if self.classes.successor(id) == self.sought]
 
     @cached_property
     def learned_from(self) -> list[Any]:

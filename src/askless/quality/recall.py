@@ -1,0 +1,202 @@
+"""How many rows of a class a search has missed: an upper bound that holds however often it is looked at.
+
+Suppose that j of the N rows left are of the class, and that the next question finds one with a chance of at least
+h = b · j / N. A row drawn at random has j / N, so b is the ranking's *advantage*. A gambler who bets against finds has
+his wealth multiplied by exp((1 - θ) h) at each question, and by θ at each find. This cannot be expected to grow, so by
+Ville's inequality a size of the class at which the wealth reaches 1/α is ruled out, and wrongly with a chance of
+at most α.
+
+This is the question that Callaghan and Müller-Hansen (2020) ask of a screening, put as a bet. The bets of
+`sequence.py` are on one mean throughout. These are placed only once few rows are left, which differs for each size.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from askless.quality.estimates import UNANSWERED
+from askless.quality.ledger import Ledger
+
+# What each gambler keeps at a find (θ), and his part of the money. One who keeps nothing wins soonest where no more is
+# found, and the others outlast a late find. Chosen among six settings on recorded searches.
+_KEPT = np.array([[1e-300], [0.2], [0.5]])
+_STAKES = np.array([[0.8], [0.15], [0.05]])
+# Nearly all bets begin when the rows left are just enough to fail the goal. The share that begins at x times as many,
+# or earlier, is x to minus this power. Chosen with the stakes.
+_STEEPNESS = 3
+_LATE = 0.02  # The share that begins with fewer rows left, and so can show more than the goal asks. Set by hand.
+_FADING = 0.6  # In a forecast, the most that the finds of one doubling of the questions are of those of the one before.
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The answered questions of a search for one class, in the order in which they were asked.
+
+    The *exposure* of some questions is the sum of 1 / N over them: the finds that chance gives for each row left.
+
+    Attributes:
+        recall, confidence: The goal's.
+        found: How many labels have the class, whoever chose their rows.
+        unknown: How many rows were skipped or passed over. All of them might be of the class.
+        unread: How many other rows have no label.
+        asked: How many questions were answered.
+        finds: For each that was a find, its number among them, from 1.
+        exposures: For each find, the exposure up to it.
+        exposure: The exposure of all the questions.
+    """
+
+    recall: float
+    confidence: float
+    found: int
+    unknown: int
+    unread: int
+    asked: int
+    finds: np.ndarray
+    exposures: np.ndarray
+    exposure: float
+
+    @classmethod
+    def of(cls, ledger: Ledger, code: int, recall: float, confidence: float) -> Search:
+        """The search of the ledger's moves. Answers that come after an open question count only if that gains."""
+        rows, steps = _questions(ledger)
+        answers = ledger.answers(rows)
+        is_open = (answers == UNANSWERED) & ~np.isin(rows, list(ledger.skipped))
+        found = list(ledger.labels.values()).count(code)
+
+        def up_to(end: int) -> Search:
+            is_answered = answers[:end] != UNANSWERED
+            finds = np.flatnonzero(answers[:end][is_answered] == code) + 1
+            exposures = np.cumsum(np.append(0, steps[:end][is_answered]))
+            passed_over = int(is_open[:end].sum())
+            return cls(
+                recall=recall,
+                confidence=confidence,
+                found=found,
+                unknown=len(ledger.skipped) + passed_over,
+                unread=ledger.remaining - passed_over,
+                asked=len(exposures) - 1,
+                finds=finds,
+                exposures=exposures[finds],
+                exposure=float(exposures[-1]),
+            )
+
+        first_open = int(np.append(is_open, True).argmax())
+        last_answer = int(np.flatnonzero(np.append(True, ~is_open))[-1])
+        return min(map(up_to, sorted({first_open, last_answer})), key=lambda search: search.most_missed)
+
+    @property
+    def allowed(self) -> int:
+        """How many rows of the class the goal allows to be missed."""
+        return math.floor(self.found / self.recall + 1e-9) - self.found
+
+    @property
+    def is_reached(self) -> bool:
+        return self.most_missed <= self.allowed
+
+    @cached_property
+    def most_missed(self) -> int:
+        """The upper bound on the rows of the class that have no label."""
+        return self.unknown + bisect_left(range(1, self.unread + 1), True, key=self.rules_out)
+
+    @cached_property
+    def advantage(self) -> float:
+        """The b that is assumed: the square root of the advantage so far, had the goal only just been missed.
+
+        A ranking's advantage fades as the likely rows run out. Where the scores of both classes are normal, the root
+        is a little under what is left of it at a recall of 95%. A ranking that is no better than chance gets 1.
+        """
+        too_many = self.allowed + 1
+        by_chance = self.exposures.sum() + too_many * self.exposure
+        so_far = len(self.finds) / by_chance if by_chance else 1
+        return math.floor(10 * min(math.sqrt(max(so_far, 1)), _most_advantage(too_many))) / 10
+
+    def rules_out(self, left: int) -> bool:
+        """Whether the answers show that the unread rows do not hold `left` of the class."""
+        return self.evidence(left) >= 1
+
+    def evidence(self, left: int) -> float:
+        """The log wealth if the unread rows hold `left` of the class, as a share of what it takes to rule that out."""
+        # The bets that began at the latest find, at the one before, and so on back to the first question.
+        starts = np.append(self.exposures[::-1], 0)
+        later_finds = np.arange(len(starts))
+        gains = (1 - _KEPT) * self.advantage
+        on_found = later_finds * np.log(_KEPT) + gains * (np.cumsum(starts) - (later_finds + 1) * starts)
+        # Finds that came late win money too. But that speaks against the ranking, and is not counted.
+        log_wealths = np.minimum(on_found, 0) + gains * left * (self.exposure - starts)
+        size = self.found + left
+        too_many = size - math.ceil(self.recall * size - 1e-9) + 1
+        shares = _begun_by(left + later_finds, too_many)
+        shares[:-1] -= shares[1:].copy()
+        log_wealth = np.logaddexp.reduce(log_wealths + np.log(_STAKES * shares), axis=None)
+        return float(log_wealth / -math.log(1 - self.confidence))
+
+    @property
+    def expected_finds(self) -> float:
+        """A guess at how many rows of the class are still unread."""
+        return self._finds_in(self.unread)
+
+    def labels_needed(self) -> int:
+        """A forecast of how many more answers reach the goal, if the finds go on fading."""
+
+        def is_enough(more: int) -> bool:
+            later = self._continued(more)
+            too_many = later.allowed - later.unknown + 1
+            return too_many > 0 and (too_many > later.unread or later.rules_out(too_many))
+
+        return bisect_left(range(self.unread), True, key=is_enough)
+
+    def _continued(self, more: int) -> Search:
+        """After `more` answers, among which each find comes when it is expected."""
+        places = np.unique(np.geomspace(1, max(more, 1), 100).round())
+        expected = np.array([self._finds_in(place) for place in places])
+        new = np.interp(np.arange(0.5, expected[-1]), expected, places)
+        exposures = self.exposure - np.log1p(-np.append(new, more) / (self.unread + 0.5))
+        return replace(
+            self,
+            found=self.found + len(new),
+            unread=self.unread - more,
+            asked=self.asked + more,
+            finds=np.append(self.finds, self.asked + new),
+            exposures=np.append(self.exposures, exposures[:-1]),
+            exposure=exposures[-1],
+        )
+
+    def _finds_in(self, more: float) -> float:
+        """The finds expected of `more` questions: each doubling of the questions brings a fixed part of the last's."""
+        earlier, latest = self._latest_finds
+        fading = min((latest + 0.5) / (earlier + 1), _FADING)
+        doublings = math.log2(1 + more / max(self.asked, 1))
+        return latest * fading * (1 - fading**doublings) / (1 - fading)
+
+    @cached_property
+    def _latest_finds(self) -> list[int]:
+        """The finds of the second quarter of the questions, and those of the second half."""
+        return np.diff(np.searchsorted(self.finds, np.array([0.25, 0.5, 1]) * self.asked, side="right")).tolist()
+
+
+def _most_advantage(too_many: int) -> float:
+    return 1 + 2 / math.sqrt(too_many)
+
+
+def _begun_by(left: np.ndarray, too_many: int) -> np.ndarray:
+    """The share of the money that is in play once only `left` rows of the class are unfound."""
+    return (1 - _LATE) * np.minimum(too_many / left, 1) ** _STEEPNESS + _LATE / np.log2(1 + left)
+
+
+def _questions(ledger: Ledger) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that the moves asked about, each at its first time, and for each 1 over the rows that were left."""
+    sizes = np.array([len(move.rows) for move in ledger.moves], np.intp)
+    rows = np.concatenate([np.empty(0, np.intp), *(move.rows for move in ledger.moves)])
+    labelled = np.repeat([move.standing.labels for move in ledger.moves], sizes)
+    asked_before = np.repeat(np.cumsum(sizes) - sizes, sizes)
+    steps = 1 / (ledger.rows - labelled - (np.arange(len(rows)) - asked_before))
+    firsts = np.sort(np.unique(rows, return_index=True)[1])
+    # Rows whose labels have since been taken back were out of the questions' reach, so those questions show nothing.
+    other_labels = len(ledger.labels) - np.sum(ledger.answers(rows[firsts]) != UNANSWERED)
+    steps[labelled > other_labels + np.searchsorted(firsts, asked_before)] = 0
+    return rows[firsts], steps[firsts]
