@@ -21,7 +21,7 @@ from askless.exchange.cell_check import same_cells
 from askless.exchange.class_names import ClassNames
 from askless.exchange.export_columns import LABEL, MARK, NOTE, added_columns, table_columns
 from askless.exchange.marks import Mark, label_letters
-from askless.exchange.misplaced_labels import how_misplaced
+from askless.exchange.misplaced_labels import BLANK, how_misplaced
 from askless.exchange.questions_file import column_texts
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.row_matching import UnknownIdError, WrongRowError, compare_cells, rows_by_mark
@@ -104,7 +104,7 @@ class MarkedExport:
         """One pass over the file. Only each distinct pair of a label and a mark's letters is judged in Python."""
         changes = LabelChanges()
         is_change = cache(self._is_change)
-        numbers: dict[str, int] = {}  # one for each label's letters
+        numbers = {label_letters(""): BLANK}  # one for each label's letters
         shown_and_written = [np.empty((0, 2), np.int32)]
         note_column, _ = self._remark_columns
         note_columns = [] if note_column is None else [note_column]

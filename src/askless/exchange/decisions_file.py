@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def write_decisions(
     study: Study, path: Path | None, table: Any = None, *, reading: Reading | None = None, force: bool = False
 ) -> Counter[Hashable]:
-    """Write `study.export()`, and return how many rows were given each class.
+    """Write `study.export()`, and return how many rows were given each class. Referred rows count under None.
 
     A file gets two more columns, for notes and marks. Standard output, which feeds other programs, gets no marks, and
     notes only if there are some.
@@ -40,6 +40,7 @@ def write_decisions(
             ids = block.iloc[:, 0]
             labels = block.iloc[:, 1]
             counts.update(labels.value_counts().to_dict())
+            counts[None] += int(labels.isna().sum())
             block_notes = _notes_of(ids, notes)
             if path or len(notes):
                 block = _with_column(block, own_name(NOTE, block.columns), block_notes)

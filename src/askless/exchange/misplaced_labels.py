@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import numpy as np
 
+BLANK = 0
 # Judgements, not tuned.
 _FEWEST_MOVED = 10  # Fewer changes than this can look like a sort or a shift by chance.
 _LONGEST_SHIFT = 5  # lines
 
 
 def how_misplaced(shown: np.ndarray, written: np.ndarray) -> str | None:
-    """Either "sorted", "shifted" or None, from a number for each line's label as it is shown and as it was written."""
+    """Either "sorted", "shifted" or None, from a number for each line's label as it is shown and as it was written.
+
+    An empty label has the number BLANK.
+    """
     if np.count_nonzero(shown != written) < _FEWEST_MOVED:
         return None
     if _is_sorted_alone(shown, written):
         return "sorted"
+    if np.array_equal(shown[shown != BLANK], written[written != BLANK]):  # the empty cells were deleted
+        return "shifted"
     for lines in range(1, _LONGEST_SHIFT + 1):
         if _is_shifted_up(shown, written, lines) or _is_shifted_up(shown[::-1], written[::-1], lines):
             return "shifted"

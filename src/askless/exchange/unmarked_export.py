@@ -15,7 +15,7 @@ from askless.exchange.export_columns import LABEL, NOTE, added_columns, is_histo
 from askless.exchange.marks import label_letters, note_letters
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.workbook_extras import WorkbookExtras, workbook_extras
-from askless.study.exports import our_column
+from askless.study.exports import REFERRED, our_column
 from askless.tables import cell_key
 from askless.tables.cells import distinct_texts, texts
 
@@ -48,7 +48,10 @@ def _is_the_history(study: Study, file: ReturnedFile) -> bool:
 
 
 def _follows_from_probabilities(study: Study, file: ReturnedFile) -> bool:
-    """Whether each line has the label and the expected cost that its probabilities give under today's costs."""
+    """Whether each line has the label and the expected cost that its probabilities give under today's costs.
+
+    A referred line must still have no label.
+    """
     classes = study.classes
     label_column = our_column(file.header, LABEL)
     cost_column = our_column(file.header, "expected_cost")
@@ -59,7 +62,13 @@ def _follows_from_probabilities(study: Study, file: ReturnedFile) -> bool:
     costs = study.costs.matrix(classes)[np.ix_(written, written)]
     place_of_label = {label_letters(classes[code]): place for place, code in enumerate(written)}
     figure_columns = [cost_column, *(columns[code] for code in written)]
-    for block in file.blocks([label_column, *figure_columns]):
+    source_column = our_column(file.header, "source")
+    for block in file.blocks([label_column, *figure_columns, *filter(None, [source_column])]):
+        if source_column is not None:
+            is_referred = block[source_column].isin([REFERRED])
+            if block.loc[is_referred, label_column].notna().any():
+                return False
+            block = block[~is_referred]
         figures = block[figure_columns].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
         codes, labels = distinct_texts(texts(block[label_column]))
         places = np.array([place_of_label.get(label_letters(label), -1) for label in labels.to_pylist()], int)[codes]
