@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
+from askless.goals import Goal, LowestCost, StatedGoal
 from askless.notebook import summary
 from askless.progress import Progress
+from askless.simulation.goal_replay import GoalSimulation, simulate_goal
 from askless.simulation.labelled_table import Examples
 from askless.simulation.savings import Saving
 from askless.study.arguments import as_list, check_count
@@ -28,7 +30,9 @@ if TYPE_CHECKING:
 
 FEWEST_ROWS = 30  # Fewer would leave under 10 rows to test on.
 TEST_ROWS = 2_000  # As in benchmarks/race/protocol.py.
-POOL_ROWS = 10_000  # A bound on the time, not tuned.
+POOL_ROWS = 10_000  # A bound on the time, not tuned, as are the next two.
+BUDGET = 200
+GOAL_BUDGET = 2_000
 
 
 class Checkpoint(NamedTuple):
@@ -152,13 +156,20 @@ class Simulation:
         )
 
 
+@overload
+def simulate(table: Any, label: Any, *, goal: StatedGoal, **options: Any) -> GoalSimulation: ...
+@overload
+def simulate(table: Any, label: Any, *, goal: LowestCost | None = None, **options: Any) -> Simulation: ...
+@overload
+def simulate(table: Any, label: Any, *, goal: Goal | None, **options: Any) -> Simulation | GoalSimulation: ...
 def simulate(
     table: Any,
     label: Any,
     *,
-    strategies: Iterable[str] | Mapping[str, Any] = ("value", "margin"),
+    goal: Goal | None = None,
+    strategies: Iterable[str] | Mapping[str, Any] | None = None,
     repeats: int = 5,
-    budget: int = 200,
+    budget: int | None = None,
     batch: int = 10,
     ignore: Iterable[Any] = (),
     seed: int = 0,
@@ -166,39 +177,53 @@ def simulate(
     client: Client | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> Simulation:
+) -> Simulation | GoalSimulation:
     """How many labels each strategy would have saved on a labelled table, against random labelling with the same model.
 
     Each repeat sets a new third of the rows aside to test on, and every strategy starts from no labels on the rest.
+    With a stated `goal`, each repeat labels the whole table until the goal is reached, and the result says how many
+    labels that took and whether the claim was true.
 
     Args:
         table: A file, a pandas or Polars frame, or an array.
         label: The column of labels, or the labels themselves. Rows without one are left out.
-        strategies: Built-in ones, or your own by name. "random" is always run.
-        budget: Labels in each replay, `batch` at a time.
+        strategies: Built-in ones, or your own by name: by default "value" and "margin". "random" is always run. A
+            stated goal takes one, by default "value".
+        budget: Labels in each replay, `batch` at a time. By default 200, and with a stated goal at most 2,000.
         ignore: Columns not to learn from.
         client: A Dask client on which the replays run.
         options: For `Study.create`, such as `costs`, `model` and `kinds`.
     """
-    check_count(repeats, "repeats", least=2)
+    is_stated = isinstance(goal, StatedGoal)
+    if budget is None:
+        budget = GOAL_BUDGET if is_stated else BUDGET
+    if strategies is None:
+        strategies = ["value"] if is_stated else ["value", "margin"]
+    check_count(repeats, "repeats", least=1 if is_stated else 2)
     check_count(budget, "labels in the budget")
     check_count(batch, "rows in a batch")
     named = dict(strategies) if isinstance(strategies, Mapping) else {name: name for name in as_list(strategies)}
-    named["random"] = "random"
     for strategy in named.values():
         stored_name("strategy", strategy)
-    if len(named) == 1:
+    if is_stated and len(named) != 1:
+        raise AsklessError(f"A goal is replayed with one strategy, and {len(named)} are given. Name one, or none.")
+    if not is_stated and set(named) <= {"random"}:
         raise AsklessError("Random labelling is the yardstick. Name another strategy to compare with it.")
     examples = Examples.read(table, label, ignore=ignore, reading=reading)
     rows = len(examples.labels)
     if rows < FEWEST_ROWS:
         raise AsklessError(f"{rows} labelled rows are too few to simulate on. Give {FEWEST_ROWS} or more.")
+    options["classes"] = pd.unique(examples.labels).tolist()
+    if isinstance(goal, StatedGoal):
+        (options["strategy"],) = named.values()
+        return simulate_goal(examples, goal, range(seed, seed + repeats), budget, batch, options, client, progress)
 
+    named["random"] = "random"
     test_size = min(TEST_ROWS, rows // 3)
     budget = min(budget, rows - test_size)
     drawn = min(rows, test_size + max(POOL_ROWS, 2 * budget))
     splits = [rng.choice(rows, drawn, replace=False) for rng in np.random.default_rng(seed).spawn(repeats)]
-    options |= {"classes": pd.unique(examples.labels).tolist(), "batch": batch, "budget": budget}
+    options |= {"goal": goal, "batch": batch, "budget": budget}
     jobs = [
         (order[test_size:], order[:test_size], {"strategy": strategy, "seed": seed + repeat, **options})
         for (repeat, order), strategy in product(enumerate(splits), named.values())
