@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+import pandas as pd
 
 from askless.plots.projection import project
 from askless.plots.style import MUTED, axes, colour, marker, plain
@@ -32,8 +32,12 @@ def plot_overview(overview: Overview, classes: Sequence[Any], ax: Axes | None = 
     if overview.decisions is None:
         ax.scatter(x, y, s=10, color=MUTED, alpha=0.4, lw=0)
         return ax
+    codes = pd.Index(classes, tupleize_cols=False).get_indexer(overview.decisions)
+    referred = codes < 0
+    if referred.any():
+        ax.scatter(x[referred], y[referred], s=16, color=MUTED, alpha=0.5, marker="x", lw=0.8, label="Referred")
     for index, name in enumerate(classes):
-        in_class = np.array([decision == name for decision in overview.decisions])
+        in_class = codes == index
         look: dict[str, Any] = {"color": colour(index), "marker": marker(index)}
         predicted = in_class & ~overview.told
         told = in_class & overview.told

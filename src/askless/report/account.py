@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Account:
-    """Each row is labelled, decided or undecided.
+    """Each row is labelled, decided, referred or undecided.
 
     A row that the current audit has checked stays with the decided ones, under the audit's label: the audit's figures
     describe it too.
@@ -28,6 +28,7 @@ class Account:
         labelled: The labelled rows, by class.
         sources: The same rows, by how they were chosen.
         decided: The decided rows, by class. Empty while the study cannot decide.
+        referred: How many rows the goal leaves to people.
         audited: How many decided rows the current audit describes, or 0.
         checked: The decided rows that it has labelled, by class.
     """
@@ -36,6 +37,7 @@ class Account:
     labelled: Counter[Hashable]
     sources: Counter[str]
     decided: Counter[Hashable]
+    referred: int
     audited: int
     checked: Counter[Hashable]
 
@@ -55,7 +57,7 @@ class Account:
 
     @property
     def undecided(self) -> int:
-        return self.status.rows - self.labelled.total() - self.decided.total()
+        return self.status.rows - self.labelled.total() - self.decided.total() - self.referred
 
     @property
     def outside_audit(self) -> int:
@@ -75,22 +77,25 @@ class Account:
         in_audit = labels.iloc[len(before_audit) :]
         sources = history.loc[history["action"] == "label", "source"]
         latest_sources = sources[~sources.index.duplicated(keep="last")]
+        referred = predicted.pop(None, 0)
         return cls(
             status=status,
             labelled=Counter(before_audit.tolist()),
             sources=Counter(latest_sources.loc[before_audit.index].tolist()),
             decided=predicted + Counter(in_audit.tolist()),
+            referred=referred,
             audited=audited,
             checked=Counter(in_audit.tolist()),
         )
 
 
 def _count_predictions(study: Study) -> Counter[Hashable]:
-    """How many rows without a label are decided to be of each class, counted block by block."""
+    """How many rows without a label are decided to be of each class. Referred rows count under None."""
     label_column = study.own_name("label")
     source_column = study.own_name("source")
     counts: Counter[Hashable] = Counter()
     for block in study.export():
         decisions = block.loc[block[source_column] != TOLD, label_column]
         counts.update(decisions.value_counts().to_dict())
+        counts[None] += int(decisions.isna().sum())
     return counts

@@ -18,6 +18,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from askless.errors import AsklessError
+from askless.goals.levels import percent
 from askless.notebook import figure
 from askless.report.cost_tables import amount
 from askless.tables import cell_text, replacing
@@ -49,7 +50,9 @@ _templates.filters.update(
     text=cell_text,
     quoted=lambda name: f"“{cell_text(name)}”",
 )
-_templates.globals.update(as_percent="{:.1%}".format, as_whole_percent="{:.0%}".format, as_cost=rounded)
+_templates.globals.update(
+    as_percent="{:.1%}".format, as_whole_percent="{:.0%}".format, as_cost=rounded, as_level=percent
+)
 
 
 def render(template: str, title: str, /, **content: Any) -> str:

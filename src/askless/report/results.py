@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from askless.plots import plot_columns, plot_comparison, plot_learning_curves
+from askless.plots import plot_columns, plot_comparison, plot_course, plot_learning_curves
 from askless.report.document import drawn, render
+from askless.simulation.goal_replay import GoalSimulation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
 LINE_HEIGHT = 0.38  # inches for each model or column in a plot
 
 
-def simulation_report(simulation: Simulation, title: str = "Simulation") -> str:
-    """The learning curves from `simulate`, and the labels that each strategy saved, as HTML."""
+def simulation_report(simulation: Simulation | GoalSimulation, title: str = "Simulation") -> str:
+    """The result of `simulate` as HTML: learning curves and the labels saved, or what a goal took."""
+    if isinstance(simulation, GoalSimulation):
+        course = drawn(plot_course, simulation.runs[0].outcome, height=3)
+        return render("goal_simulation.html", title, simulation=simulation, course=course)
     measures = ["cost", "error"] if simulation.measure == "cost" else ["error"]
     plots = {measure: drawn(plot_learning_curves, simulation, measure, height=3) for measure in measures}
     return render("simulation.html", title, simulation=simulation, plots=plots)

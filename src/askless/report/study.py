@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askless.costs import Costs
+from askless.goals.stated import LevelGoal
+from askless.plots.course import plot_course
 from askless.plots.pool import plot_overview
 from askless.quality.audit import not_measured
 from askless.quality.estimates import Estimate
@@ -49,7 +51,10 @@ def study_report(study: Study, title: str | None = None) -> str:
         title or (study.path.stem if study.path else "Study"),
         account=account,
         status=status,
+        goal=status.goal if status.goal.is_stated else None,
+        course=drawn(plot_course, status.goal, height=3) if status.goal.is_stated else None,
         sources={SOURCES[source]: count for source, count in account.sources.most_common()},
+        ignores_costs=isinstance(study.goal, LevelGoal),
         descriptions=study.descriptions,
         leaks=study.leaks(),
         grounds=_grounds(study, overview.member_weights) if study.can_decide else None,
