@@ -16,6 +16,7 @@ from askless.page.audits import audit_routes
 from askless.page.classes import class_routes
 from askless.page.costs import cost_routes
 from askless.page.downloads import download_routes
+from askless.page.goals import goal_routes
 from askless.page.guards import guard
 from askless.page.history import history_routes
 from askless.page.messages import OutdatedError, Reply
@@ -47,6 +48,7 @@ def make_app(study: Study, token: str) -> Flask:
         class_routes(study),
         cost_routes(study),
         audit_routes(study),
+        goal_routes(study),
     ):
         app.register_blueprint(routes, url_prefix="/api")
     app.register_blueprint(download_routes(study), url_prefix="/download")

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, jsonify, request
 
 from askless.page.audits import audit_rows_open
 from askless.page.costs import new_class_remarks
+from askless.page.goals import describe_goal
 from askless.page.messages import Reply, given_asker, with_class_ids
 from askless.page.recent import recent_steps
 from askless.plots.projection import project
@@ -48,6 +49,7 @@ def panel_routes(study: Study) -> Blueprint:
             skipped=status.skipped,
             classes=classes,
             can_decide=study.can_decide,
+            goal=describe_goal(status.goal, class_ids),
             advice={"stop": status.advice.stop, "reason": status.advice.reason},
             quality=quality,
             not_measured=not_measured(status.unanswered),
@@ -63,7 +65,7 @@ def panel_routes(study: Study) -> Blueprint:
 
     @routes.get("/map")
     def pool_map() -> list[Reply]:
-        """A point's `label` is null if it has no label and the study cannot decide yet."""
+        """A point's `label` is null if it has no label and no decision, as when it is referred."""
         (overview, labels), class_ids = with_class_ids(study, lambda: (study.overview(), study.labels().to_dict()))
         if overview.decisions is None:
             decisions = [labels.get(row_id) for row_id in overview.ids]

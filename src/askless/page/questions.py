@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from flask import Blueprint, Response, abort, jsonify
 
 from askless.page.audits import audit_rows_open, live_audit
+from askless.page.goals import what_next
 from askless.page.messages import Reply, field, given_asker, given_row, row_id_of, with_class_ids
 from askless.page.rows import Rows, Standings
 
@@ -28,23 +29,28 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
 
         While an audit is live, the questions are its rows, since any other label would end it. A tab has to `leave` it
         on purpose. The audit goes by its number of rows, so that a tab returns to it when more are drawn.
+
+        A tab that is `at_goal` gets no questions, so that nobody labels on without knowing that the job is done.
         """
         asker = given_asker()
         watched = {key: row_id_of(key) for key in map(str, field("watched", list | None) or [])}
         audit = live_audit(study)
         auditing = audit is not None and audit.drawn != field("leave", int | None)
-        if auditing:
-            asked = study.audit(AHEAD, asker=asker, lease=LEASE, draw=False)
+        reached = _reached_goal(study) if field("at_goal", bool | None) and not auditing else None
+        if reached:
+            asked = []
+        elif auditing:
+            asked = list(study.audit(AHEAD, asker=asker, lease=LEASE, draw=False).index)
         else:
-            asked = study.ask(AHEAD, asker=asker, lease=LEASE)
+            asked = list(study.ask(AHEAD, asker=asker, lease=LEASE).index)
         standings = Standings.of(study)
-        return rows.describe(list(asked.index), audit=auditing, standings=standings) | {
+        return rows.describe(asked, audit=auditing, standings=standings) | {
             "revision": standings.revision,
             "standings": {key: standings.of_row(row_id) for key, row_id in watched.items()},
             "audit": audit.drawn if audit else None,
             "auditing": auditing,
             "why_no_audit": None if audit else _why_no_audit(study),
-            "why_none": _why_none(study, auditing) if asked.empty else None,
+            "why_none": None if asked else reached or _why_none(study, auditing),
         }
 
     @routes.get("/row")
@@ -53,18 +59,33 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
 
     @routes.get("/guess")
     def guess() -> Response:
-        """The decision, and each class's id with its probability. Null while the study cannot decide."""
+        """The decision, and each class's id with its probability. Null while the study cannot decide.
+
+        The decision itself is null for a row that is referred.
+        """
         if audit_rows_open(study):
             abort(400, "The model's guess is hidden during an audit, so that it cannot sway the answers.")
+        if given_row() in study.check_rows():
+            abort(400, "The model's guess is hidden on this row. It is a check, and the guess could sway your answer.")
         if not study.can_decide:
             return jsonify(None)
         decided, class_ids = with_class_ids(study, lambda: study.predict(ids=[given_row()]))
         decision = decided.iloc[0, 0]
         probabilities = decided.iloc[0, 1 : 1 + len(class_ids)].tolist()
         odds = list(zip(class_ids.values(), probabilities, strict=True))
-        return jsonify(decision=class_ids[decision], probabilities=odds)
+        return jsonify(decision=class_ids.get(decision), probabilities=odds)
 
     return routes
+
+
+def _reached_goal(study: Study) -> Reply | None:
+    """What the page says in place of a row, if the goal is reached."""
+    status = study.status()
+    if not status.goal.reached:
+        return None
+    text = f"{status.goal.statement} {what_next(status.goal)}"
+    offers = ["downloads", "goal", "more"] if status.unanswered else ["downloads"]
+    return {"title": "The goal is reached", "text": text, "offers": offers}
 
 
 def _why_no_audit(study: Study) -> str:

@@ -5,7 +5,7 @@ import { setUpDialog } from "./dialogs.js";
 import { $, count } from "./dom.js";
 import { complain } from "./notices.js";
 import { send } from "./outbox.js";
-import { leaveAudit, resumeAudit } from "./queue.js";
+import { labelPastGoal, leaveAudit, resumeAudit } from "./queue.js";
 import { post } from "./server.js";
 import { state } from "./state.js";
 import { refreshSummary } from "./summary.js";
@@ -47,6 +47,8 @@ setUpDialog("audit", {
 
 const OFFERS = {
   downloads: () => $("open-downloads").click(),
+  goal: () => $("open-goal").click(),
+  more: labelPastGoal,
   audit: () => $("open-audit").click(),
   leave: leaveAudit, // This button itself says that the audit's figure goes stale.
   resume: resumeAudit,

@@ -51,7 +51,8 @@ function showGuess({ decision, probabilities }) {
   const [likeliest] = ranked[0];
   const words = decision === likeliest ? "The model would decide " : "Given the costs, the model would decide ";
   const odds = ranked.map(([label, share]) => element("span", { class: "odds" }, chip(label), ` ${percent(share)} `));
-  $("guess").replaceChildren(element("strong", { class: "odds" }, words, chip(decision), " "), ...odds);
+  const verdict = decision === null ? ["The model would refer this row "] : [words, chip(decision), " "];
+  $("guess").replaceChildren(element("strong", { class: "odds" }, ...verdict), ...odds);
 }
 
 async function toggleGuess() {

@@ -5,7 +5,7 @@ import { setUpDialog } from "./dialogs.js";
 import { $, element } from "./dom.js";
 import { chip } from "./marks.js";
 import { get } from "./server.js";
-import { classOf } from "./state.js";
+import { classOf, state } from "./state.js";
 import { refreshSummary } from "./summary.js";
 
 const LARGEST_GRID = 60; // classes; a larger grid would be too slow to draw, and to fill in
@@ -64,6 +64,7 @@ async function prepare({ price }) {
   $("cost-grid").classList.toggle("misses", layOut === missesOnly);
   $("cost-grid").replaceChildren(...layOut(stored));
   boxes.find(({ truth, decision }) => truth !== decision).input.focus();
+  price.parentElement.hidden = Boolean(state.summary.goal); // A stated goal says by itself when to stop.
   price.defaultValue = stored.price ?? "";
 }
 

@@ -7,6 +7,7 @@ import "./classes.js";
 import "./clicks.js";
 import "./costs.js";
 import "./downloads.js";
+import "./goal.js";
 import "./history.js";
 import "./keys.js";
 import "./latest.js";

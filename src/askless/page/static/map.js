@@ -3,7 +3,7 @@
 import { $, drawing } from "./dom.js";
 import { marks } from "./marks.js";
 import { get } from "./server.js";
-import { classOf } from "./state.js";
+import { classOf, state } from "./state.js";
 import { followStudy } from "./summary.js";
 
 // Sizes are in the units of the map's viewBox.
@@ -33,9 +33,8 @@ async function draw() {
   const others = points.filter((point) => !point.told);
   const radius = points.length > CROWDED ? RADIUS.crowded : RADIUS.sparse;
   $("map").replaceChildren(layer("predicted", others, radius), layer("told", told, radius + RADIUS.extraIfTold));
-  const faint = others.some((point) => point.label === null)
-    ? "grey ones are not decided yet"
-    : "faint ones are predictions";
+  const grey = state.summary.can_decide ? "grey ones are referred" : "grey ones are not decided yet";
+  const faint = others.some((point) => point.label === null) ? grey : "faint ones are predictions";
   showKey(`Similar rows lie together. Large marks are labels, and ${faint}.`);
 }
 

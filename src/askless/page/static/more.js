@@ -35,6 +35,7 @@ const headings = (sections) =>
   sections.map((section) => section.querySelector("h2").firstChild.textContent.trim()).join(", ");
 
 signMore($("choices"), moreClasses);
+signMore($("figures"), moreClasses);
 signMore($("counts"), moreClasses);
 signMore($("class-entries"), moreClasses);
 signMore($("cells"), () => "More of this row");

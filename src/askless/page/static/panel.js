@@ -33,7 +33,8 @@ function showRemarks() {
   $("remarks").parentElement.hidden = !remarks.length;
 }
 
-function showAdvice({ advice }) {
+function showAdvice({ advice, goal }) {
+  $("advice").parentElement.hidden = Boolean(goal);
   $("advice").textContent = advice.reason;
   $("verdict").textContent = advice.stop ? "You can stop" : "";
 }
@@ -49,6 +50,8 @@ function showQuality() {
   const { summary, leftAudit } = state;
   const { quality, audit_open } = summary;
   const isFinished = summary.labelled + summary.skipped === summary.rows;
+  // A stated goal does its own checking.
+  $("quality").parentElement.hidden = Boolean(summary.goal) && !audit_open && (!quality || quality.stale);
   $("quality").textContent = qualityText(summary, isFinished);
   $("staleness").textContent = !audit_open && quality?.stale ? "Stale" : "";
   $("audit-sizes").textContent = quality ? "" : summary.not_measured;

@@ -11,6 +11,7 @@ let questions = [];
 let reviewed = null; // a row from the history, shown in front of the questions
 let whyNone = null; // the server's reason for having no questions
 let liveAudit = null; // the size of the audit that measures the present decisions, if there is one
+let passedGoal = null; // the title of a reached goal, once the user has chosen to label on
 let isTurning = false; // whether another row is being fetched, for which the next key would be meant
 const answeredSinceAsking = new Set(); // A reply that is on its way still lists these rows.
 
@@ -39,7 +40,12 @@ export const refill = oneAtATime(async () => {
   answeredSinceAsking.clear();
   for (const { action, body } of unsaved) if (action === "answer") answeredSinceAsking.add(body.id);
   try {
-    const reply = await post("questions", { leave: state.leftAudit, watched: heldRows().map((row) => row.id) });
+    const { goal } = state.summary;
+    const reply = await post("questions", {
+      leave: state.leftAudit,
+      at_goal: Boolean(goal?.reached) && goal.title !== passedGoal,
+      watched: heldRows().map((row) => row.id),
+    });
     withdraw("questions");
     takeQuestions(reply);
     followAudit(reply);
@@ -128,6 +134,11 @@ export function stopReviewing() {
 /** Go on to other rows. The user has agreed that the first label on one of them ends the audit. */
 export function leaveAudit() {
   update("leftAudit", liveAudit);
+  return refill();
+}
+
+export function labelPastGoal() {
+  passedGoal = state.summary.goal?.title;
   return refill();
 }
 

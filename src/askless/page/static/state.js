@@ -2,7 +2,7 @@
 
 export const state = {
   connection: "online", // or "lost", or "restarted" when the server no longer knows our token
-  summary: null, // the study's classes, counts, advice and quality
+  summary: null, // the study's classes, counts, goal, advice and quality
   recent: { revision: 0, steps: [] }, // this tab's latest saved steps, from the newest reply that listed them
   row: null, // the row on show
   hasDraft: false, // whether the note box holds text that is not yet sent
