@@ -14,7 +14,7 @@ from askless.querying import STRATEGIES
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^#+ (.*?)\n(.*?)(?=^#|\Z)", MANUAL, re.MULTILINE | re.DOTALL))
-READING = "Reading options"
+SHARED = {"[READING]": "Reading options", "[GOAL]": "Goal options"}
 
 
 def options_in(text):
@@ -30,7 +30,8 @@ def test_the_manual_has_a_section_for_each_command_and_no_other():
 @pytest.mark.parametrize("name", main.commands)
 def test_the_manual_gives_each_option_and_no_other(name):
     usage = re.search(r"```text\n(.*?)```", SECTIONS[f"askless {name}"], re.DOTALL)[1]
-    documented = options_in(usage) | (options_in(SECTIONS[READING]) if "[READING]" in usage else set())
+    shared = [SECTIONS[title].partition("```")[0] for short, title in SHARED.items() if short in usage]
+    documented = options_in(" ".join([usage, *shared]))
     options = [option for option in main.commands[name].params if isinstance(option, click.Option)]
     assert documented == {option.opts[0] for option in options}
     assert all(option.help for option in options)

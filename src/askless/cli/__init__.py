@@ -2,7 +2,20 @@
 
 import click
 
-from askless.cli import answers, columns, compare, demo, label, predict, questions, report, settings, simulate, status
+from askless.cli import (
+    answers,
+    columns,
+    compare,
+    demo,
+    label,
+    predict,
+    questions,
+    report,
+    settings,
+    shares,
+    simulate,
+    status,
+)
 from askless.cli.command import Program
 
 EXAMPLES = """\
@@ -10,6 +23,7 @@ askless start loans.csv --classes good,bad --miss bad=5
 askless ask loans.study -o questions.xlsx
 askless tell loans.study questions.xlsx
 askless predict loans.study -o decisions.xlsx
+askless start loans.csv --classes good,bad --accuracy 98%
 askless start --help"""
 
 
@@ -29,6 +43,7 @@ for _command in (
     questions.audit,
     status.status,
     predict.predict,
+    shares.shares,
     settings.add,
     settings.change,
     questions.doubts,

@@ -9,16 +9,17 @@ import click
 
 from askless.cli.audit_guard import end_audit_option, minding_audit
 from askless.cli.command import command
+from askless.cli.goal_text import next_step
 from askless.cli.options import PATH, reading_options, study_argument
 from askless.cli.output import say
 from askless.cli.studies import opened
 from askless.errors import AsklessError
-from askless.wording import counted, quoted
+from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.exchange.answers import Answers
     from askless.study import Study
-    from askless.study.results import Status, Step
+    from askless.study.results import Step
     from askless.tables import Reading
 
 
@@ -49,8 +50,9 @@ def tell(path: Path, file: Path, replace: bool, end_audit: bool, reading: Readin
             return
         now = study.status()
         measured = now.quality if now.quality and not now.quality.stale else None
-        say(f"The study has {counted(now.labelled, 'label')}. {measured or now.advice}")
-    say("Next:", f"  askless {_next_command(now, quoted(path))}")
+        standing = now.goal if now.goal.is_stated else now.advice
+        say(f"The study has {counted(now.labelled, 'label')}. {measured or standing}")
+    say(*next_step(now, path))
 
 
 @command("askless skip loans.study 1041 77")
@@ -129,15 +131,6 @@ def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
     if answers.unrecorded:
         lines.append(f"The study has no place for {' and '.join(answers.unrecorded)}, so keep the file.")
     return lines
-
-
-def _next_command(now: Status, study: str) -> str:
-    audit = now.audit if now.audit and not now.audit.stale else None
-    if not now.unanswered or (audit and not audit.open):
-        return f"predict {study} -o decisions.xlsx"
-    if audit:
-        return f"audit {study} -n {audit.open} -o audit.xlsx"
-    return f"audit {study} -o audit.xlsx" if now.advice.stop else f"ask {study} -o questions.xlsx"
 
 
 def _outcome(step: Step) -> str:

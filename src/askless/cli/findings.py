@@ -1,4 +1,4 @@
-"""What `simulate`, `compare` and `columns` share: labelled rows in, and a table, JSON or a report out."""
+"""What the commands that print findings share: labelled rows in, and a table, JSON or a report out."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from askless.simulation.labelled_table import Examples
     from askless.study import Study
     from askless.tables import Reading
+
+_RATES = ("error", "stability", "luck", "share", "true", "estimate", "low", "high")  # how their columns' names end
 
 table_options = together(
     click.argument("table", type=PATH),
@@ -73,7 +75,7 @@ def deliver(
     table: pd.DataFrame,
     figures: dict[str, Any] | None,
     output: Path | None,
-    page: Callable[[], str],
+    page: Callable[[], str] | None = None,
     readable: pd.DataFrame | None = None,
 ) -> None:
     """Print the `figures` as JSON, if given, and write the `table`, or the HTML that `page` makes.
@@ -84,7 +86,7 @@ def deliver(
 
     if figures is not None:
         print_json(figures)
-    if output and _is_page(output):
+    if page and output and _is_page(output):
         report.write_report(page(), output)
     elif output or (figures is None and not sys.stdout.isatty()):
         write_table(table.round(4).reset_index(), output)
@@ -109,8 +111,9 @@ def lines_of(table: pd.DataFrame) -> list[str]:
     from askless.notebook import figure
 
     def cells(name: str, column: pd.Series) -> pd.Series:
-        shown = "{:.1%}".format if name.endswith(("error", "stability", "luck")) else figure
+        is_rate = column.dtype.kind == "f" and name.endswith(_RATES)
+        shown = "{:.1%}".format if is_rate else figure
         return column.astype(object).map(shown, na_action="ignore").fillna("")
 
-    columns = {name.replace("_", " "): cells(name, column) for name, column in table.reset_index().items()}
+    columns = {str(name).replace("_", " "): cells(str(name), column) for name, column in table.reset_index().items()}
     return aligned([list(columns), *zip(*columns.values(), strict=True)])

@@ -13,9 +13,10 @@ from askless.cli.output import say, tally
 from askless.cli.studies import dask_client, opened
 from askless.cli.target import check_target
 from askless.errors import AsklessError
-from askless.wording import counted
+from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
+    from askless.goals import Outcome
     from askless.tables import Reading
 
 
@@ -33,11 +34,12 @@ if TYPE_CHECKING:
 def predict(
     path: Path, table: Path | None, output: Path | None, force: bool, scheduler: str | None, reading: Reading
 ) -> None:
-    """Decide every row at the lowest expected cost.
+    """Decide the rows that have no label.
 
-    Writes the id, the label, each class's probability, the expected cost, whether the label was told or predicted,
-    and the row's own cells. Labels that you correct in the file can be given to `askless tell`. With OTHER_TABLE, it
-    decides that table's rows and leaves the study as it is.
+    Writes the id, the label, each class's probability, the expected cost, whether the row was told, predicted or
+    referred, and the row's own cells. Only the goal --route refers rows, and leaves their labels empty. Labels that you
+    correct or fill in can be given to `askless tell`. With OTHER_TABLE, it decides that table's rows and leaves the
+    study as it is.
     """
     from askless.exchange.decisions_file import write_decisions
 
@@ -48,6 +50,27 @@ def predict(
         counts = write_decisions(study, output, table, reading=reading, force=force)
         by_class = tally({name: counts[name] for name in study.classes})
         say(*study.remarks)
+        outcome = study.outcome()
+    referred = counts.pop(None, 0)
     written = f", and wrote them to {output}" if output else ""
-    say(f"Decided {counted(counts.total(), 'row')}{written}.")
-    say(f"Count of decisions: {by_class}.", "These are not the classes' true shares, which an audit estimates.")
+    others = f" and referred {referred:,}" if referred else ""
+    say(f"Decided {counted(counts.total(), 'row')}{others}{written}.")
+    estimator = "`askless shares`" if outcome.is_stated else "an audit"
+    say(f"Count of decisions: {by_class}.", f"These are not the classes' true shares, which {estimator} estimates.")
+    if referred:
+        say("A referred row has no label: it is for a person to decide.")
+    if referred and output and not table:
+        say("To record the labels that are filled in:", f"  askless tell {quoted(path)} {quoted(output)}")
+    if outcome.is_stated:
+        say(*_claim_lines(outcome, is_own_table=table is None))
+
+
+def _claim_lines(outcome: Outcome, is_own_table: bool) -> list[str]:
+    """What can be said of these decisions, so that nobody takes them for guaranteed where they are not."""
+    if not outcome.reached:
+        return [f'Warning: do not rely on the goal "{outcome.title}" yet.', outcome.summary]
+    if outcome.name in ("find", "count"):
+        return [outcome.summary, "That says nothing of the predicted labels. Your own have the source 'told'."]
+    if is_own_table:
+        return [outcome.summary]
+    return [outcome.summary, "That was shown on the study's rows. It carries over only to rows that are like them."]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from askless.cli.command import command
+from askless.cli.goal_text import next_step
 from askless.cli.options import AtLeast, Function, output_option, study_argument
 from askless.cli.output import say
 from askless.cli.studies import opened
@@ -39,6 +40,11 @@ def ask(path: Path, rows: int, output: Path | None) -> None:
     with opened(path) as study:
         check_target(output, study)
         questions = study.ask(rows)
+        now = study.status()  # Choosing the questions has renewed the forecast.
+        if now.goal.is_stated:
+            say(now.goal.summary)
+        if now.goal.is_stated and now.goal.reached:
+            say(*next_step(now, path), "The goal needs no answer to these questions.")
         audited = study.audit_progress()
         if audited and not audited.stale and len(questions):
             unfinished = f" Finish it first: it waits for {counted(audited.open, 'answer')}." if audited.open else ""

@@ -10,6 +10,8 @@ import click
 from askless.cli.audit_guard import end_audit_option, minding_audit
 from askless.cli.class_options import ClassChanges, class_change_options, classes_file_option
 from askless.cli.command import command
+from askless.cli.goal_options import GoalOptions, goal_options
+from askless.cli.goal_text import next_step
 from askless.cli.options import (
     PATH,
     cost_options,
@@ -32,13 +34,12 @@ from askless.errors import AsklessError
 from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
-    from askless.goals import Goal
     from askless.tables import Reading
 
 setting_options = together(
     click.option("--add-class", "added", multiple=True, callback=names, metavar="CLASS", help="One more class."),
     classes_file_option,
-    click.option("--lowest-cost", is_flag=True, help="The goal: decide every row at the lowest cost (the default)."),
+    goal_options,
     cost_options,
     click.option(
         "--price", type=str.lower, metavar="P", help="What a label costs, in the units of the costs, or none."
@@ -55,6 +56,8 @@ setting_options = together(
 
 @command(
     "askless start loans.csv --classes good,bad --id loan_id --miss bad=5",
+    "askless start loans.csv --classes good,bad --accuracy 98%",
+    "askless start papers.csv --classes relevant,other --find relevant --recall 95%",
     "askless start loans.xlsx --label risk --ignore name,email -o review.study",
     "askless start tickets.csv --classes-file classes.csv",
 )
@@ -76,7 +79,7 @@ def start(
     output: Path | None,
     added: list[str],
     classes_file: Path | None,
-    lowest_cost: bool,
+    goal_options: GoalOptions,
     miss: dict[str, str],
     costs_file: Path | None,
     price: str | None,
@@ -113,7 +116,7 @@ def start(
             table,
             classes=classes or list(described) or None,
             descriptions={name: text for name, text in described.items() if text},
-            goal=_goal(lowest_cost),
+            goal=goal_options.goal(),
             add_classes=added,
             id=id_column,
             label=label,
@@ -142,6 +145,7 @@ def start(
 
 @command(
     "askless set loans.study --miss bad=8 --price 0.5",
+    "askless set loans.study --route 98% --confidence 99%",
     "askless set loans.study --add-class fraud --kind postcode=category --ignore notes",
     'askless set loans.study --rename-class bad=default --describe "default=Not repaid, or 90 days late"',
     name="set",
@@ -155,7 +159,7 @@ def change(
     path: Path,
     added: list[str],
     classes_file: Path | None,
-    lowest_cost: bool,
+    goal_options: GoalOptions,
     miss: dict[str, str],
     costs_file: Path | None,
     price: str | None,
@@ -169,10 +173,11 @@ def change(
     end_audit: bool,
     reading: Reading,
 ) -> None:
-    """Change the classes, the costs or the columns.
+    """Change the goal, classes, costs or columns.
 
-    Labels are kept. New costs replace the old. --ignore adds to the ignored columns, and --kind brings one back.
-    With no option, it shows the settings and lists every class.
+    Labels are kept. A new goal or new costs replace the old. --recall, --margin or --confidence alone adjusts the
+    present goal. --ignore adds to the ignored columns, and --kind brings one back. With no option, it shows
+    the settings and lists every class.
     """
     from askless.exchange.classes_file import read_classes
     from askless.tables import name_key
@@ -180,6 +185,7 @@ def change(
     costs = given_costs(miss, costs_file, reading)
     listed = read_classes(classes_file, say) if classes_file else {}
     with opened(path) as study:
+        goal = goal_options.goal(study.goal)
         changes = ClassChanges.parse(study, added, listed, renames, merges, removals, descriptions)
         # Forgetting to repeat a column must not let the model use it.
         still_ignored = [name for name in study.ignored if name_key(name) not in map(name_key, kinds)]
@@ -191,7 +197,7 @@ def change(
                 merge_classes=changes.merged,
                 remove_classes=changes.removed,
                 descriptions=changes.described,
-                goal=_goal(lowest_cost),
+                goal=goal,
                 costs=costs,
                 ignore=[*still_ignored, *ignore] if ignore or kinds else None,
                 kinds=kinds,
@@ -208,6 +214,9 @@ def change(
         elif changes.touched:
             say(*class_lines(study, changes.touched), "")
         say(*column_lines(study), "", *aligned(settings_lines(study)))
+        if goal:
+            now = study.status()
+            say("", now.goal.summary, *next_step(now, path))
 
 
 @command("askless add loans.study april.csv")
@@ -226,12 +235,6 @@ def add(path: Path, table: Path, end_audit: bool, reading: Reading) -> None:
         labelled = int(study.labels().index.isin(ids).sum())
         say(*study.remarks)
         say(f"Added {counted(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
-
-
-def _goal(lowest_cost: bool) -> Goal | None:
-    from askless.goals import LowestCost
-
-    return LowestCost() if lowest_cost else None
 
 
 def _price(text: str | None) -> float | None:

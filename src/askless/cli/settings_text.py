@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from askless.cli.goal_text import goal_title
 from askless.cli.output import FEW_CLASSES, aligned
 
 if TYPE_CHECKING:
@@ -17,10 +18,20 @@ _MISSES_SHOWN = 4
 
 
 def settings_lines(study: Study) -> list[tuple[str, str]]:
+    """The goal, and the lines of `terms_lines`."""
+    return [("Goal", goal_title(study.goal)), *terms_lines(study)]
+
+
+def terms_lines(study: Study) -> list[tuple[str, str]]:
     """The classes, the costs and the price, each with its heading."""
-    lines = [("Classes", _classes_text(study.classes)), ("Costs", _costs_text(study.costs))]
+    from askless.goals.stated import LevelGoal, StatedGoal
+
+    unused = " (not used under this goal)"
+    has_costs = study.costs.pairs or study.costs.misses
+    costs = _costs_text(study.costs) + (unused if has_costs and isinstance(study.goal, LevelGoal) else "")
+    lines = [("Classes", _classes_text(study.classes)), ("Costs", costs)]
     if study.price is not None:
-        lines.append(("Price", f"{study.price:,.10g} a label"))
+        lines.append(("Price", f"{study.price:,.10g} a label{unused if isinstance(study.goal, StatedGoal) else ''}"))
     return lines
 
 

@@ -11,6 +11,7 @@ import click
 from askless import report
 from askless.cli.command import command
 from askless.cli.findings import check_output, deliver, required_label, result_options, table_options
+from askless.cli.goal_options import GoalOptions, goal_options
 from askless.cli.options import (
     AtLeast,
     cost_options,
@@ -36,21 +37,22 @@ _LINES_SHOWN = 10
 @command(
     "askless simulate labelled.csv --label risk",
     "askless simulate labelled.csv --label risk --miss bad=5 --repeats 10 -o curves.html",
+    "askless simulate labelled.csv --label risk --accuracy 95%",
 )
 @table_options
+@goal_options
 @click.option(
     "--strategy",
     "strategies",
     multiple=True,
-    default=["value,margin"],
     callback=names,
     metavar="NAME,...",
-    help="Those to compare with random (default value,margin).",
+    help="Those to compare with random (default value,margin). A goal takes one (default value).",
 )
 @model_option
-@click.option("--budget", type=AtLeast(1), default=200, metavar="N", help="Labels in each replay (default 200).")
+@click.option("--budget", type=AtLeast(1), metavar="N", help="Labels in each replay (default 200; 2000 with a goal).")
 @click.option("--batch", type=AtLeast(1), default=10, metavar="N", help="Labels between two fits (default 10).")
-@click.option("--repeats", type=AtLeast(2), default=5, metavar="N", help="Replays of each strategy (default 5).")
+@click.option("--repeats", type=AtLeast(1), default=5, metavar="N", help="Replays of each strategy (default 5).")
 @cost_options
 @result_options
 @seed_option
@@ -62,9 +64,10 @@ def simulate(
     id_column: str | None,
     ignore: list[str],
     kinds: dict[str, str],
+    goal_options: GoalOptions,
     strategies: list[str],
     model: str,
-    budget: int,
+    budget: int | None,
     batch: int,
     repeats: int,
     miss: dict[str, str],
@@ -78,7 +81,8 @@ def simulate(
     """See how many labels askless would have saved.
 
     It hides the labels of TABLE, answers each strategy's questions from them, and scores the decisions on a third of
-    the rows that it sets aside. The yardstick is random labelling with the same model.
+    the rows that it sets aside. The yardstick is random labelling with the same model. With a goal, it answers until
+    the goal is reached, and says for each seed how many labels that took and whether the claim was true.
     """
     from askless.simulation import replay
     from askless.tables import Reading
@@ -88,7 +92,8 @@ def simulate(
         found = replay.simulate(
             table,
             required_label(label, table),
-            strategies=strategies,
+            goal=goal_options.goal(),
+            strategies=strategies or None,
             repeats=repeats,
             budget=budget,
             batch=batch,
@@ -103,7 +108,11 @@ def simulate(
         )
     say(*found.remarks)
     figures = found.to_dict() if as_json else None
-    deliver(found.curves(), figures, output, lambda: report.simulation_report(found, table.name), side_by_side(found))
+    if isinstance(found, replay.Simulation):
+        results, readable = found.curves(), side_by_side(found)
+    else:
+        results, readable = found.table(), None
+    deliver(results, figures, output, lambda: report.simulation_report(found, table.name), readable)
     say(*found.verdicts())
 
 

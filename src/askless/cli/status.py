@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from askless.cli.command import command
+from askless.cli.goal_text import goal_lines, goal_title, next_step
 from askless.cli.options import json_option, output_option, study_argument
 from askless.cli.output import aligned, print_json, say, show, tally
-from askless.cli.settings_text import settings_lines
+from askless.cli.settings_text import terms_lines
 from askless.cli.studies import opened
 from askless.cli.target import check_target
 from askless.errors import AsklessError
@@ -29,7 +30,7 @@ _MOST_ROWS_READ = 50_000  # A longer table would slow the status. The report and
 @study_argument
 @json_option
 def status(path: Path, as_json: bool) -> None:
-    """Show the counts, the quality, and whether to go on."""
+    """Show how the goal stands, and whether to go on."""
     from askless.quality.audit import not_measured
 
     with opened(path) as study:
@@ -37,18 +38,23 @@ def status(path: Path, as_json: bool) -> None:
         if as_json:
             print_json(now.to_dict())
             return
+        is_stated = now.goal.is_stated
         lines = [
+            ("Goal", goal_title(study.goal)),
+            *([*goal_lines(now.goal), ("", "")] if is_stated else []),
             ("Rows", f"{now.rows:,}"),
             ("Labelled", f"{now.labelled:,} ({tally(now.counts)})"),
             ("Skipped", f"{now.skipped:,}"),
             ("Open", counted(now.open, "question")),
-            *settings_lines(study),
+            *terms_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
             *_leak_lines(study),
             *_audit_lines(now),
-            ("Quality", str(now.quality or not_measured(now.unanswered))),
-            ("Advice", str(now.advice)),
         ]
+    if now.quality or not is_stated:
+        lines.append(("Quality", str(now.quality or not_measured(now.unanswered))))
+    if not is_stated:
+        lines.append(("Advice", str(now.advice)))
     show(*aligned(lines, wrap=sys.stdout.isatty()))
     if now.quality and not now.quality.under_way:
         show("", *_class_quality_lines(now.quality))
@@ -56,6 +62,8 @@ def status(path: Path, as_json: bool) -> None:
         say("", "To list the audit's open rows, or to give it up:")
         say(f"  askless audit {quoted(path)} -n {now.audit.open} -o audit.xlsx")
         say(f"  askless audit {quoted(path)} --withdraw")
+    elif is_stated:
+        say("", *next_step(now, path))
     elif now.price is None and now.advice.gain is not None and now.unanswered:
         say("", "To give the price of a label, in the units of the costs:", f"  askless set {quoted(path)} --price P")
 

@@ -39,7 +39,7 @@ def shares(workspace: Workspace, by: Hashable | None) -> pd.DataFrame:
     labelled = np.fromiter(ledger.labels, np.intp)
     rows = np.unique(np.concatenate([labelled, *(np.append(batch.rows, batch.toggled) for batch in ledger.draws)]))
     groups = None if by is None else read_groups(workspace.pools.pool(origins, settings), by, rows)
-    _check_answered(ledger)
+    _check_answered(ledger, isinstance(goal, StatedGoal))
     if groups is None:
         frame = pd.DataFrame(_of_table(ledger, unreached, confidence), classes, _COLUMNS)
     else:
@@ -50,15 +50,16 @@ def shares(workspace: Workspace, by: Hashable | None) -> pd.DataFrame:
     return frame
 
 
-def _check_answered(ledger: Ledger) -> None:
+def _check_answered(ledger: Ledger, is_stated: bool) -> None:
     is_answered = any((ledger.answers(batch.rows) != UNANSWERED).any() for batch in ledger.draws)
     if is_answered or len(ledger.labels) == ledger.rows:
         return
     if ledger.draws:
-        raise AsklessError("No row that was drawn at random has a label yet. Answer the open questions or audit rows.")
+        raise AsklessError("No row that was drawn at random has a label yet. Answer the open rows.")
+    other_way = "" if is_stated else ", or answer an audit"
     raise AsklessError(
         "No row has been drawn at random from the table as it is now, and rows that were chosen cannot show a share. "
-        "Set the goal to count and answer its questions, or answer an audit."
+        f"Set the goal to count (--count, or Count() in Python) and answer its questions{other_way}."
     )
 
 
