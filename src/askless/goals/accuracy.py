@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from askless.goals.forecasts import check_growths, earlier_standing, mistake_chances
+from askless.goals.forecasts import check_growths, mistake_chances, teaching_pays
 from askless.goals.goal import Rule
 from askless.goals.levels import percent, rounded_down
 from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha
@@ -20,8 +20,6 @@ from askless.quality.ledger import Frozen, Guesses, Ledger, Move, Standing, Wage
 from askless.quality.sequence import Steps
 from askless.wording import counted
 
-_FEWEST_TO_FREEZE = 30  # Labels.
-_CORRECTIONS_AT_FREEZE = 1.0  # A check begins once it has no more corrections before it than this many times its draws.
 _WORTH_REFREEZING = 0.75  # A new check must promise to take no more than this share of the labels of the one under way.
 
 
@@ -65,27 +63,19 @@ class Accuracy(LevelGoal):
 
     def move(self, scene: Scene, count: int) -> Move:
         ledger = scene.ledger
-        population = scene.population()
-        probabilities = population.probabilities
-        own = Guesses(population.positions, probabilities.argmax(axis=1), probabilities.max(axis=1))
-        chances = mistake_chances(own.confidences, ledger, ledger.moves)
+        chances = mistake_chances(scene.population().probabilities.max(axis=1), ledger)
         fresh = self._finish(scene, chances, len(ledger.checks) + 1)
         frozen = self.rule(ledger).frozen
-        if frozen is None:
-            if not _is_ready(ledger, fresh):
-                rows = scene.teach(count)
-                return Move(self.name, rows, self._standing(scene, chances, fresh, ledger), guesses=own.of(rows))
-        else:
-            decisions = scene.guess(frozen, own.rows).decisions
-            guesses = Guesses(own.rows, decisions, probabilities[np.arange(len(decisions)), decisions])
-            frozen_chances = mistake_chances(guesses.confidences, ledger, ledger.moves)
+        if frozen:
+            guesses = _judged(scene, frozen)
+            frozen_chances = mistake_chances(guesses.confidences, ledger)
             finish = self._finish(scene, frozen_chances, len(ledger.checks))
             if fresh.labels >= _WORTH_REFREEZING * finish.labels:
-                return self._check(scene, count, guesses, frozen_chances, finish, None)
+                return self._check(scene, count, guesses, frozen_chances, finish)
+        elif not self._is_ready(scene, chances, fresh):
+            return Move(self.name, scene.teach(count), self._standing(scene, chances, fresh))
         frozen = scene.freeze()
-        decisions = scene.guess(frozen, own.rows).decisions
-        guesses = Guesses(own.rows, decisions, probabilities[np.arange(len(decisions)), decisions])
-        return self._check(scene, count, guesses, chances, fresh, frozen)
+        return replace(self._check(scene, count, _judged(scene, frozen), chances, fresh), frozen=frozen)
 
     def judge(self, ledger: Ledger) -> Finding:
         most_mistakes = ledger.rows - len(ledger.labels)
@@ -114,6 +104,12 @@ class Accuracy(LevelGoal):
         """How many mistakes the table may hold."""
         return math.floor(round((1 - self.level) * ledger.rows, 6))
 
+    def _is_ready(self, scene: Scene, chances: np.ndarray, finish: Finish) -> bool:
+        """Whether to freeze the first model. Until the draws are the larger part of the rest, teaching corrects too."""
+        if not scene.has_model or finish.corrections > finish.draws:
+            return False
+        return not teaching_pays(len(scene.ledger.labels), chances, lambda ones: self._finish(scene, ones, 1).labels)
+
     def _finish(self, scene: Scene, chances: np.ndarray, number: int) -> Finish:
         """For the check of this number, which may be the one under way, if the rows have these chances of a mistake."""
         ledger = scene.ledger
@@ -131,18 +127,16 @@ class Accuracy(LevelGoal):
         best = np.argmin(draws - kept)
         return Finish(kept[-1] - kept[best], draws[best], max(growths[best], missing[best] / kept[best]))
 
-    def _check(
-        self, scene: Scene, count: int, guesses: Guesses, chances: np.ndarray, finish: Finish, frozen: Frozen | None
-    ) -> Move:
-        """Corrections and draws, in the proportion of the finish. `frozen` is the model of a check that begins."""
+    def _check(self, scene: Scene, count: int, guesses: Guesses, chances: np.ndarray, finish: Finish) -> Move:
+        """Corrections and draws, in the proportion of the `finish`."""
         ledger = scene.ledger
-        standing = self._standing(scene, chances, finish, ledger)
+        standing = self._standing(scene, chances, finish)
         share = finish.corrections / max(finish.labels, 1)
         n_corrections = min(int(share * count + scene.rng.random()), math.ceil(finish.corrections), count)
         doubtful_first = np.argsort(-chances, kind="stable")
         corrections = guesses.rows[doubtful_first[:n_corrections]]
         if n_corrections == count:
-            return Move(self.name, corrections, standing, frozen, guesses.of(corrections))
+            return Move(self.name, corrections, standing, guesses=guesses.of(corrections))
         population = scene.population(without=corrections)
         chances = chances[np.sort(doubtful_first[n_corrections:])]
         rates = rates_for(chances * (1 - chances).clip(0.5), finish.growth)
@@ -151,9 +145,10 @@ class Accuracy(LevelGoal):
         later = np.sort(chances)[::-1][: int((finish.corrections - n_corrections) / population.scale)]
         wager = Wager(self._allowed(ledger) + population.scale * later.sum(), 1 / (population.scale * rates.sum()))
         rows = np.concatenate([corrections, draws.rows])
-        return Move(self.name, rows, standing, frozen, guesses.of(rows), draws, wager=wager)
+        return Move(self.name, rows, standing, guesses=guesses.of(rows), draws=draws, wager=wager)
 
-    def _standing(self, scene: Scene, chances: np.ndarray, finish: Finish, ledger: Ledger) -> Standing:
+    def _standing(self, scene: Scene, chances: np.ndarray, finish: Finish) -> Standing:
+        ledger = scene.ledger
         labels = len(ledger.labels)
         shown = self.judge(ledger).standing.shown
         if not scene.has_model:
@@ -172,15 +167,11 @@ class Accuracy(LevelGoal):
         )
 
 
-def _is_ready(ledger: Ledger, finish: Finish) -> bool:
-    """Whether a check is near, and a label that teaches now saves less than a label later."""
-    labels = len(ledger.labels)
-    if labels < _FEWEST_TO_FREEZE or finish.corrections > _CORRECTIONS_AT_FREEZE * finish.draws:
-        return False
-    before = earlier_standing(ledger.moves, labels - max(labels / 4, 10))
-    if before is None:
-        return len(ledger.moves) > 0 and labels > 4 * finish.labels
-    return before.labels + (before.labels_needed or 0) <= labels + finish.labels
+def _judged(scene: Scene, frozen: Frozen) -> Guesses:
+    """The frozen decisions on the population, each with the probability that today's model gives it."""
+    population = scene.population()
+    rows, decisions, _ = scene.guess(frozen, population.positions)
+    return Guesses(rows, decisions, population.probabilities[np.arange(len(rows)), decisions])
 
 
 def _steps(ledger: Ledger, check: Sequence[Move], hopeful: bool = False) -> Steps | None:

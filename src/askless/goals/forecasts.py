@@ -2,35 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from askless.quality.estimates import UNANSWERED
 from askless.quality.ledger import Ledger, Move, Standing
 
-# The correction of a model's log odds of a mistake is a line, with a normal prior on a grid. All are set by hand.
-_SHIFTS, _SLOPES = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 3, 21), np.linspace(0, 1.6, 9)))
-_LOG_PRIOR = -((_SHIFTS / 0.5) ** 2 + ((_SLOPES - 1) / 0.25) ** 2) / 2
-_PIVOT = -1.5  # The log odds about which the slope turns: a typical question's.
+# A model's log odds of a mistake are corrected by a line, which has a normal prior on this grid. All are set by hand.
+_SHIFTS, _SLOPES = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 2, 11), np.linspace(0.2, 2.6, 13)))
+_SHIFT_DEVIATION = 0.5
+_SLOPE_DEVIATION = 0.35
+_PIVOT = -0.5  # The log odds about which the slope turns: a typical question's.
 _RECENT = 400  # Answers that the correction is fitted on.
 _SUREST = 1e-4  # No chance of a mistake is taken to be lower.
+# A quarter more labels that teach are taken to leave this part of each chance of a mistake. On recorded runs of 28 sets,
+# 0.84 took fewer labels in all than 0.91 did.
+_MORE_LABELS, _LEFT_OF_A_CHANCE = 0.25, 0.84
+_FEWEST_TO_FREEZE = 30  # Labels.
 
 
-def mistake_chances(confidences: np.ndarray, ledger: Ledger, moves: Sequence[Move]) -> np.ndarray:
-    """The chances that decisions of these confidences are wrong, going by how the guesses of `moves` turned out."""
-    guesses = [move.guesses for move in moves if move.guesses]
-    log_posterior = _LOG_PRIOR
+def mistake_chances(confidences: np.ndarray, ledger: Ledger, slope: float = 1.0) -> np.ndarray:
+    """The chances that decisions of these confidences are wrong, going by how the checks' guesses turned out.
+
+    Questions that teach are no guide: they lie at the boundary, where any model is wrong about as often as right.
+    """
+    log_posterior = -((_SHIFTS / _SHIFT_DEVIATION) ** 2 + ((_SLOPES - slope) / _SLOPE_DEVIATION) ** 2) / 2
+    guesses = [move.guesses for move in ledger.moves if move.guesses]
     if guesses:
         rows, decisions, earlier = (np.concatenate(field)[-_RECENT:] for field in zip(*guesses, strict=True))
         answers = ledger.answers(rows)
         answered = answers != UNANSWERED
         signs = np.where(answers == decisions, -1, 1)[answered]
         log_odds = _corrected(earlier[answered], _SHIFTS[:, None], _SLOPES[:, None])
-        log_posterior = _LOG_PRIOR - np.logaddexp(0, -signs * log_odds).sum(axis=1)
+        log_posterior -= np.logaddexp(0, -signs * log_odds).sum(axis=1)
     posterior = np.exp(log_posterior - log_posterior.max())
     shift, slope = (np.average(grid, weights=posterior) for grid in (_SHIFTS, _SLOPES))
     return 1 / (1 + np.exp(-_corrected(confidences, shift, slope)))
+
+
+def teaching_pays(labels: int, chances: np.ndarray, labels_to_finish: Callable[[np.ndarray], float]) -> bool:
+    """Whether more labels that teach should shorten the rest of the job by more than they take."""
+    if labels < _FEWEST_TO_FREEZE:
+        return True
+    return labels_to_finish(chances) - labels_to_finish(_LEFT_OF_A_CHANCE * chances) > _MORE_LABELS * labels
 
 
 def check_growths(chances: np.ndarray, allowed: np.ndarray | float) -> np.ndarray:

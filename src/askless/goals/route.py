@@ -8,22 +8,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from askless.goals.forecasts import check_growths, earlier_standing, mistake_chances
+from askless.goals.forecasts import check_growths, earlier_standing, mistake_chances, teaching_pays
 from askless.goals.goal import Rule
 from askless.goals.levels import percent
 from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha
-from askless.goals.thresholds import ThresholdTests, with_thresholds
+from askless.goals.thresholds import ThresholdTests, plan_trial
 from askless.quality import sequence
-from askless.quality.draws import rates_for
-from askless.quality.estimates import Estimate
-from askless.quality.ledger import Guesses, Ledger, Move, Standing, Wager, Walk
+from askless.quality.draws import draw_order
+from askless.quality.estimates import UNANSWERED, Estimate
+from askless.quality.ledger import Guesses, Ledger, Move, Walk
 from askless.wording import counted
 
-_CHECK_MISTAKES = 15  # A check is planned at the size in which the level allows so many mistakes. Set by hand.
+# These were set by hand.
+_CHECK_MISTAKES = 15  # A check is planned at the size in which the level allows so many mistakes.
+_OVERTIME = 1.5  # A check that has used up its size may go on to this many times that, and so on.
+_TRIAL_ROWS = 20  # Times its size: the held-out rows that a check may use.
+_FIRST_PROBE = 40  # Labels.
+_SHARPER = 1.3  # The confidences that decide have floors, so their log odds tend to be this many times too small.
 _WORTHWHILE = 0.005 / 50  # The share of rows that a label must spare a referral. The default goal's convention.
-_OPTIMISM = 1.5  # A check keeps a threshold in reach while it is forecast to take this many times the draws left.
-_FEWEST_TO_FREEZE = 30  # Labels.
-_LOOK_AHEAD = 5_000  # Held-out rows that a move looks at. A bound on its time.
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Route(LevelGoal):
 
     @property
     def title(self) -> str:
-        return f"Decide the rows that are {percent(self.level)} safe, and refer the rest"
+        return f"Decide rows with {percent(self.level)} of them right, and refer the rest"
 
     @property
     def picture(self) -> tuple[str, None]:
@@ -50,19 +52,18 @@ class Route(LevelGoal):
         tests = self._best(ledger)
         if tests is None:
             return Rule(least_confidence=math.inf)
-        return Rule(tests.frozen, float(tests.frozen.thresholds[tests.passed - 1]))
+        return Rule(tests.frozen, float(tests.trial.thresholds[tests.passed - 1]))
 
     def move(self, scene: Scene, count: int) -> Move:
         ledger = scene.ledger
-        is_checking = bool(ledger.moves) and ledger.moves[-1].walk is not None
-        if not is_checking:
-            return self._teach_or_freeze(scene, count)
-        move = self._check(scene, count, self._tests(ledger, len(ledger.checks), hopeful=True))
-        if move is not None:
-            return move
-        needed = self._next_cycle(ledger, len(_held_out(scene)))
-        standing = self.judge(ledger).standing._replace(labels_needed=needed)
-        return Move(self.name, scene.teach(count, _held_out(scene)), standing)
+        held_out = _held_out(scene)
+        if not ledger.moves or ledger.moves[-1].walk is None:
+            return self._teach_or_freeze(scene, count, held_out)
+        check = self._check(scene, count, self._checks(ledger)[-1], ledger.checks[-1])
+        if check:
+            return check
+        standing = self.judge(ledger).standing._replace(labels_needed=self._next_cycle(ledger, held_out))
+        return Move(self.name, scene.teach(count, held_out), standing)
 
     def judge(self, ledger: Ledger) -> Finding:
         tests = self._best(ledger)
@@ -80,77 +81,84 @@ class Route(LevelGoal):
         figures = {"accuracy": Estimate(max(tests.accuracy, self.level), self.level, 1.0), "referred": tests.referred}
         shown = (
             f"at least {percent(self.level)} of the rows that it decides are right, "
-            f"and it refers {f'about {referred:.0%}' if referred else 'none'} to people"
+            f"and it refers {f'about {max(referred, 0.01):.0%}' if referred else 'none'} to people"
         )
         statement = (
             f"With {percent(self.confidence)} confidence, of rows from the same source as this table, at least "
             f"{percent(self.level)} of those that the model decides are right. It decides about {tests.share:.0%} of "
-            f"them. It was fixed and then checked on {counted(tests.checked, 'row')} drawn at random from rows held "
-            "out of its training. Its threshold was chosen by testing in a fixed order (Angelopoulos and others, 2021, "
-            f"arXiv:2110.01052), with tests that hold at whatever time the labelling was stopped ({sequence.SOURCE})."
+            f"them. It was fixed, and then checked on {counted(int(tests.checked.sum()), 'row')} drawn at random from "
+            "rows held out of its training. Its threshold was chosen by testing in a fixed order (Angelopoulos and "
+            "others, 2021, arXiv:2110.01052), with tests that hold at whatever time the labelling was stopped "
+            f"({sequence.SOURCE})."
         )
         return Finding(is_over or not referred, carried_forward(ledger, tests.share), figures, shown, statement)
 
     @property
     def _check_size(self) -> float:
-        return _CHECK_MISTAKES / (1 - self.level)
+        return round(_CHECK_MISTAKES / (1 - self.level))
 
-    def _tests(self, ledger: Ledger, number: int, hopeful: bool = False) -> ThresholdTests:
-        alpha = check_alpha(self.confidence, number)
-        return ThresholdTests.of(ledger, ledger.checks[number - 1], 1 - self.level, alpha, hopeful)
+    def _checks(self, ledger: Ledger) -> list[ThresholdTests]:
+        firsts = [check[0] for check in ledger.checks]
+        return [
+            ThresholdTests(first.frozen, first.trial, ledger, 1 - self.level, check_alpha(self.confidence, number))
+            for number, first in enumerate(firsts, 1)
+            if first.frozen and first.trial
+        ]
 
     def _best(self, ledger: Ledger) -> ThresholdTests | None:
         """Of the checks that have shown some rows to be safe, the one that decides the most."""
-        checks = [self._tests(ledger, number + 1) for number in range(len(ledger.checks))]
-        return max((tests for tests in checks if tests.passed), key=lambda tests: tests.share, default=None)
+        return max((one for one in self._checks(ledger) if one.passed), key=lambda one: one.share, default=None)
 
-    def _teach_or_freeze(self, scene: Scene, count: int) -> Move:
+    def _teach_or_freeze(self, scene: Scene, count: int, held_out: np.ndarray) -> Move:
         ledger = scene.ledger
-        held_out = _held_out(scene)
-        population = scene.population()
-        probabilities = population.probabilities
-        own = Guesses(population.positions, probabilities.argmax(axis=1), probabilities.max(axis=1))
-        is_held_out = np.isin(own.rows, held_out)
-        # The other rows have lost their most doubtful ones to the questions, unless the pool is large.
-        typical = own.confidences[is_held_out] if population.scale == 1 and is_held_out.any() else own.confidences
-        alpha = check_alpha(self.confidence, len(ledger.checks) + 1)
-        share, draws = self._outlook(mistake_chances(typical, ledger, ledger.moves), alpha, len(held_out))
-        taught = len(ledger.labels) - int(np.sum(ledger.answers(held_out) >= 0))
-        to_teach = self._teaching_goal(ledger, len(held_out)) - taught
         standing = self.judge(ledger).standing
-        if scene.has_model:
-            needed = draws if share == 1 else max(to_teach, 0) + self._check_size
-            standing = standing._replace(expected=share, labels_needed=needed + scene.pending)
-        is_ready = to_teach <= 0 or (share == 1 and taught >= _FEWEST_TO_FREEZE and _has_stalled(ledger, standing))
-        if is_ready and taught and len(held_out):
-            frozen = with_thresholds(scene, scene.freeze(held_out), held_out, share)
-            move = self._check(scene, count, ThresholdTests.of_new(frozen, alpha))
-            if move is not None:
-                return replace(move, frozen=frozen)
-        if to_teach <= 0 and self._next_cycle(ledger, len(held_out)) == 0:
-            standing = standing._replace(labels_needed=0)
-        rows = scene.teach(count, held_out)
-        return Move(self.name, rows, standing, guesses=own.of(rows))
+        if not scene.has_model:
+            return Move(self.name, scene.teach(count, held_out), standing)
+        guesses = scene.guesses()
+        risks = mistake_chances(guesses.confidences, ledger, _SHARPER)
+        is_held_out = np.isin(guesses.rows, held_out)
+        # The other rows of a small pool have lost their most doubtful ones to the questions.
+        typical = risks[is_held_out] if is_held_out.mean() > 1 / 4 else risks
+        alpha = check_alpha(self.confidence, len(ledger.checks) + 1)
+        share, draws = self._outlook(typical, alpha, len(held_out))
+        taught = len(ledger.labels) - int(np.sum(ledger.answers(held_out) != UNANSWERED))
+        to_teach = self._teaching_size(ledger, held_out) - taught
+        is_easy = share == 1 and draws <= min(taught, self._check_size / 3)
+        if is_easy and not teaching_pays(taught, typical, lambda ones: self._outlook(ones, alpha, len(held_out))[1]):
+            to_teach = 0
+        if to_teach <= 0 and taught and len(held_out):
+            check = self._freeze(scene, count, held_out, share, alpha)
+            if check:
+                return check
+        needed = max(to_teach, 0) + (draws if share == 1 else self._check_size) + scene.pending
+        standing = standing._replace(expected=share, labels_needed=needed if to_teach > 0 else 0)
 
-    def _teaching_goal(self, ledger: Ledger, held_out: int) -> float:
-        """How many labels the next model is to have: as many as a check takes at first, and then twice the last's."""
+        # Half of the questions probe the rows that would be decided. The strategy's lie among those that would not.
+        surest = np.argsort(risks, kind="stable")[: math.ceil(max(1.2 * share, 1 / 4) * len(risks))]
+        surest = surest[~is_held_out[surest]]
+        n_probes = int(count / 2 + scene.rng.random()) if taught >= _FIRST_PROBE else 0
+        probes = guesses.rows[surest[draw_order(np.sqrt(risks[surest] + 0.005), scene.rng)[:n_probes]]]
+        rows = np.append(scene.teach(count - len(probes), held_out, probes), probes)
+        return Move(self.name, rows, standing, guesses=guesses.of(probes))
+
+    def _teaching_size(self, ledger: Ledger, held_out: np.ndarray) -> float:
+        """How many labels the next model is to have: as many as a check takes, and twice the last model's."""
         earlier = [len(check[0].frozen.rows) for check in ledger.checks if check[0].frozen]
-        goal = 2 * earlier[-1] + self._check_size if earlier else self._check_size
-        return min(goal, (ledger.rows - held_out) / 2)
+        size = self._check_size + 2 * max(earlier, default=0)
+        return min(size, (ledger.rows - len(held_out)) * 0.6)
 
-    def _outlook(self, chances: np.ndarray, alpha: float, held_out: int) -> tuple[float, float]:
+    def _outlook(self, risks: np.ndarray, alpha: float, held_out: int) -> tuple[float, float]:
         """The largest share of the rows that a check should show to be safe, and the draws that it takes."""
-        ranks = np.arange(1, len(chances) + 1)
-        draws = -math.log(alpha) / check_growths(np.sort(chances), (1 - self.level) * ranks)
+        ranks = np.arange(1, len(risks) + 1)
+        draws = -math.log(alpha) / check_growths(np.sort(risks), (1 - self.level) * ranks)
         feasible = np.flatnonzero(draws <= np.minimum(self._check_size, held_out * ranks / len(ranks)))
         return (float(ranks[feasible[-1]] / len(ranks)), float(draws[feasible[-1]])) if len(feasible) else (0.0, 0.0)
 
-    def _next_cycle(self, ledger: Ledger, held_out: int) -> float:
+    def _next_cycle(self, ledger: Ledger, held_out: np.ndarray) -> float:
         """The labels that a better model and its check would take, or 0 if they would not pay."""
         best = self._best(ledger)
-        labels = len(ledger.labels)
-        needed = max(self._teaching_goal(ledger, held_out) - labels, 0) + self._check_size
-        if held_out < 2 * self._check_size or needed > ledger.remaining:
+        needed = max(self._teaching_size(ledger, held_out) - len(ledger.labels), 0) + self._check_size
+        if len(held_out) < 2 * self._check_size or needed > ledger.remaining:
             return 0
         if best is None:
             return needed
@@ -160,59 +168,54 @@ class Route(LevelGoal):
         gain = (frozen_at.expected or 0) - (halfway.expected or 0) if halfway else 1
         return needed if min(gain, 1 - best.share) >= _WORTHWHILE * needed else 0
 
-    def _check(self, scene: Scene, count: int, tests: ThresholdTests) -> Move | None:
-        """The next stretch of a check. None if no further threshold is in reach and worth its draws."""
+    def _freeze(self, scene: Scene, count: int, held_out: np.ndarray, share: float, alpha: float) -> Move | None:
+        """The first move of a check."""
+        frozen = scene.freeze(held_out)
+        size = int(_TRIAL_ROWS * self._check_size)
+        guesses = scene.guess(frozen, held_out[:size])
+        others = scene.shuffled[~np.isin(scene.shuffled, np.concatenate([held_out, frozen.rows]))]
+        risks = mistake_chances(guesses.confidences, scene.ledger, _SHARPER)
+        spread = scene.guess(frozen, others[:2000]).confidences
+        trial = plan_trial(guesses, risks, spread, 1 - self.level, share, scene.rng)
+        trial = trial._replace(places=trial.places + _passed(scene.ledger.moves))
+        move = self._check(scene, count, ThresholdTests(frozen, trial, scene.ledger, 1 - self.level, alpha), [])
+        return move and replace(move, frozen=frozen, trial=trial)
+
+    def _check(self, scene: Scene, count: int, tests: ThresholdTests, earlier: Sequence[Move]) -> Move | None:
+        """The rows that the lowest threshold in reach still needs. None if no threshold is worth its labels."""
         ledger = scene.ledger
-        held_out = _held_out(scene)
-        if not len(held_out):
-            return None
-        ahead = scene.guess(tests.frozen, held_out[: max(_LOOK_AHEAD, 20 * count)])
-        chances = mistake_chances(ahead.confidences, ledger, ledger.moves)
-        surest_first = np.argsort(-ahead.confidences, kind="stable")
-        sizes = np.searchsorted(-ahead.confidences[surest_first], -tests.frozen.thresholds, side="right")
-        all_growths = check_growths(chances[surest_first], (1 - self.level) * np.arange(1, len(chances) + 1))
-        growths = np.append(1e-9, all_growths)[sizes]
-        needed = tests.missing_evidence / growths
-        available = sizes * len(held_out) / len(chances)
-        horizon = max(self._check_size - tests.drawn, tests.drawn / 2)
+        trial = tests.trial
+        drawn = sum(len(move.rows) for move in earlier)
+        is_free = ~np.isin(trial.rows, scene.taken)
+        risks = mistake_chances(trial.confidences, ledger, _SHARPER)
         best = self._best(ledger)
-        gains = tests.frozen.shares - max(tests.share, best.share if best else 0)
-        is_open = (needed <= _OPTIMISM * np.minimum(horizon, available)) & (gains >= _WORTHWHILE * needed) & (gains > 0)
-        if is_open.any():
-            last = int(np.flatnonzero(is_open)[-1])
-        elif tests.drawn < self._check_size / 3 and best is None:
-            last = min(int(np.searchsorted(available, self._check_size)), len(sizes) - 1)  # the model may be too modest
+        gains = trial.shares - (best.share if best else 0)
+        for hope in (1, 2) if best else (1, 2, math.inf):  # It gives up only on what luck would not bring either.
+            wanted = tests.forecast(risks / hope, is_free)
+            needed = wanted.sum(axis=0)
+            is_open = (needed > 0) & (gains >= _WORTHWHILE * needed * hope) if best else needed > 0
+            if is_open.any():
+                break
         else:
             return None
-
-        rates = rates_for(chances * (1 - chances), max(growths[last], 1 / self._check_size))
-        in_reach = ahead.confidences >= tests.frozen.thresholds[last]
-        if not in_reach.any():
-            return None
-        # The held-out rows must last for the rest of the check, and need not last longer.
-        base = max(2 * horizon / (rates[in_reach].mean() * available[last]), 1 / rates[in_reach].max())
-        taking = np.minimum(base * rates, 1)
-        taken = np.flatnonzero(in_reach & (scene.rng.random(len(taking)) < taking))
-        new = taken[~np.isin(ahead.rows[taken], scene.taken)][:count]
-        end = int(new[-1]) + 1 if len(new) == count else len(taking)
-        taken = taken[taken < end]
-        heaviest = 1 / min(base * rates.min(), 1)
-        weights = 1 / taking[in_reach]
-        error = 1 - self.level
-        bet = sequence.best_bet(taking[in_reach], chances[in_reach], error * weights, (error - 1) * weights)
-        rows = ahead.rows[new]
-        if len(rows) < count:
-            rows = np.append(rows, scene.teach(count - len(rows), held_out[end:], pending=rows))
+        deadline = self._check_size
+        while not np.any(is_open & (drawn + needed <= deadline)):
+            deadline *= _OVERTIME
+        target = np.flatnonzero(is_open & (drawn + needed <= deadline))[-1]
+        # Of the target's rows, those that a higher threshold needs come first. So a check shows something early.
+        turns = np.where(wanted[:, target], wanted.argmax(axis=1), target + 1 + (trial.confidences < trial.thresholds[target]))
+        free = np.flatnonzero(is_free)
+        places = free[np.argsort(turns[free], kind="stable")][:count]
+        rows = trial.rows[places]
+        standing = self.judge(ledger).standing._replace(
+            expected=float(trial.shares[target]), labels_needed=float(needed[target] + scene.pending)
+        )
         return Move(
             goal=self.name,
-            rows=rows,
-            standing=self.judge(ledger).standing._replace(
-                expected=float(tests.frozen.shares[last]),
-                labels_needed=float(np.clip(needed[last], 1, _OPTIMISM * horizon)) + scene.pending,
-            ),
-            guesses=Guesses(*(field[taken] for field in ahead)),
-            walk=Walk(1 / taking[taken], heaviest, last + 1, _passed(ledger.moves) + end),
-            wager=Wager(0.0, bet),
+            rows=np.append(rows, scene.teach(count - len(rows), pending=rows)) if len(rows) < count else rows,
+            standing=standing,
+            guesses=Guesses(rows, trial.decisions[places], trial.confidences[places]),
+            walk=Walk(trial.weights[places], int(trial.places[places].max()) + 1),
         )
 
 
@@ -224,11 +227,3 @@ def _held_out(scene: Scene) -> np.ndarray:
 
 def _passed(moves: Sequence[Move]) -> int:
     return max((move.walk.end for move in moves if move.walk), default=0)
-
-
-def _has_stalled(ledger: Ledger, standing: Standing) -> bool:
-    """Whether the latest labels have shortened the check by fewer draws than they took."""
-    before = earlier_standing(ledger.moves, standing.labels - max(standing.labels / 4, 10))
-    if before is None or before.expected != 1:
-        return False
-    return before.labels + (before.labels_needed or 0) <= standing.labels + (standing.labels_needed or 0)

@@ -54,6 +54,9 @@ class Scene(Protocol):
     def freeze(self, held_out: np.ndarray = ...) -> Frozen:
         """Today's labels, without those of the `held_out` positions."""
 
+    def guesses(self) -> Guesses:
+        """What today's model decides for the population, with the confidences that it would have if it were frozen."""
+
     def guess(self, frozen: Frozen, positions: np.ndarray) -> Guesses:
         """What the model of those labels decides."""
 

@@ -1,42 +1,57 @@
 """Testing, for each threshold of a frozen model's confidence, whether the rows that reach it are safe to decide.
 
-A drawn row has its weight times (allowed error - mistake) as its value. The mean of that is above 0 exactly if new rows
-that reach the threshold are wrong less often than is allowed. The thresholds are tested from the highest down, and one
-that passes hands its part of the chance of a wrong claim to the next: the fallback procedure of Wiens (2003).
+The held-out rows stand in a random order. Each has its weight times (allowed error - mistake) as its value, whose mean
+is above 0 exactly if new rows that reach the threshold are wrong less often than is allowed. Every bet is fixed with
+the model, so the rows can be answered in any order: a threshold's test runs as far as its own rows have answers.
+
+The thresholds are taken from the highest down, and one that passes hands its part of the chance of a wrong claim to
+the next: the fallback procedure of Wiens (2003).
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from askless.goals.stated import Scene
 from askless.quality.estimates import UNANSWERED, Estimate
-from askless.quality.ledger import Frozen, Ledger, Move
+from askless.quality.ledger import Frozen, Guesses, Ledger, Trial
 from askless.quality.sequence import Steps
 
-_THRESHOLDS = 100
-_SAMPLE_ROWS = 2_000  # That the thresholds are spread over, and their shares counted on.
+_THRESHOLDS = 50
+_LEAST_CHANCE = 0.5  # Of being asked about, for a row that the model is sure of.
+_ALWAYS_ASKED = 0.6  # A row is, if its chance of a mistake is this part of the allowed error, or more.
+_BET = 0.55  # Best where the rows are wrong about half as often as is allowed.
 # Where the testing may begin, as parts of the share that the model expects to decide, and the stake on each.
-_STARTS = {0.7: 0.7, 0.35: 0.15, 0.15: 0.1, 0.05: 0.05}
+_STARTS = {0.75: 0.6, 0.45: 0.25, 0.2: 0.15}
 _LEAST_EXPECTED = 0.25  # A model that expects less may be too modest.
 
 
-def with_thresholds(scene: Scene, frozen: Frozen, held_out: np.ndarray, expected_share: float) -> Frozen:
-    """The model with its thresholds, which are set on other rows than those that will test them."""
-    others = scene.shuffled[~np.isin(scene.shuffled, np.concatenate([held_out, frozen.rows]))]
-    confidences = scene.guess(frozen, others[:_SAMPLE_ROWS]).confidences
-    quantiles = np.quantile(np.append(confidences, 0), np.arange(_THRESHOLDS) / _THRESHOLDS, method="lower")
+def plan_trial(
+    held_out: Guesses, risks: np.ndarray, others: np.ndarray, error: float, expected: float, rng: np.random.Generator
+) -> Trial:
+    """The tests of a model that is being frozen.
+
+    Args:
+        held_out: Its guesses on the held-out rows, in their order.
+        risks: The chance that each of them is wrong.
+        others: Its confidences on other rows, over which the thresholds are spread.
+        error: The share of mistakes that is allowed.
+        expected: The share of rows that it is expected to decide.
+        rng: Tosses each row's coin.
+    """
+    quantiles = np.quantile(np.append(others, 0), np.arange(_THRESHOLDS) / _THRESHOLDS, method="lower")
     thresholds = np.unique(quantiles * (1 - 1e-9))[::-1]  # so that rounding puts no equal row below its threshold
-    new_rows = scene.guess(frozen, held_out[:_SAMPLE_ROWS]).confidences
-    shares = np.mean(new_rows[:, None] >= thresholds, axis=0)
+    shares = np.mean(held_out.confidences[:, None] >= thresholds, axis=0)
     stakes = np.zeros(len(thresholds))
     for part, stake in _STARTS.items():
-        stakes[np.searchsorted(shares, part * max(expected_share, _LEAST_EXPECTED))] += stake
-    return frozen._replace(thresholds=thresholds, shares=shares, stakes=stakes, counted=len(new_rows))
+        stakes[np.searchsorted(shares, part * max(expected, _LEAST_EXPECTED))] += stake
+    chances = np.clip(np.sqrt(risks / (_ALWAYS_ASKED * error)), _LEAST_CHANCE, 1)
+    heaviest = np.array([1 / chances[held_out.confidences >= one].min(initial=1) for one in thresholds])
+    places = np.flatnonzero(rng.random(len(chances)) < chances)
+    rows, decisions, confidences = (field[places] for field in held_out)
+    return Trial(thresholds, shares, stakes, heaviest, len(risks), places, rows, decisions, confidences, 1 / chances[places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,89 +59,91 @@ class ThresholdTests:
     """How one check stands.
 
     Attributes:
-        alpha: Its chance of a wrong claim.
-        evidence: By threshold, the log wealth now.
-        most_evidence: The highest that it has been.
-        weights: Draws by thresholds: the weight of each draw that tests a threshold, and otherwise 0.
-        mistakes: Which draws count as mistakes.
+        error: The share of mistakes that is allowed.
+        alpha: The chance of a wrong claim that the check may take.
     """
 
     frozen: Frozen
+    trial: Trial
+    ledger: Ledger
+    error: float
     alpha: float
-    evidence: np.ndarray
-    most_evidence: np.ndarray
-    weights: np.ndarray
-    mistakes: np.ndarray
 
-    @classmethod
-    def of_new(cls, frozen: Frozen, alpha: float) -> ThresholdTests:
-        none = np.zeros(len(frozen.thresholds))
-        return cls(frozen, alpha, none, none, np.empty((0, len(none))), np.empty(0, bool))
-
-    @classmethod
-    def of(cls, ledger: Ledger, check: Sequence[Move], error: float, alpha: float, hopeful: bool) -> ThresholdTests:
-        """A row with no answer counts as a mistake, unless it may still get one and the tests are to be `hopeful`."""
-        frozen = check[0].frozen
-        assert frozen is not None
-        places = np.arange(len(frozen.thresholds))
-        lines = []
-        for move in check:
-            if move.walk and move.guesses and move.wager:
-                rows, decisions, confidences = move.guesses
-                answers = ledger.answers(rows)
-                is_awaited = (answers == UNANSWERED) & ~np.isin(rows, list(ledger.skipped))
-                tested = (confidences[:, None] >= frozen.thresholds) & (places < move.walk.reach)
-                weights = tested * (move.walk.weights * ~(is_awaited & hopeful))[:, None]
-                limits = np.full((len(rows), 2), [(1 - error) * move.walk.heaviest, move.wager.bet])
-                lines.append((weights, answers != decisions, limits))
-        weights, mistakes, limits = map(np.concatenate, zip(*lines, strict=True))
-        if not len(mistakes):
-            return cls.of_new(frozen, alpha)
-        surprises = weights * (error - mistakes[:, None])
-        evidence = Steps(np.zeros(surprises.shape), surprises, limits[:, :1], limits[:, 1:]).log_wealths(0)
-        return cls(frozen, alpha, evidence[-1], evidence.max(axis=0), weights, mistakes)
+    @cached_property
+    def answers(self) -> np.ndarray:
+        return self.ledger.answers(self.trial.rows)
 
     @cached_property
     def passed(self) -> int:
         """The number, from 1, of the lowest threshold that has been shown to be safe. 0 if none has."""
+        # A row with no answer counts as a mistake, so nothing is gained beyond the last answer.
+        end = int(np.flatnonzero(self.answers != UNANSWERED).max(initial=0)) + 1
+        evidence = self._steps(self.answers[:end] != self.trial.decisions[:end]).log_wealths(0).max(axis=0, initial=0)
         passed = 0
         alpha = 0.0
-        for place, stake in enumerate(self.frozen.stakes.tolist()):
+        for place, stake in enumerate(self.trial.stakes.tolist()):
             alpha += stake * self.alpha
-            if alpha * np.exp(min(self.most_evidence[place], 100)) >= 1:
+            if alpha and evidence[place] >= -np.log(alpha):
                 passed = place + 1
             else:
                 alpha = 0.0
         return passed
 
-    @property
-    def missing_evidence(self) -> np.ndarray:
-        """By threshold, about how much more log wealth it takes, if the tests from the last start before it pass."""
-        stakes = self.frozen.stakes
-        last_starts = np.maximum.accumulate(np.where(stakes > 0, np.arange(len(stakes)), 0))
-        return np.maximum(-np.log(np.maximum(self.alpha * stakes[last_starts], 1e-300)) - self.evidence, 0.1)
+    def forecast(self, risks: np.ndarray, is_free: np.ndarray) -> np.ndarray:
+        """Rows by thresholds: the free rows that it should take to pass each. One that is out of reach takes none.
 
-    @property
-    def drawn(self) -> int:
-        return len(self.mistakes)
+        `risks` are the chances that the rows without an answer are wrong.
+        """
+        trial = self.trial
+        is_skipped = np.isin(trial.rows, list(self.ledger.skipped))
+        risks = np.where((self.answers != UNANSWERED) | is_skipped, self.answers != trial.decisions, risks)
+        right = self._steps(np.zeros(len(risks), bool))
+        evidence = right.expected_log_wealths(self._steps(np.ones(len(risks), bool)), risks[:, None])
+        places = np.arange(len(risks))
+        wanted = np.zeros(evidence.shape, bool)
+        chains: list[tuple[float, np.ndarray]] = []  # for each start that is in reach, its alpha and its rows so far
+        for place, stake in enumerate(trial.stakes.tolist()):
+            if stake:
+                chains = [(alpha + stake * self.alpha, rows) for alpha, rows in [*chains, (0.0, places < 0)]]
+            passing = [(alpha, rows, evidence[:, place] >= -np.log(alpha)) for alpha, rows in chains]
+            chains = [
+                (alpha, rows | (is_free & self._reaches[:, place] & (places <= is_enough.argmax())))
+                for alpha, rows, is_enough in passing
+                if is_enough.any()
+            ]
+            wanted[:, place] = min((rows for _, rows in chains), key=np.sum, default=False)
+        return wanted
 
     @property
     def share(self) -> float:
         """Of new rows, that are decided."""
-        return float(self.frozen.shares[self.passed - 1]) if self.passed else 0.0
+        return float(self.trial.shares[self.passed - 1]) if self.passed else 0.0
 
     @property
     def referred(self) -> Estimate:
         """The share of new rows that are referred, give or take two standard errors."""
-        margin = 2 * np.sqrt(self.share * (1 - self.share) / self.frozen.counted)
-        return Estimate(1 - self.share, *np.clip([1 - self.share - margin, 1 - self.share + margin], 0, 1).tolist())
+        referred = 1 - self.share
+        margin = 2 * (self.share * referred / self.trial.counted) ** 0.5
+        return Estimate(referred, max(referred - margin, 0), min(referred + margin, 1))
 
     @property
-    def checked(self) -> int:
-        """How many draws were among the rows that are decided."""
-        return int(np.count_nonzero(self.weights[:, self.passed - 1]))
+    def checked(self) -> np.ndarray:
+        """Which rows have an answer, of those that are decided."""
+        return self._reaches[:, self.passed - 1] & (self.answers != UNANSWERED)
 
     @property
     def accuracy(self) -> float:
-        """The weighted share of those draws that were right."""
-        return float(np.average(~self.mistakes, weights=self.weights[:, self.passed - 1]))
+        """The weighted share of the checked rows that were right."""
+        return float(np.average(self.answers == self.trial.decisions, weights=self.trial.weights * self.checked))
+
+    @cached_property
+    def _reaches(self) -> np.ndarray:
+        """Rows by thresholds."""
+        return self.trial.confidences[:, None] >= self.trial.thresholds
+
+    def _steps(self, mistakes: np.ndarray) -> Steps:
+        """For the first rows, if these are the mistakes among them."""
+        first = slice(len(mistakes))
+        surprises = self._reaches[first] * (self.trial.weights[first] * (self.error - mistakes))[:, None]
+        falls = (1 - self.error) * self.trial.heaviest[None]
+        return Steps(np.zeros(surprises.shape), surprises, falls, np.full(falls.shape, _BET))

@@ -34,18 +34,36 @@ class Frozen(NamedTuple):
 
     Attributes:
         rows, codes: The labels as they were then. A later correction does not move the model.
-        thresholds: The confidences below which rows might be referred, from the highest down. Empty if none are.
-        shares: For each threshold, the share of rows that reach it.
-        stakes: For each threshold, its part of the chance of a wrong claim. They sum to 1.
-        counted: How many rows the shares were counted on.
     """
 
     rows: np.ndarray
     codes: np.ndarray
-    thresholds: np.ndarray = np.empty(0)
-    shares: np.ndarray = np.empty(0)
-    stakes: np.ndarray = np.empty(0)
-    counted: int = 0
+
+
+class Trial(NamedTuple):
+    """The tests of how far down its confidence a frozen model can be trusted, on rows that were held out of it.
+
+    Attributes:
+        thresholds: The confidences below which rows might be referred, from the highest down.
+        shares: For each threshold, the share of rows that reach it.
+        stakes: For each, its part of the chance of a wrong claim. They sum to 1.
+        heaviest: For each, the largest weight that a row which reaches it could have.
+        counted: How many held-out rows the shares were counted on. Each was taken into the trial by its own coin.
+        places: For each row that was taken, its place among all the held-out rows.
+        rows, decisions, confidences: Those rows, as in `Guesses`.
+        weights: For each, 1 over its chance of being taken.
+    """
+
+    thresholds: np.ndarray
+    shares: np.ndarray
+    stakes: np.ndarray
+    heaviest: np.ndarray
+    counted: int
+    places: np.ndarray
+    rows: np.ndarray
+    decisions: np.ndarray
+    confidences: np.ndarray
+    weights: np.ndarray
 
 
 class Guesses(NamedTuple):
@@ -69,18 +87,9 @@ class Wager(NamedTuple):
 
 
 class Walk(NamedTuple):
-    """A stretch of the held-out rows in their random order. Some of them were taken, each by its own coin.
-
-    Attributes:
-        weights: For each row that was taken, 1 over its chance.
-        heaviest: The largest weight that a row could have had.
-        reach: How many of the frozen thresholds the stretch speaks of. Less confident rows were passed over.
-        end: How many of the held-out rows have been passed by now.
-    """
+    """A batch of a trial's rows: the weight of each, and how many held-out rows come up to the last of them."""
 
     weights: np.ndarray
-    heaviest: float
-    reach: int
     end: int
 
 
@@ -93,10 +102,11 @@ class Move:
         rows: The positions asked about, in order.
         standing: How the goal stood when they were chosen.
         frozen: The model that is checked from this move on, if it begins a check.
+        trial: How that model is checked, if it is on held-out rows.
         guesses: On the rows that are compared with their answers.
         draws: Those of `rows` that were drawn with known chances, from all rows.
         walk: How the rows of `guesses` were taken, if they are held-out ones.
-        wager: What is bet on the draws, or on the walk.
+        wager: What is bet on the draws.
         shortlist: In a search of a pool too large to rank whole, the best rows that were not asked.
     """
 
@@ -104,6 +114,7 @@ class Move:
     rows: np.ndarray
     standing: Standing
     frozen: Frozen | None = None
+    trial: Trial | None = None
     guesses: Guesses | None = None
     draws: Draws | None = None
     walk: Walk | None = None

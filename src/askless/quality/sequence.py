@@ -21,7 +21,7 @@ SOURCE = "Waudby-Smith and Ramdas, 2024, arXiv:2010.09686"
 
 # The money is split among multiples of the suggested bet, since that rests on a guess at the variance. Set by hand.
 _MULTIPLES = np.array([3, 1, 1 / 2, 1 / 4, 1 / 16])
-_STAKES = np.array([0.25, 0.45, 0.2, 0.07, 0.03])
+_LOG_STAKES = np.log([0.25, 0.45, 0.2, 0.07, 0.03])[:, None, None]
 _MOST_AT_RISK = 0.85  # Of the wealth, in one step. Set by hand.
 _NEWTON_STEPS = 6
 
@@ -67,6 +67,11 @@ class Steps(NamedTuple):
         intercepts, slopes = self._log_wealth_lines()
         return np.logaddexp.reduce(intercepts - slopes * mean, axis=0)
 
+    def expected_log_wealths(self, others: Steps, chances: np.ndarray) -> np.ndarray:
+        """`log_wealths(0)` as it should go, if each step has its chance of being the one of `others`."""
+        gains = (1 - chances) * self._gains() + chances * others._gains()
+        return np.logaddexp.reduce(_LOG_STAKES + np.cumsum(gains, axis=1), axis=0)
+
     def last_log_wealth(self, means: np.ndarray) -> np.ndarray:
         """For steps about one mean, the evidence after the last of them that it is above each of `means`."""
         intercepts, slopes = self._log_wealth_lines()
@@ -74,23 +79,19 @@ class Steps(NamedTuple):
 
     def _log_wealth_lines(self) -> tuple[np.ndarray, np.ndarray]:
         """Gamblers by steps by means: the log wealth at μ is intercept - slope · μ."""
+        slopes = np.cumsum(np.broadcast_to(self._bets(), (len(_MULTIPLES), *self.surprises.shape)), axis=1)
+        return _LOG_STAKES + np.cumsum(self._gains(), axis=1), slopes
+
+    def _gains(self) -> np.ndarray:
+        bets = self._bets()
+        return np.log1p(bets * self.surprises) + bets * self.centres - bets**2 * self.drifts / 2
+
+    def _bets(self) -> np.ndarray:
         safe = _MOST_AT_RISK / np.maximum(self.falls, 1e-12)
-        bets = np.minimum(_MULTIPLES[:, None, None] * np.minimum(self.bets, safe), safe)
-        gains = np.log1p(bets * self.surprises) + bets * self.centres - bets**2 * self.drifts / 2
-        return np.log(_STAKES)[:, None, None] + np.cumsum(gains, axis=1), np.cumsum(bets, axis=1)
+        return np.minimum(_MULTIPLES[:, None, None] * np.minimum(self.bets, safe), safe)
 
 
 def growth(excess: float, variances: np.ndarray, fall: float) -> np.ndarray:
     """About how much log wealth a step wins against a mean that is `excess` too low."""
     bets = np.minimum(excess / np.maximum(variances, 1e-12), _MOST_AT_RISK / fall)
     return bets * excess - bets**2 * variances / 2
-
-
-def best_bet(chances: np.ndarray, risks: np.ndarray, wins: np.ndarray, losses: np.ndarray) -> float:
-    """The bet with the highest expected log wealth (Kelly, 1956).
-
-    Each row is drawn with its chance. Its surprise is then its loss, with its risk, and otherwise its win.
-    """
-    bets = np.linspace(0.1, 1, 10)[:, None] * _MOST_AT_RISK / -losses.min()
-    growths = ((1 - risks) * np.log1p(bets * wins) + risks * np.log1p(bets * losses)) @ chances
-    return float(bets[np.argmax(growths), 0])

@@ -114,7 +114,7 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         move = goal.move(StudyScene(chooser, ledger), wanted)
         choices = _choices_of(move, chooser)
     else:
-        choices = [chooser.taught[row] for row in chooser.teach(wanted, with_checks=True).tolist()]
+        choices = [chooser.taught[row] for row in chooser.teach(wanted).tolist()]
     chooser.finish()
     ids = workspace.pools.pool(training.origins, training.settings).ids.at([choice.row for choice in choices])
     questions = [_question(choice, id, asker) for choice, id in zip(choices, ids, strict=True)]

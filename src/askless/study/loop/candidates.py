@@ -97,7 +97,7 @@ class Chooser:
         return _snapshot(self.workspace, self.training, self.view, probabilities, len(self.pending))
 
     def teach(
-        self, count: int, avoided: np.ndarray = _NO_ROWS, chosen: np.ndarray = _NO_ROWS, with_checks: bool = False
+        self, count: int, avoided: np.ndarray = _NO_ROWS, chosen: np.ndarray = _NO_ROWS
     ) -> np.ndarray:
         """The strategy's positions, besides those already `chosen`. None is `avoided`, if there are others."""
         view = self.view.with_taken(chosen)
@@ -117,7 +117,7 @@ class Chooser:
             pending=np.setdiff1d(view.taken, view.place(self.answered), assume_unique=True),
             column_weights=scores.feature_weights,
         )
-        checks = _checks(self.training, round, count) if with_checks and scores.is_checked else _NO_ROWS
+        checks = _checks(self.training, round, count) if scores.is_checked else _NO_ROWS
         if len(checks):
             round = replace(
                 round, candidates=np.setdiff1d(round.candidates, checks), pending=np.append(round.pending, checks)

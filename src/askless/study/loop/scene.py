@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from askless.quality.calibration import Correction
 from askless.quality.draws import Population
 from askless.quality.ledger import Frozen, Guesses, Ledger
 from askless.study.loop.candidates import Chooser
@@ -38,7 +39,7 @@ class StudyScene:
         return self._fits.features(self._training).sample
 
     def population(self, without: np.ndarray = _NO_ROWS) -> Population:
-        positions, probabilities = self._free_rows
+        positions, probabilities = self._plain
         kept = ~np.isin(positions, without)
         outside = np.union1d(self.taken, without)
         rows = self.ledger.rows
@@ -53,6 +54,10 @@ class StudyScene:
         kept = ~np.isin(self._training.rows, held_out)
         return Frozen(self._training.rows[kept], self._training.codes[kept])
 
+    def guesses(self) -> Guesses:
+        positions, probabilities = self._free_rows(self.chooser.scores.raw)
+        return Guesses(positions, probabilities.argmax(axis=1), probabilities.max(axis=1))
+
     def guess(self, frozen: Frozen, positions: np.ndarray) -> Guesses:
         predictions = self._fits.frozen_predictions(self._training, frozen, positions)
         return Guesses(positions, predictions.decisions, predictions.confidences)
@@ -62,16 +67,18 @@ class StudyScene:
         return search(self.chooser, code, exploring, _NO_ROWS if shortlist is None else shortlist)
 
     @cached_property
-    def _free_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        """The free rows in view, which are a uniform sample of all, and their probabilities."""
+    def _plain(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._free_rows(self.chooser.scores.plain)
+
+    def _free_rows(self, probabilities: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """The free rows in view, which are a uniform sample of all, with their part of the view's `probabilities`."""
         view = self.chooser.view
         places = view.free_sample
         positions = view.in_pool(places)
-        probabilities = self.chooser.scores.calibrated
         if probabilities is None:
             counts = self._training.counts + 1 / 2  # Jeffreys's prior
             return positions, np.tile(counts / counts.sum(), (len(places), 1))
-        probabilities = probabilities[places]
+        probabilities = Correction.of(self._training.counts).apply(probabilities[places])
         if view.has_equal_rows:
             features = self._fits.features(self._training)
             twins = self._fits.twins(self._training).in_pool(features, positions, view.features[places])

@@ -28,7 +28,7 @@ class Moves:
     """All moves, oldest first.
 
     Attributes:
-        rows: The rows whose answers some move is judged by.
+        rows: The rows whose answers can move a threshold.
         frozen_step: The last step that began a check, and so may have changed the decisions. 0 if none has.
     """
 
@@ -43,7 +43,8 @@ class Moves:
 
     def add(self, stored: Move, step: int, recipe: Recipe, classes: Classes, sought_ids: list[int]) -> None:
         self._made.append(_Made(step, recipe, stored, _by_code(stored, classes), sought_ids))
-        self.rows.update(stored.guesses.rows.tolist() if stored.guesses else ())
+        if stored.trial:
+            self.rows.update(stored.trial.rows.tolist())
         if stored.frozen:
             self.frozen_step = step
 
@@ -82,7 +83,9 @@ def _by_code(stored: Move, classes: Classes) -> Move:
 
 def _converted(move: Move, classes: Conversion, columns: Conversion) -> Move:
     """With other numbers for its `classes`, and other `columns` for what it has by class."""
-    frozen, guesses, draws = move.frozen, move.guesses, move.draws
+    frozen, trial, guesses, draws = move.frozen, move.trial, move.guesses, move.draws
+    if trial:
+        trial = trial._replace(decisions=classes(trial.decisions))
     if frozen:
         frozen = frozen._replace(codes=classes(frozen.codes))
     if guesses:
@@ -95,4 +98,4 @@ def _converted(move: Move, classes: Conversion, columns: Conversion) -> Move:
             variances=columns(draws.variances),
             falls=columns(draws.falls),
         )
-    return replace(move, frozen=frozen, guesses=guesses, draws=draws)
+    return replace(move, frozen=frozen, trial=trial, guesses=guesses, draws=draws)

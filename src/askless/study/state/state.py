@@ -170,8 +170,6 @@ class State:
         if entry.move:
             move, recipe = entry.move
             self.moves.add(move, entry.step, recipe, self.settings.classes, self.settings.sought_ids)
-            if move.walk:  # It may have passed rows that have their labels already, and so moved the threshold.
-                self.training_step = entry.step
 
         if entry.settings or entry.origin or entry.undoes or entry.move:
             self._update_basis(entry.step)

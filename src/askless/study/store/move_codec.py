@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 
 from askless.quality.draws import Draws
-from askless.quality.ledger import Frozen, Guesses, Move, Standing, Wager, Walk
+from askless.quality.ledger import Frozen, Guesses, Move, Standing, Trial, Wager, Walk
 
 # For each part of a move: its type, and its keys. A key has the type of its array's items, or None for a single number.
 _PARTS: dict[str, tuple[type, dict[str, type | None]]] = {
     "standing": (Standing, {"labels": None, "shown": None, "expected": None, "labels_needed": None}),
-    "frozen": (
-        Frozen,
-        {"rows": np.intp, "codes": np.intp, "thresholds": float, "shares": float, "stakes": float, "counted": None},
+    "frozen": (Frozen, {"rows": np.intp, "codes": np.intp}),
+    "trial": (
+        Trial,
+        dict.fromkeys(["thresholds", "shares", "stakes", "heaviest", "confidences", "weights"], float)
+        | dict.fromkeys(["places", "rows", "decisions"], np.intp)
+        | {"counted": None},
     ),
     "guesses": (Guesses, {"rows": np.intp, "decisions": np.intp, "confidences": float}),
     "draws": (
@@ -24,7 +27,7 @@ _PARTS: dict[str, tuple[type, dict[str, type | None]]] = {
         | dict.fromkeys(["weights", "probabilities", "totals", "variances", "falls"], float)
         | dict.fromkeys(["heaviest", "scale", "table_rows", "drift"]),
     ),
-    "walk": (Walk, {"weights": float, "heaviest": None, "reach": None, "end": None}),
+    "walk": (Walk, {"weights": float, "end": None}),
     "wager": (Wager, {"centre": None, "bet": None}),
 }
 DRAWS_KEYS = list(_PARTS["draws"][1])  # An audit's plan has these too.
