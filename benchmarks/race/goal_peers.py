@@ -58,7 +58,9 @@ def accuracy(forest: Forest, level: float) -> Iterator[tuple[str, int, float]]:
     for taught in (size for size in (100, 250, 600) if size < rows / 2):
         confidences, right = forest.on_the_rest(taught)
         target = 1 - (1 - level) * rows / len(right)
-        cascade = BARGAIN_A(_Proxy(confidences), _Oracle(right), target, 1 - CONFIDENCE, verbose=False, seed=forest.seed)
+        cascade = BARGAIN_A(
+            _Proxy(confidences), _Oracle(right), target, 1 - CONFIDENCE, verbose=False, seed=forest.seed
+        )
         asked = np.array(cascade.process(np.arange(len(right)), return_oracle_usage=True)[1])
         yield f"BARGAIN {taught}", taught + asked.sum(), 1 - np.sum(~right & ~asked) / rows
         for checked in (size for size in (100, 200, 400) if taught + size < 0.8 * rows):
@@ -71,13 +73,15 @@ def accuracy(forest: Forest, level: float) -> Iterator[tuple[str, int, float]]:
 def route(
     forest: Forest, level: float, budget: int, new_rows: pd.DataFrame, truth: np.ndarray
 ) -> Iterator[tuple[str, float, float]]:
-    """For each set-up: its name, the share of the new rows that it refers, and the share of the others that are right."""
+    """For each set-up: its name, the share of new rows that it refers, and the share of the others that are right."""
     new_features = forest.encode(new_rows)
     for taught in (budget // 3, budget // 2, 2 * budget // 3):
         confidences, right = forest.on_the_rest(taught)
         checked = budget - taught
         thresholds = {
-            f"MAPIE {taught}, {starts} starts": _mapie(confidences[:checked], right[:checked], "precision", level, starts)
+            f"MAPIE {taught}, {starts} starts": _mapie(
+                confidences[:checked], right[:checked], "precision", level, starts
+            )
             for starts in (3, 10)
         }
         thresholds[f"BARGAIN {taught}"] = _bargain(confidences, right, level, checked, forest.seed)

@@ -14,7 +14,7 @@ from askless.goals.goal import Rule
 from askless.goals.levels import percent, rounded_down
 from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha
 from askless.quality import sequence
-from askless.quality.draws import Draws, rates_for
+from askless.quality.draws import Draws, by_draw, drawn_rows, estimates, rates_for
 from askless.quality.estimates import UNANSWERED, Estimate
 from askless.quality.ledger import Frozen, Guesses, Ledger, Move, Standing, Wager
 from askless.quality.sequence import Steps
@@ -86,7 +86,7 @@ class Accuracy(LevelGoal):
         least = 1 - most_mistakes / ledger.rows
         standing = carried_forward(ledger, least if steps else None)
         reached = most_mistakes <= self._allowed(ledger)
-        figures = {"accuracy": Estimate(_estimate(steps, least, ledger.rows), least, 1.0)}
+        figures = {"accuracy": Estimate(_estimate(ledger, least), least, 1.0)}
         if not steps and not reached:
             return Finding(False, standing, figures, "the model is still being taught", "", self._obstacle(ledger))
         shown = f"at least {rounded_down(least)} of the {counted(ledger.rows, 'row')} are right"
@@ -194,18 +194,17 @@ def _steps(ledger: Ledger, check: Sequence[Move], hopeful: bool = False) -> Step
         return 1.0 * (is_unknown | np.array([row in found for row in rows.tolist()], bool))
 
     batches = [move.draws for move in moves if move.draws]
-    lines = []
-    for move, batch, outside in zip(moves, batches, ledger.outside_totals(batches, mistakes), strict=True):
-        assert move.wager is not None
-        centre, bet = move.wager
-        known, weighted = batch.estimates(mistakes(batch.rows))
-        fields = len(found) - outside - known - centre, centre - weighted, batch.heaviest - centre, bet, batch.drift
-        lines.append(np.broadcast_arrays(*fields))
-    return Steps(*np.hstack(lines)[:, :, None])
+    centres, bets = by_draw(batches, [move.wager for move in moves if move.wager]).T
+    heaviest, drifts = by_draw(batches, [(batch.heaviest, batch.drift) for batch in batches]).T
+    outside = by_draw(batches, ledger.outside_totals(batches, mistakes))
+    known, weighted = estimates(batches, mistakes(drawn_rows(batches)))
+    fields = len(found) - outside - known - centres, centres - weighted, heaviest - centres, bets, drifts
+    return Steps(*np.array(fields)[:, :, None])
 
 
-def _estimate(steps: Steps | None, least: float, rows: int) -> float | None:
-    """The share of rows right, by the draws alone."""
+def _estimate(ledger: Ledger, least: float) -> float | None:
+    """The share of rows right, by the draws alone. Those that still wait for their answers are taken to be right."""
+    steps = _steps(ledger, ledger.checks[-1], hopeful=True) if ledger.checks else None
     if steps is None:
         return 1.0 if least == 1 else None
-    return float(np.clip(1 + np.average(steps.centres + steps.surprises, weights=steps.bets) / rows, least, 1))
+    return float(np.clip(1 + np.average(steps.centres + steps.surprises, weights=steps.bets) / ledger.rows, least, 1))

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.goals.levels import percent, read_margin
+from askless.goals.outcome import figure_text
 from askless.goals.stated import Finding, Scene, StatedGoal
 from askless.quality import sequence
-from askless.quality.draws import Draws, rates_for
-from askless.quality.estimates import UNANSWERED, Estimate
+from askless.quality.draws import Draws, drawn_rows, rates_for
+from askless.quality.estimates import UNANSWERED
 from askless.quality.ledger import Ledger, Move, Standing
 from askless.quality.shares import class_shares, usable_draws
 from askless.wording import counted, listing
@@ -58,10 +59,10 @@ class Count(StatedGoal):
         if shares[0].value is None:
             return Finding(widest <= self.margin, standing, figures, "no row has been drawn at random", "")
         largest = sorted(figures, key=lambda name: -figures[name].high)
-        texts = [f"{listing([name])} is {_text(figures[name])}" for name in largest]
+        texts = [f"{listing([name])} is {figure_text(figures[name])}" for name in largest]
         others = f", and {len(texts) - _NAMED:,} more" if len(texts) > _NAMED else ""
         shown = f"each share is known to within {math.ceil(1000 * widest - 1e-9) / 10:g}%: {', '.join(texts[:_NAMED])}"
-        drawn = ledger.answers(np.concatenate([np.empty(0, np.intp), *(b.rows for b in usable_draws(ledger))]))
+        drawn = ledger.answers(drawn_rows(usable_draws(ledger)))
         statement = (
             f"Of the {counted(ledger.rows, 'row')}, {', '.join(texts)}. Each interval holds with "
             f"{percent(self.confidence)} confidence, at whatever time the labelling was stopped. "
@@ -91,7 +92,3 @@ class Count(StatedGoal):
             f"Skipped rows could be of any class, and they stand for {skipped:.1%} of the table. "
             "Label them, or give them a class of their own."
         )
-
-
-def _text(share: Estimate) -> str:
-    return share.text("{:.1%}".format, bounds_only=False)

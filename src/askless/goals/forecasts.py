@@ -16,8 +16,8 @@ _SLOPE_DEVIATION = 0.35
 _PIVOT = -0.5  # The log odds about which the slope turns: a typical question's.
 _RECENT = 400  # Answers that the correction is fitted on.
 _SUREST = 1e-4  # No chance of a mistake is taken to be lower.
-# A quarter more labels that teach are taken to leave this part of each chance of a mistake. On recorded runs of 28 sets,
-# 0.84 took fewer labels in all than 0.91 did.
+# A quarter more labels that teach are taken to leave this part of each chance of a mistake. On recorded runs of
+# 28 sets, 0.84 took fewer labels in all than 0.91 did.
 _MORE_LABELS, _LEFT_OF_A_CHANCE = 0.25, 0.84
 _FEWEST_TO_FREEZE = 30  # Labels.
 

@@ -29,8 +29,8 @@ def read_margin(given: Any) -> float:
     if not has_sign and 0.25 <= number < 1:
         raise AsklessError(f"The margin {given} could be {number:g}% or {percent(number)}. Write it with a % sign.")
     share = _as_share(number) if has_sign or number >= 1 else number
-    if not 0 < share < 0.5:
-        raise AsklessError(f"The margin is {given}. Give a share above 0% and under 50%, such as 2%.")
+    if not 0 < share < 0.25:
+        raise AsklessError(f"The margin is {given}. Give a share above 0% and under 25%, such as 2%.")
     return share
 
 

@@ -57,7 +57,8 @@ class Route(LevelGoal):
     def move(self, scene: Scene, count: int) -> Move:
         ledger = scene.ledger
         held_out = _held_out(scene)
-        if not ledger.moves or ledger.moves[-1].walk is None:
+        is_checking = ledger.checks and (ledger.moves[-1].walk or ledger.is_goal_new)
+        if not is_checking:
             return self._teach_or_freeze(scene, count, held_out)
         check = self._check(scene, count, self._checks(ledger)[-1], ledger.checks[-1])
         if check:
@@ -67,7 +68,7 @@ class Route(LevelGoal):
 
     def judge(self, ledger: Ledger) -> Finding:
         tests = self._best(ledger)
-        is_over = not ledger.remaining or any(move.standing.labels_needed == 0 for move in ledger.moves)
+        is_over = not ledger.remaining or _is_over(ledger)
         if tests is None:
             figures = {"accuracy": Estimate(None, 0.0, 1.0), "referred": Estimate(1.0, 1.0, 1.0)}
             shown = "no row has been shown to be safe, so all are referred"
@@ -131,7 +132,9 @@ class Route(LevelGoal):
             if check:
                 return check
         needed = max(to_teach, 0) + (draws if share == 1 else self._check_size) + scene.pending
-        standing = standing._replace(expected=share, labels_needed=needed if to_teach > 0 else 0)
+        standing = standing._replace(
+            expected=share, labels_needed=needed if to_teach > 0 and not _is_over(ledger) else 0
+        )
 
         # Half of the questions probe the rows that would be decided. The strategy's lie among those that would not.
         surest = np.argsort(risks, kind="stable")[: math.ceil(max(1.2 * share, 1 / 4) * len(risks))]
@@ -203,7 +206,9 @@ class Route(LevelGoal):
             deadline *= _OVERTIME
         target = np.flatnonzero(is_open & (drawn + needed <= deadline))[-1]
         # Of the target's rows, those that a higher threshold needs come first. So a check shows something early.
-        turns = np.where(wanted[:, target], wanted.argmax(axis=1), target + 1 + (trial.confidences < trial.thresholds[target]))
+        turns = np.where(
+            wanted[:, target], wanted.argmax(axis=1), target + 1 + (trial.confidences < trial.thresholds[target])
+        )
         free = np.flatnonzero(is_free)
         places = free[np.argsort(turns[free], kind="stable")][:count]
         rows = trial.rows[places]
@@ -223,6 +228,11 @@ def _held_out(scene: Scene) -> np.ndarray:
     """The rows that no model may learn from yet, in the order in which checks pass them."""
     shuffled = scene.shuffled
     return shuffled[len(shuffled) // 2 + _passed(scene.ledger.moves) :]
+
+
+def _is_over(ledger: Ledger) -> bool:
+    """Whether the latest move found that no more labels would pay."""
+    return bool(ledger.moves) and not ledger.is_goal_new and ledger.moves[-1].standing.labels_needed == 0
 
 
 def _passed(moves: Sequence[Move]) -> int:

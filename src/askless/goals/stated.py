@@ -21,6 +21,7 @@ from askless.wording import counted, roughly
 
 _NEARLY_ALL = 0.8  # Of the rows. A convention.
 _FEWEST_TO_GIVE_UP = 100  # Labels. Before so many, a model says little about what it will come to.
+_PATIENCE = 30  # Labels that may come in before an open question is overdue. The page holds fewer.
 
 
 class Scene(Protocol):
@@ -163,7 +164,7 @@ def check_alpha(confidence: float, number: int) -> float:
 def carried_forward(ledger: Ledger, shown: float | None, expected: float | None = None) -> Standing:
     """Today's standing. The latest move's guess stays, and its forecast is less the labels that have come since."""
     labels = len(ledger.labels)
-    last = ledger.moves[-1].standing if ledger.moves else Standing(labels)
+    last = ledger.moves[-1].standing if ledger.moves and not ledger.is_goal_new else Standing(labels)
     needed = None if last.labels_needed is None else last.labels_needed - (labels - last.labels)
     return Standing(labels, shown, last.expected if expected is None else expected, needed)
 
@@ -180,7 +181,7 @@ def _whole_labels(finding: Finding, ledger: Ledger) -> int | None:
 def _summary(finding: Finding, needed: int | None, is_far: bool, ledger: Ledger) -> str:
     if finding.reached:
         return f"The goal is reached: {finding.shown}."
-    so_far = f"The goal is not reached yet: {finding.shown}."
+    so_far = f"The goal is not reached yet: {finding.shown}.{_on_overdue(ledger)}"
     if finding.obstacle:
         return f"{so_far} {finding.obstacle}"
     if needed is None:
@@ -192,3 +193,13 @@ def _summary(finding: Finding, needed: int | None, is_far: bool, ledger: Ledger)
             f"{counted(ledger.remaining, 'row')} left. Ask for less, or add columns that tell the classes apart."
         )
     return f"{so_far} About {counted(about, 'more label')} should do it."
+
+
+def _on_overdue(ledger: Ledger) -> str:
+    """A sentence on drawn rows that were passed over, as those of a questions file are that is never told."""
+    passed = (move for move in ledger.moves if move.standing.labels + len(move.rows) + _PATIENCE < len(ledger.labels))
+    drawn = (row for move in passed if move.draws or move.walk for row in move.rows.tolist())
+    overdue = sum(row not in ledger.labels and row not in ledger.skipped for row in drawn)
+    if not overdue:
+        return ""
+    return f" Earlier questions on {counted(overdue, 'row')} count as the worst case until they are answered."

@@ -51,7 +51,9 @@ def plan_trial(
     heaviest = np.array([1 / chances[held_out.confidences >= one].min(initial=1) for one in thresholds])
     places = np.flatnonzero(rng.random(len(chances)) < chances)
     rows, decisions, confidences = (field[places] for field in held_out)
-    return Trial(thresholds, shares, stakes, heaviest, len(risks), places, rows, decisions, confidences, 1 / chances[places])
+    return Trial(
+        thresholds, shares, stakes, heaviest, len(risks), places, rows, decisions, confidences, 1 / chances[places]
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 class Population(NamedTuple):
@@ -82,13 +84,27 @@ class Draws:
             drift=drift,
         )
 
-    def estimates(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From the drawn rows' values, each draw's unbiased estimate of the population's total, in two parts.
 
-        They are what the draws before it in the batch had shown, and its own value times its weight.
-        """
-        known = self.scale * (np.cumsum(values, axis=0) - values)
-        return known, (self.weights * values.T).T
+def by_draw(batches: Sequence[Draws], values: ArrayLike) -> np.ndarray:
+    """A value of each batch, repeated for each of its draws."""
+    return np.repeat(values, [len(batch.rows) for batch in batches], axis=0)
+
+
+def drawn_rows(batches: Sequence[Draws]) -> np.ndarray:
+    return np.concatenate([np.empty(0, np.intp), *(batch.rows for batch in batches)])
+
+
+def estimates(batches: Sequence[Draws], values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the values of the `drawn_rows`, each draw's unbiased estimate of its population's total, in two parts.
+
+    They are what the draws before it in its batch had shown, and its own value times its weight.
+    """
+    sizes = np.array([len(batch.rows) for batch in batches])
+    before = np.cumsum(values, axis=0) - values
+    in_batch = before - by_draw(batches, before[np.cumsum(sizes) - sizes])
+    scales = by_draw(batches, [batch.scale for batch in batches])
+    weights = np.concatenate([batch.weights for batch in batches])
+    return (scales * in_batch.T).T, (weights * values.T).T
 
 
 def draw_order(rates: np.ndarray, rng: np.random.Generator) -> np.ndarray:

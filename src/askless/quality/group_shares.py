@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from askless.quality.draws import by_draw, drawn_rows, estimates
 from askless.quality.estimates import UNANSWERED, possible_range
 from askless.quality.intervals import Evidence, widened
 from askless.quality.ledger import Ledger
@@ -60,12 +61,8 @@ def group_shares(
 
 def _evidence(ledger: Ledger, amounts: Callable[[np.ndarray], np.ndarray], size: int, unreached: int) -> Evidence:
     batches = ledger.draws
-    counts = np.array([len(batch.rows) for batch in batches])
-    drawn_rows = np.concatenate([batch.rows for batch in batches])
-    by_batch = np.split(amounts(drawn_rows), np.cumsum(counts)[:-1])
-    parts = [batch.estimates(values) for batch, values in zip(batches, by_batch, strict=True)]
-    known, drawn = (np.concatenate(part).swapaxes(0, 1) / ledger.rows for part in zip(*parts, strict=True))
-    known += np.repeat(ledger.outside_totals(batches, amounts), counts, axis=0).swapaxes(0, 1) / ledger.rows
+    known, drawn = (part.swapaxes(0, 1) / ledger.rows for part in estimates(batches, amounts(drawn_rows(batches))))
+    known += by_draw(batches, ledger.outside_totals(batches, amounts)).swapaxes(0, 1) / ledger.rows
     known[2:] += min(unreached, size) / ledger.rows
-    heaviest = np.repeat([batch.heaviest for batch in batches], counts) / ledger.rows
+    heaviest = by_draw(batches, [batch.heaviest for batch in batches]) / ledger.rows
     return Evidence(known, drawn, heaviest, np.full(known.shape[-1], size / ledger.rows))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.quality.draws import Draws
+from askless.quality.draws import Draws, drawn_rows
 from askless.quality.estimates import UNANSWERED
 
 
@@ -142,6 +142,7 @@ class Ledger:
         moves: Those of today's kind of goal, since the rows, classes, columns or model last changed. Oldest first.
             Those of a search are all that sought today's class, since the rows last changed.
         draws: Every batch of draws on rows that are still in the table, under any goal. Oldest first.
+        is_goal_new: Whether the goal has changed since the latest move, whose forecast is then about another.
     """
 
     rows: int
@@ -150,6 +151,7 @@ class Ledger:
     skipped: Collection[int]
     moves: Sequence[Move]
     draws: Sequence[Draws]
+    is_goal_new: bool = False
 
     @property
     def remaining(self) -> int:
@@ -177,7 +179,10 @@ class Ledger:
 
     def skipped_share(self, batches: Sequence[Draws]) -> float:
         """The share of the table that the skipped rows stand for, in the eyes of these draws."""
-        weights = np.concatenate([[], *(batch.weights * np.isin(batch.rows, list(self.skipped)) for batch in batches)])
+        if not self.skipped:
+            return 0.0
+        weights = np.concatenate([[], *(batch.weights for batch in batches)])
+        weights *= np.isin(drawn_rows(batches), list(self.skipped))
         # A few unlucky draws must not look like an obstacle, so the mean is taken as if over 100 more.
         return float(len(self.skipped) + weights.sum() / (len(weights) + 100)) / self.rows
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from askless.numerics.rows import row_blocks
-from askless.quality.draws import Draws
+from askless.quality.draws import Draws, by_draw, drawn_rows, estimates
 from askless.quality.estimates import UNANSWERED, Estimate
 from askless.quality.ledger import Ledger
 from askless.quality.sequence import Steps
 
 # Earlier draws say nothing of rows that were added since. They are kept while those are no more than this share.
 _FEW_ADDED = 0.01
-_CLASSES_AT_ONCE = 32  # A bound on the memory.
+_CLASSES_AT_ONCE = 128  # A bound on the memory.
 _RECENCY = 0.7  # A draw weighs in the estimate as this power of the labels before it, since the model improves.
 
 
@@ -56,16 +56,11 @@ def _shares(
     ledger: Ledger, batches: Sequence[Draws], codes: np.ndarray, confidence: float, margin: float
 ) -> np.ndarray:
     """The estimates, the lower bounds and the upper bounds of some classes. Each bound takes the worst case."""
-    sizes = [len(batch.rows) for batch in batches]
-
-    def by_draw(values: Sequence[np.ndarray | float] | np.ndarray) -> np.ndarray:
-        return np.repeat(np.array(values).reshape(len(batches), -1), sizes, axis=0)
-
-    variances = by_draw([batch.variances[codes] for batch in batches]) / ledger.rows**2
+    variances = by_draw(batches, [batch.variances for batch in batches])[:, codes] / ledger.rows**2
     bets = margin / np.maximum(variances, 1e-12)
-    drifts = by_draw([batch.drift for batch in batches]) / ledger.rows**2
-    falls = by_draw([batch.falls[codes] for batch in batches]) / ledger.rows
-    rises = by_draw([batch.heaviest for batch in batches]) / ledger.rows
+    drifts = by_draw(batches, [[batch.drift] for batch in batches]) / ledger.rows**2
+    falls = by_draw(batches, [batch.falls for batch in batches])[:, codes] / ledger.rows
+    rises = by_draw(batches, [[batch.heaviest] for batch in batches]) / ledger.rows
     alpha = (1 - confidence) / 2
     fewest = _totals(ledger, batches, codes, unanswered=0.0)
     most = _totals(ledger, batches, codes, unanswered=1.0)
@@ -73,9 +68,9 @@ def _shares(
     highs = -Steps(-most.centres, -most.surprises, rises, bets, drifts).lower_bounds(alpha)[-1]
 
     guessed = _totals(ledger, batches, codes, unanswered=None)
-    is_answered = ledger.answers(np.concatenate([batch.rows for batch in batches])) != UNANSWERED
-    rows_before = ledger.outside_totals(batches, np.ones_like) + np.array(sizes) / 2
-    weights = by_draw(rows_before)[:, 0] ** _RECENCY * (is_answered if is_answered.any() else 1)
+    is_answered = ledger.answers(drawn_rows(batches)) != UNANSWERED
+    rows_before = ledger.outside_totals(batches, np.ones_like) + [len(batch.rows) / 2 for batch in batches]
+    weights = by_draw(batches, rows_before) ** _RECENCY * (is_answered if is_answered.any() else 1)
     return np.array([np.average(guessed.centres + guessed.surprises, axis=0, weights=weights), lows, highs])
 
 
@@ -89,10 +84,8 @@ def _totals(ledger: Ledger, batches: Sequence[Draws], codes: np.ndarray, unanswe
         return np.where(answers == UNANSWERED, guesses if unanswered is None else unanswered, answers == codes)
 
     added = {size: memberships(np.arange(size, ledger.rows)).sum(axis=0) for size in {b.table_rows for b in batches}}
-    centres, surprises = [], []
-    for batch, outside in zip(batches, ledger.outside_totals(batches, memberships), strict=True):
-        guesses = batch.probabilities[:, codes]
-        known, weighted = batch.estimates(memberships(batch.rows, guesses) - guesses)
-        centres.append(outside + added[batch.table_rows] + batch.totals[codes] + known)
-        surprises.append(weighted)
-    return _Totals(np.concatenate(centres) / ledger.rows, np.concatenate(surprises) / ledger.rows)
+    outside = ledger.outside_totals(batches, memberships) + [added[batch.table_rows] for batch in batches]
+    totals = np.array([batch.totals for batch in batches])[:, codes]
+    guesses = np.concatenate([batch.probabilities for batch in batches])[:, codes]
+    known, weighted = estimates(batches, memberships(drawn_rows(batches), guesses) - guesses)
+    return _Totals((by_draw(batches, outside + totals) + known) / ledger.rows, weighted / ledger.rows)

@@ -23,6 +23,7 @@ def whole_state(study):
             "answers": vars(state.answers) | {"order": list(state.labels)},
             "questions": vars(state.questions),
             "audits": (audits, state.audits.begun),
+            "moves": repr(vars(state.moves)),
             "live_audit": state.live_audit and state.live_audit.step,
             "undoable": {asker: list(steps) for asker, steps in state.undoable.items() if steps},
         }

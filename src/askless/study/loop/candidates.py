@@ -96,9 +96,7 @@ class Chooser:
             return None
         return _snapshot(self.workspace, self.training, self.view, probabilities, len(self.pending))
 
-    def teach(
-        self, count: int, avoided: np.ndarray = _NO_ROWS, chosen: np.ndarray = _NO_ROWS
-    ) -> np.ndarray:
+    def teach(self, count: int, avoided: np.ndarray = _NO_ROWS, chosen: np.ndarray = _NO_ROWS) -> np.ndarray:
         """The strategy's positions, besides those already `chosen`. None is `avoided`, if there are others."""
         view = self.view.with_taken(chosen)
         scores = self.scores

@@ -40,6 +40,7 @@ class State:
         basis_step: The last step that changed the rows, the classes (not their names), costs, columns or goal,
             or that froze a model.
         model_step: The last step that changed the rows, the classes or the columns, and so what a fit would give.
+        goal_step: The last step that changed the goal.
         columns_step: The last step that changed the columns that are learned from.
         unasked_step: The last step that changed the training labels other than by answering an open question of `ask`.
         relabelled: By step, the standing labels that a merge, or its undoing, gave to another class.
@@ -67,6 +68,7 @@ class State:
         self.training_step = 0
         self.basis_step = 0
         self.model_step = 0
+        self.goal_step = 0
         self.columns_step = 0
         self.unasked_step = 0
         self.relabelled: dict[int, list[Answer]] = {}
@@ -121,6 +123,7 @@ class State:
             skipped=self.standings.keys() - self.labels.keys() if len(self.standings) > len(self.labels) else set(),
             moves=self._moves_that_count(),
             draws=self.moves.draws(),
+            is_goal_new=self.goal_step > self.moves.last_step,
         )
 
     def source(self, row: int) -> str:
@@ -185,6 +188,8 @@ class State:
         return self.moves.of_goal(self.settings.goal.name, self.model_step, self.recipe)
 
     def _set(self, settings: Settings, step: int) -> None:
+        if step > 1 and settings.goal != self.settings.goal:
+            self.goal_step = step
         if step > 1 and settings.learned_from != self.settings.learned_from:
             self.columns_step = step
             self.model_step = step
