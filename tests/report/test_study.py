@@ -148,10 +148,10 @@ def test_an_audit_that_is_unfinished_or_stale_gives_no_flattering_figure(read):
 
 
 def test_a_rare_class_has_an_estimated_share_and_is_named_in_the_result(read, lines):
-    study, labels = noisy_study(bad_share=0.055)
+    study, labels = noisy_study(bad_share=0.03)
     assert "%" not in repr(lines(read(study_report(study)), "The classes"))
     rare_share = (labels.drop(study.labels().index) == "bad").mean()
-    study.tell(labels[study.audit(30).index])
+    study.tell(labels[study.audit(60).index])
     share, tab = study.quality().shares["bad"], read(study_report(study))
     assert share.low <= rare_share <= share.high
     estimate = f"{share.value:.1%} ({share.low:.1%} to {share.high:.1%})"

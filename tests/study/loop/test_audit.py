@@ -9,6 +9,7 @@ import pytest
 
 from askless import AsklessError, Costs, Study
 from askless.models import registry
+from askless.quality.sampling import FLOOR
 
 
 @pytest.fixture
@@ -289,3 +290,12 @@ def test_an_audit_that_another_model_ended_still_counts_its_answers(start, loans
         upgraded.tell(truth[rows])
         assert upgraded.quality().answered == 20
         assert str(upgraded.quality()).startswith("This is stale: the model is another version")
+
+
+def test_the_default_models_floors_do_not_flatten_the_draw(start, loans):
+    study = start(model="auto")
+    study.run(lambda rows: np.where(rows["income"] > 0, "good", "bad"), 60)
+    study.audit(10)
+    with study._store.reading() as state:
+        plan = state.live_audit.stored_plan
+    assert plan.rows / plan.draws.heaviest == pytest.approx(FLOOR)

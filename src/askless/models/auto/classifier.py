@@ -97,15 +97,16 @@ class AutoClassifier(PoolClassifier):
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         return self._calibrated(*self._scores_and_remoteness(X))
 
-    def predict_calibrated_and_plain(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def predict_calibrated_and_plain(self, X: ArrayLike, bold: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """`predict_proba`, and the probabilities by which a study chooses its questions.
 
         Floors and remoteness allow for what no label has shown, and so draw questions to unexplored rows. While a class
         is scarce they are left out: they outweigh its own probability, and would hide the rows that resemble it.
+        With `bold`, they are always left out.
         """
         scores, remoteness = self._scores_and_remoteness(self._checked_rows(X))
         calibrated = self._calibrated(scores, remoteness)
-        return calibrated, self._calibration.without_floors(scores) if self._has_scarce_class else calibrated
+        return calibrated, self._calibration.without_floors(scores) if bold or self._has_scarce_class else calibrated
 
     def _calibrated(self, scores: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
         probabilities = self._calibration.probabilities(scores)

@@ -54,6 +54,11 @@ class Fitted:
         raw, plain = map(self._widened, self.model.own_and_plain(features))
         return Probabilities(raw, self.correction.apply(raw), plain)
 
+    def without_floors(self, features: np.ndarray) -> np.ndarray:
+        """The model's own probabilities, less what the default model allows for cases that no label has shown."""
+        assert self.model is not None
+        return self._widened(self.model.own_and_plain(features, bold=True)[1])
+
     def held_out(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """n by K for the training rows: each one's probabilities under the model fitted without it."""
         assert self.model is not None

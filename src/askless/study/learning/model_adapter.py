@@ -121,7 +121,7 @@ class ModelAdapter:
                 raise ValueError("its probabilities are not all finite")
         return probabilities
 
-    def own_and_plain(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def own_and_plain(self, features: np.ndarray, bold: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """`probabilities`, and the ones to choose questions by. For most models the two are the same."""
         from askless.models import pipelines  # loads scikit-learn
 
@@ -129,7 +129,7 @@ class ModelAdapter:
             probabilities = self.probabilities(features)
             return probabilities, probabilities
         with self._reporting("predict"):
-            return self._classifier.predict_calibrated_and_plain(pipelines.final_input(self.estimator, features))
+            return self._classifier.predict_calibrated_and_plain(pipelines.final_input(self.estimator, features), bold)
 
     def decisions(self, features: np.ndarray) -> np.ndarray:
         """The class code that the model's own `predict` gives each row."""

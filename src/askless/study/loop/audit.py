@@ -171,7 +171,7 @@ def decided_rows(
         # The draw has its own floor, so it goes by the probabilities that lack the model's.
         features = workspace.fits.features(training, positions)
         blocks = (features.at(block) for block in features.blocks(positions))
-        probabilities = np.concatenate([fitted.for_questions(block).plain for block in blocks])
+        probabilities = np.concatenate([fitted.without_floors(block) for block in blocks])
     return Population(positions, probabilities, size, rows, answered), predictions.decisions[decided]
 
 
