@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from askless.costs import plain_name
@@ -89,20 +89,26 @@ class Find(StatedGoal):
         if not search.found:
             rest = f"at most {counted(search.most_missed, 'row')} can have it" if search.most_missed else "none has it"
             return f"no row of the class {self.sought!r} has been found, and {rest}"
-        least = math.floor(1000 * search.found / (search.found + search.most_missed) + 1e-9) / 10
         unknown = f", with the {_unknown(search)} counted as missed" if search.unknown else ""
-        return f"at least {least:g}% of the class {self.sought!r} is found ({counted(search.found, 'row')}){unknown}"
+        return (
+            f"at least {_least(search)} of the class {self.sought!r} is found ({counted(search.found, 'row')}){unknown}"
+        )
 
     def _statement(self, search: Search, ledger: Ledger) -> str:
         read = f"Of {counted(ledger.rows, 'row')}, {len(ledger.labels):,} were labelled"
         if search.most_missed == search.unknown + search.unread:
             return f"{read}; {self._shown(search)}. This counts every row without a label as one that was missed."
         times = f"{search.advantage:g} times " if search.advantage > 1 else ""
+        at_chance = ""
+        if search.advantage > 1:
+            at_chance = (
+                f" If it was only as likely as by chance, the bound is {_least(replace(search, most_advantage=1))}."
+            )
         return (
             f"{read}, the likeliest first. With {percent(self.confidence)} confidence, at whatever time the labelling "
             f"was stopped, {self._shown(search)}. This assumes that a row of the class that was still unfound was at "
-            f"least {times}as likely to be asked next as it would have been by chance. The number of missed rows was "
-            "tested against the latest answers (Callaghan and Müller-Hansen, 2020, doi:10.1186/s13643-020-01521-4), "
+            f"least {times}as likely to be asked next as it would have been by chance.{at_chance} The number of missed "
+            "rows was tested against the latest answers (Callaghan and Müller-Hansen, 2020, doi:10.1186/s13643-020-01521-4), "
             f"by a betting confidence sequence ({sequence.SOURCE})."
         )
 
@@ -111,11 +117,9 @@ def _standing(search: Search, ledger: Ledger) -> Standing:
     labels = len(ledger.labels)
     if not search.found:
         return Standing(labels)
-    shown = search.found / (search.found + search.most_missed)
     if search.asked < _FEWEST_TO_FORECAST:
-        return Standing(labels, shown)
-    expected = search.found / (search.found + min(search.expected_finds, search.most_missed))
-    return Standing(labels, shown, expected, search.labels_needed())
+        return Standing(labels, search.least_recall)
+    return Standing(labels, search.least_recall, search.expected_recall, search.labels_needed())
 
 
 def _obstacle(search: Search) -> str:
@@ -123,6 +127,10 @@ def _obstacle(search: Search) -> str:
     if search.unknown <= search.allowed or search.most_missed - search.unknown > search.allowed:
         return ""
     return f"Only the {_unknown(search)} can settle it. Label what was left out."
+
+
+def _least(search: Search) -> str:
+    return percent(math.floor(1000 * search.least_recall + 1e-9) / 1000)
 
 
 def _unknown(search: Search) -> str:

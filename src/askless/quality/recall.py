@@ -30,7 +30,14 @@ _STAKES = np.array([[0.8], [0.15], [0.05]])
 # or earlier, is x to minus this power. Chosen with the stakes.
 _STEEPNESS = 3
 _LATE = 0.02  # The share that begins with fewer rows left, and so can show more than the goal asks. Set by hand.
-_FADING = 0.6  # In a forecast, the most that the finds of one doubling of the questions are of those of the one before.
+# Two limits on the advantage that is assumed, since the last rows of a class may be unlike the first. The second is
+# 1 + this / √(rows that would fail the goal): the larger the class, the more surely too high an advantage would end in a
+# wrong claim, and the less it saves. Both were chosen on recorded searches and on classes with an invisible part.
+_MOST_ADVANTAGE = 2
+_DOUBT = 3
+# In a forecast, each doubling of the questions brings at most this share of the finds of the one before. It was the best
+# of three values on recorded searches.
+_FADING = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,7 @@ class Search:
         finds: For each that was a find, its number among them, from 1.
         exposures: For each find, the exposure up to it.
         exposure: The exposure of all the questions.
+        most_advantage: The most that is assumed. At 1, the ranking need only be no worse than chance.
     """
 
     recall: float
@@ -59,6 +67,7 @@ class Search:
     finds: np.ndarray
     exposures: np.ndarray
     exposure: float
+    most_advantage: float = _MOST_ADVANTAGE
 
     @classmethod
     def of(cls, ledger: Ledger, code: int, recall: float, confidence: float) -> Search:
@@ -113,7 +122,8 @@ class Search:
         too_many = self.allowed + 1
         by_chance = self.exposures.sum() + too_many * self.exposure
         so_far = len(self.finds) / by_chance if by_chance else 1
-        return math.floor(10 * min(math.sqrt(max(so_far, 1)), _most_advantage(too_many))) / 10
+        most = min(self.most_advantage, 1 + _DOUBT / math.sqrt(too_many))
+        return math.floor(10 * min(math.sqrt(max(so_far, 1)), most)) / 10
 
     def rules_out(self, left: int) -> bool:
         """Whether the answers show that the unread rows do not hold `left` of the class."""
@@ -136,9 +146,15 @@ class Search:
         return float(log_wealth / -math.log(1 - self.confidence))
 
     @property
-    def expected_finds(self) -> float:
-        """A guess at how many rows of the class are still unread."""
-        return self._finds_in(self.unread)
+    def expected_recall(self) -> float | None:
+        """A guess at the share that has been found. None while the finds are not yet fading."""
+        if self._latest_finds[1] > _FADING * self._latest_finds[0] and self.most_missed:
+            return None
+        return self.found / (self.found + min(self._finds_in(self.unread), self.most_missed))
+
+    @property
+    def least_recall(self) -> float:
+        return self.found / (self.found + self.most_missed)
 
     def labels_needed(self) -> int:
         """A forecast of how many more answers reach the goal, if the finds go on fading."""
@@ -177,10 +193,6 @@ class Search:
     def _latest_finds(self) -> list[int]:
         """The finds of the second quarter of the questions, and those of the second half."""
         return np.diff(np.searchsorted(self.finds, np.array([0.25, 0.5, 1]) * self.asked, side="right")).tolist()
-
-
-def _most_advantage(too_many: int) -> float:
-    return 1 + 2 / math.sqrt(too_many)
 
 
 def _begun_by(left: np.ndarray, too_many: int) -> np.ndarray:

@@ -6,16 +6,17 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
 
 from askless.features.kinds.text import plain_texts
 from askless.features.terms import Terms
 from askless.study.pool.features import Features
 
 # These four were tuned on seven screening sets, on which the loss is flat around them.
-_PENALTY = 2.2
+_PENALTY = 1.7
 _FINDS_WEIGHT = 2.3  # Of all the finds together, against all the other labels.
 _OTHERS_TARGET = (
-    -0.17
+    -0.25
 )  # A find's is 1. A text like no labelled one scores 0, and so comes before those like the others.
 _TOPICS_WEIGHT = 0.1  # Of the squared length of the texts' features, against their terms'.
 _FIT_ROWS = 5_000  # What the terms are learned from. It bounds the time, and is not tuned.
@@ -29,6 +30,8 @@ class WordRanker:
         self._columns = [column for column in features.columns if column.is_prose]
         encoder = features.encoder
         self._is_of_text = np.array([column.is_prose for column in encoder.columns_])[encoder.origins_]
+        # Weighing by the variance favours the broad topics, which single terms are worst at.
+        self._topic_weights = features.unlabelled[:, self._is_of_text].var(axis=0)
         sample = np.sort(features.sample[:_FIT_ROWS])
         self._terms, weights = Terms.learned(self._texts(sample))
         self._width = weights.shape[1]
@@ -38,7 +41,7 @@ class WordRanker:
         """For the `positions` after the labelled ones, which come first and are as many as `is_find` has."""
         labelled = len(is_find)
         terms = self._weights(positions)
-        topics = features[:, self._is_of_text] * (_TOPICS_WEIGHT / len(self._columns)) ** 0.5
+        topics = normalize(features[:, self._is_of_text] * self._topic_weights) * _TOPICS_WEIGHT**0.5
         weights = np.where(is_find, _FINDS_WEIGHT / is_find.sum(), 1 / max(np.sum(~is_find), 1))
         ridge = Ridge(_PENALTY, fit_intercept=False, solver="sparse_cg", tol=1e-3)
         rows = sparse.hstack([terms[:labelled], sparse.csr_array(topics[:labelled])], format="csr")

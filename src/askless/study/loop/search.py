@@ -56,6 +56,7 @@ def _scores(chooser: Chooser, code: int, free: np.ndarray) -> np.ndarray | None:
     """Higher for the likelier of the `free` places. None while there is nothing to go by.
 
     Under the default model, texts are ranked by all their words, since its own view of them loses the rare ones.
+    Where there are other columns too, or a sentence model, the two rankings are fused.
     """
     training = chooser.training
     settings = training.settings
@@ -68,7 +69,7 @@ def _scores(chooser: Chooser, code: int, free: np.ndarray) -> np.ndarray | None:
         places = np.concatenate([view.place(training.rows), free])
         ranker = chooser.workspace.fits.word_ranker(training)
         rankings.append(ranker.scores(view.in_pool(places), view.features[places], training.codes == code))
-    if not all(is_prose) and chooser.scores.plain is not None:
+    if (settings.text_model or not all(is_prose)) and chooser.scores.plain is not None:
         rankings.append(chooser.scores.plain[free, code])
     if len(rankings) < 2:
         return rankings[0] if rankings else None
