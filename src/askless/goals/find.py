@@ -14,13 +14,15 @@ from askless.goals.stated import Finding, Scene, StatedGoal
 from askless.quality import sequence
 from askless.quality.estimates import Estimate
 from askless.quality.ledger import Ledger, Move, Standing
-from askless.quality.recall import Search
+from askless.quality.recall import SOURCE, Search
 from askless.wording import counted
 
 # Once this share of the evidence for stopping is in, this share of the questions explores. Both were set by hand.
 _NEARLY_DONE = 0.25
 _EXPLORING = 0.2
-_FEWEST_TO_FORECAST = 30  # Answers. Set by hand.
+# Answers. Both were set by hand.
+_FEWEST_TO_FORECAST = 30
+_FEWEST_TO_WARN = 100
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -86,30 +88,28 @@ class Find(StatedGoal):
         return Search.of(ledger, ledger.classes.index(self.sought), self.recall, self.confidence)
 
     def _shown(self, search: Search) -> str:
+        unknown = ""
+        if search.unknown:
+            unknown = f", with the {counted(search.unknown, 'row')} skipped or passed over counted as missed"
         if not search.found:
             rest = f"at most {counted(search.most_missed, 'row')} can have it" if search.most_missed else "none has it"
-            return f"no row of the class {self.sought!r} has been found, and {rest}"
-        unknown = f", with the {_unknown(search)} counted as missed" if search.unknown else ""
-        return (
-            f"at least {_least(search)} of the class {self.sought!r} is found ({counted(search.found, 'row')}){unknown}"
-        )
+            return f"no row of the class {self.sought!r} has been found, and {rest}{unknown}"
+        found = counted(search.found, "row")
+        return f"at least {_least(search)} of the class {self.sought!r} is found ({found}){unknown}"
 
     def _statement(self, search: Search, ledger: Ledger) -> str:
         read = f"Of {counted(ledger.rows, 'row')}, {len(ledger.labels):,} were labelled"
         if search.most_missed == search.unknown + search.unread:
             return f"{read}; {self._shown(search)}. This counts every row without a label as one that was missed."
-        times = f"{search.advantage:g} times " if search.advantage > 1 else ""
-        at_chance = ""
+        assumed = "as likely to be asked next as by chance."
         if search.advantage > 1:
-            at_chance = (
-                f" If it was only as likely as by chance, the bound is {_least(replace(search, most_advantage=1))}."
-            )
+            cautious = _least(replace(search, most_advantage=1))
+            assumed = f"{search.advantage:g} times {assumed} If it was only as likely, the bound is {cautious}."
         return (
             f"{read}, the likeliest first. With {percent(self.confidence)} confidence, at whatever time the labelling "
             f"was stopped, {self._shown(search)}. This assumes that a row of the class that was still unfound was at "
-            f"least {times}as likely to be asked next as it would have been by chance.{at_chance} The number of missed "
-            "rows was tested against the latest answers (Callaghan and Müller-Hansen, 2020, doi:10.1186/s13643-020-01521-4), "
-            f"by a betting confidence sequence ({sequence.SOURCE})."
+            f"least {assumed} The number of missed rows was tested against the latest answers ({SOURCE}), by a "
+            f"betting confidence sequence ({sequence.SOURCE})."
         )
 
 
@@ -123,15 +123,15 @@ def _standing(search: Search, ledger: Ledger) -> Standing:
 
 
 def _obstacle(search: Search) -> str:
-    """Early in a search a few skips are none, since the goal allows more as more is found."""
-    if search.unknown <= search.allowed or search.most_missed - search.unknown > search.allowed:
-        return ""
-    return f"Only the {_unknown(search)} can settle it. Label what was left out."
+    is_under_way = search.asked >= _FEWEST_TO_WARN
+    # While finds keep coming, a few skips are no obstacle, since the goal allows more as more is found.
+    is_ending = search.most_missed - search.unknown <= search.allowed or (is_under_way and search.is_fading)
+    if search.unknown > search.allowed and is_ending:
+        return "Those rows could be of the class, so no other answer can make up for them. Label them."
+    if is_under_way and not search.found:
+        return "To show that there is none takes nearly every row. If you know a row of the class, label it."
+    return ""
 
 
 def _least(search: Search) -> str:
     return percent(math.floor(1000 * search.least_recall + 1e-9) / 1000)
-
-
-def _unknown(search: Search) -> str:
-    return f"{counted(search.unknown, 'row')} skipped or passed over"

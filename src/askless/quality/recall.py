@@ -1,10 +1,9 @@
 """How many rows of a class a search has missed: an upper bound that holds however often it is looked at.
 
 Suppose that j of the N rows left are of the class, and that the next question finds one with a chance of at least
-h = b · j / N. A row drawn at random has j / N, so b is the ranking's *advantage*. A gambler who bets against finds has
-his wealth multiplied by exp((1 - θ) h) at each question, and by θ at each find. This cannot be expected to grow, so by
-Ville's inequality a size of the class at which the wealth reaches 1/α is ruled out, and wrongly with a chance of
-at most α.
+h = b · j / N. A row drawn at random has j / N, so b is the ranking's *advantage*. A bet against finds multiplies
+a gambler's wealth by exp((1 - θ) h) at each question, and by θ at each find. That wealth cannot be expected to grow. A
+size of the class at which it reaches 1/α is ruled out: by Ville's inequality, wrongly with a chance of at most α.
 
 This is the question that Callaghan and Müller-Hansen (2020) ask of a screening, put as a bet. The bets of
 `sequence.py` are on one mean throughout. These are placed only once few rows are left, which differs for each size.
@@ -22,8 +21,10 @@ import numpy as np
 from askless.quality.estimates import UNANSWERED
 from askless.quality.ledger import Ledger
 
-# What each gambler keeps at a find (θ), and his part of the money. One who keeps nothing wins soonest where no more is
-# found, and the others outlast a late find. Chosen among six settings on recorded searches.
+SOURCE = "Callaghan and Müller-Hansen, 2020, doi:10.1186/s13643-020-01521-4"
+
+# What each gambler keeps at a find (θ), and their part of the money. One who keeps nothing wins soonest where no more
+# is found, and the others outlast a late find. Chosen among six settings on recorded searches.
 _KEPT = np.array([[1e-300], [0.2], [0.5]])
 _STAKES = np.array([[0.8], [0.15], [0.05]])
 # Nearly all bets begin when the rows left are just enough to fail the goal. The share that begins at x times as many,
@@ -31,13 +32,13 @@ _STAKES = np.array([[0.8], [0.15], [0.05]])
 _STEEPNESS = 3
 _LATE = 0.02  # The share that begins with fewer rows left, and so can show more than the goal asks. Set by hand.
 # Two limits on the advantage that is assumed, since the last rows of a class may be unlike the first. The second is
-# 1 + this / √(rows that would fail the goal): the larger the class, the more surely too high an advantage would end in a
-# wrong claim, and the less it saves. Both were chosen on recorded searches and on classes with an invisible part.
+# 1 + this / √(rows that would fail the goal): the larger the class, the more surely too high an advantage would end in
+# a wrong claim, and the less it saves. Both were chosen on recorded searches and on classes with an invisible part.
 _MOST_ADVANTAGE = 2
 _DOUBT = 3
-# In a forecast, each doubling of the questions brings at most this share of the finds of the one before. It was the best
-# of three values on recorded searches.
-_FADING = 0.6
+# In a forecast, each doubling of the questions brings at most this share of the finds of the one before. Tuned on
+# recorded searches, from 0.3 to 0.9.
+_FADING = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,9 +147,15 @@ class Search:
         return float(log_wealth / -math.log(1 - self.confidence))
 
     @property
+    def is_fading(self) -> bool:
+        """Whether the finds have become as rare as the forecast takes them to be."""
+        earlier, latest = self._latest_finds
+        return latest <= _FADING * earlier
+
+    @property
     def expected_recall(self) -> float | None:
         """A guess at the share that has been found. None while the finds are not yet fading."""
-        if self._latest_finds[1] > _FADING * self._latest_finds[0] and self.most_missed:
+        if not self.is_fading and self.most_missed:
             return None
         return self.found / (self.found + min(self._finds_in(self.unread), self.most_missed))
 
