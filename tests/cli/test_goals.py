@@ -125,6 +125,16 @@ def test_shares_come_as_a_table_a_file_and_json(askless, truth):
     assert "'region'" in askless.refuses("shares", "loans.study", "--by", "regoin")
 
 
+@pytest.mark.parametrize("name", ["class", "low"])
+def test_shares_by_a_column_that_has_one_of_our_names(askless, truth, name):
+    askless.read("loans.csv").rename(columns={"years": name}).to_csv("loans.csv", index=False)
+    askless(*START, "--count")
+    answer_a_round(askless, truth)
+    table = askless.table("shares", "loans.study", "--by", name)
+    assert set(table[name]) == {"0-4", "5-9", "10-14"}
+    assert f"askless_{name}" in table
+
+
 @pytest.fixture(params=[["good", "bad"], [0, 1], [True, False]], ids=["words", "numbers", "booleans"])
 def routed(request, askless):
     """loans.study under Route, with told, predicted and referred rows. Gives its decisions."""

@@ -24,7 +24,11 @@ def shares(path: Path, by: str | None, output: Path | None, as_json: bool) -> No
     Each share has an interval from low to high. They rest on the rows that were drawn at random, under any goal or
     for an audit. `askless set --count` makes the questions narrow them.
     """
+    from askless.study.store.settings import own_name
+
     with opened(path) as study:
         check_target(output, study)
         table = study.shares(by)
+    groups = table.index.names[:-1]  # the user's column, which may be called `class` or `share` too
+    table = table.rename(columns=lambda name: own_name(name, groups)).rename_axis([*groups, own_name("class", groups)])
     deliver(table, {"shares": table.reset_index()} if as_json else None, output)
