@@ -43,13 +43,13 @@ def ask(path: Path, rows: int, output: Path | None) -> None:
         now = study.status()  # Choosing the questions has renewed the forecast.
         if now.goal.is_stated:
             say(now.goal.summary)
-        if now.goal.is_stated and now.goal.reached:
-            say(*next_step(now, path), "The goal needs no answer to these questions.")
         audited = study.audit_progress()
         if audited and not audited.stale and len(questions):
             unfinished = f" Finish it first: it waits for {counted(audited.open, 'answer')}." if audited.open else ""
             say(f"Telling these labels will change the decisions, and so make the audit stale.{unfinished}")
         _hand_out(study, questions, path, output)
+    if now.goal.is_stated and now.goal.reached:
+        say("", "Since the goal is reached, you can leave these questions.", *next_step(now, path))
 
 
 @command(

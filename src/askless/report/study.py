@@ -54,7 +54,7 @@ def study_report(study: Study, title: str | None = None) -> str:
         goal=status.goal if status.goal.is_stated else None,
         course=drawn(plot_course, status.goal, height=3) if status.goal.is_stated else None,
         sources={SOURCES[source]: count for source, count in account.sources.most_common()},
-        ignores_costs=isinstance(study.goal, LevelGoal),
+        has_level=isinstance(study.goal, LevelGoal),
         descriptions=study.descriptions,
         leaks=study.leaks(),
         grounds=_grounds(study, overview.member_weights) if study.can_decide else None,

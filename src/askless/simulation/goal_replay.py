@@ -91,7 +91,10 @@ class GoalSimulation:
             sentences.append(f"The claim was true in {sum(bool(run.met) for run in reached)} of {len(reached)}.")
         if len(reached) < len(self.runs):
             spent = max(run.outcome.labels for run in self.runs)
-            sentences.append(f"Where it was not reached, the budget of {counted(spent, 'label')} ran out.")
+            end = f"the budget of {counted(spent, 'label')}" if spent < self.rows else "the rows"
+            sentences.append(f"Where it was not reached, {end} ran out.")
+        if isinstance(self.goal, Route):
+            sentences.append("The true share referred is of the rows left without a label. Its range is for new rows.")
         return sentences
 
     def __str__(self) -> str:

@@ -21,7 +21,7 @@ export function drawCourse({ measure, target, shown, expected, end, right, botto
   const isClearOfTarget = (share) => target === null || Math.abs(y(share) - y(target)) > LINE_OF_TEXT;
 
   // An inner drawing cuts off the early points, which lie far outside the axes.
-  const box = [FRAME.left, FRAME.top - 4, FRAME.right - FRAME.left + 4, FRAME.bottom - FRAME.top + 8];
+  const box = [FRAME.left, FRAME.top - 4, FRAME.right - FRAME.left + 4, FRAME.bottom - FRAME.top + 6];
   const latest = shown.at(-1);
   const lines = drawing(
     "svg",
