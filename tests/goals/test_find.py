@@ -226,7 +226,7 @@ def test_the_evidence_outlasts_other_goals_classes_and_columns_but_not_another_c
 
 
 def test_a_parquet_pool_is_ranked_by_samples_whose_best_rows_are_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "_LEAST_ROWS", 2_000)
+    monkeypatch.setattr(search, "VIEW_ROWS", 2_000)
     monkeypatch.setattr(search, "_LEAST_ROWS_ON_DISK", 2_000)
     table, truth = blobs(20_000, 100)
     table.to_parquet(tmp_path / "pool.parquet")

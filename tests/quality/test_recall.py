@@ -46,8 +46,8 @@ def test_the_evidence_is_the_gamblers_wealth(seed):
     order = ranked(np.random.default_rng(seed), 200, 15, 12, 3)
     search = search_of(order, 120)
     for left in 1, 2, 9:
-        expected = math.log(plain_wealth(order, 120, left, search.advantage)) / math.log(20)
-        assert search.evidence(left) == pytest.approx(expected)
+        expected = math.log(plain_wealth(order, 120, left, 1.5)) / math.log(20)
+        assert search.evidence(left, 1.5) == pytest.approx(expected)
 
 
 def test_the_bound_is_the_largest_number_that_is_not_ruled_out():
@@ -55,7 +55,7 @@ def test_the_bound_is_the_largest_number_that_is_not_ruled_out():
     for _ in range(30):
         order = ranked(rng, 400, rng.integers(100), rng.integers(40), rng.uniform(0.5, 6))
         search = search_of(order, rng.integers(1, 400))
-        possible = [left for left in range(1, search.unread + 1) if not search.rules_out(left)]
+        possible = [left for left in range(1, search.unread + 1) if search.evidence(left, search.advantage) < 1]
         assert search.most_missed == max(possible, default=0)
 
 
@@ -67,33 +67,28 @@ def test_the_claim_holds_under_its_assumption_whenever_it_is_looked_at(easy, har
     for _ in range(300):
         finds = np.flatnonzero(ranked(rng, 1000, easy, hard, advantage))
         # The claim is likeliest just before a find, so those looks are as bad as all.
-        searches = (
-            Search(
-                0.95,
-                0.95,
-                found,
-                0,
-                1000 - read,
-                read,
-                finds[:found],
-                exposures[finds[:found] + 1],
-                exposures[read],
-                advantage,
-            )
-            for found, read in enumerate(finds[: math.ceil(0.95 * len(finds))])
-            if found >= easy
-        )
-        wrong += any(search.rules_out(search.allowed + 1) for search in searches)
+        claims = []
+        for found in range(easy, math.ceil(0.95 * len(finds))):
+            read, earlier = finds[found], finds[:found] + 1
+            search = Search(0.95, 0.95, found, 0, 1000 - read, read, earlier, exposures[earlier], exposures[read])
+            claims.append(search.evidence(search.allowed + 1, advantage) >= 1)
+        wrong += any(claims)
     assert wrong <= 15
 
 
 def test_a_ranking_that_is_no_better_than_chance_is_given_no_advantage():
     rng = np.random.default_rng(0)
     assert search_of(ranked(rng, 2000, 0, 100, 1), 1900).advantage <= 1.1
-    assert search_of(ranked(rng, 2000, 100, 0, 1), 300).advantage == 2
+    assert search_of(ranked(rng, 2000, 100, 0, 1), 800).advantage == 2
     assert search_of(ranked(rng, 20_000, 2000, 0, 1), 3000).advantage < 1.4
 
 
 def test_finds_that_come_late_are_no_evidence_that_none_is_left():
     order = np.arange(600) >= 570
     assert not search_of(order, 584).is_reached
+
+
+def test_the_bound_on_the_way_holds_for_a_useless_ranking_of_a_large_class():
+    order = ranked(np.random.default_rng(0), 10_000, 0, 2_000, 1)
+    for read in range(500, 10_000, 500):
+        assert search_of(order, read, 500).most_missed >= order[read:].sum()

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from askless.costs import plain_name
@@ -70,8 +69,7 @@ class Find(StatedGoal):
         ledger = scene.ledger
         search = self._search(ledger)
         # Where the ranking is sure that there is nothing, nothing else would ever show it to be wrong.
-        is_nearly_done = search.evidence(search.allowed + 1) > _NEARLY_DONE
-        exploring = int(scene.rng.binomial(count, _EXPLORING)) if is_nearly_done else 0
+        exploring = int(scene.rng.binomial(count, _EXPLORING)) if search.progress > _NEARLY_DONE else 0
         rows, shortlist = scene.search(ledger.classes.index(self.sought), exploring)
         return Move(self.name, rows, _standing(search, ledger), shortlist=shortlist)
 
@@ -94,8 +92,8 @@ class Find(StatedGoal):
         if not search.found:
             rest = f"at most {counted(search.most_missed, 'row')} can have it" if search.most_missed else "none has it"
             return f"no row of the class {self.sought!r} has been found, and {rest}{unknown}"
-        found = counted(search.found, "row")
-        return f"at least {_least(search)} of the class {self.sought!r} is found ({found}){unknown}"
+        least = _least(search.found, search.most_missed)
+        return f"at least {least} of the class {self.sought!r} is found ({counted(search.found, 'row')}){unknown}"
 
     def _statement(self, search: Search, ledger: Ledger) -> str:
         read = f"Of {counted(ledger.rows, 'row')}, {len(ledger.labels):,} were labelled"
@@ -103,7 +101,7 @@ class Find(StatedGoal):
             return f"{read}; {self._shown(search)}. This counts every row without a label as one that was missed."
         assumed = "as likely to be asked next as by chance."
         if search.advantage > 1:
-            cautious = _least(replace(search, most_advantage=1))
+            cautious = _least(search.found, search.most_missed_at(1))
             assumed = f"{search.advantage:g} times {assumed} If it was only as likely, the bound is {cautious}."
         return (
             f"{read}, the likeliest first. With {percent(self.confidence)} confidence, at whatever time the labelling "
@@ -133,5 +131,6 @@ def _obstacle(search: Search) -> str:
     return ""
 
 
-def _least(search: Search) -> str:
-    return percent(math.floor(1000 * search.least_recall + 1e-9) / 1000)
+def _least(found: int, missed: int) -> str:
+    """The recall, rounded down."""
+    return percent(1000 * found // max(found + missed, 1) / 1000)

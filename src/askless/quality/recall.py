@@ -32,7 +32,7 @@ _STAKES = np.array([[0.8], [0.15], [0.05]])
 _STEEPNESS = 3
 _LATE = 0.02  # The share that begins with fewer rows left, and so can show more than the goal asks. Set by hand.
 # Two limits on the advantage that is assumed, since the last rows of a class may be unlike the first. The second is
-# 1 + this / √(rows that would fail the goal): the larger the class, the more surely too high an advantage would end in
+# 1 + this / √(missed rows): the larger the class, the more surely too high an advantage would end in
 # a wrong claim, and the less it saves. Both were chosen on recorded searches and on classes with an invisible part.
 _MOST_ADVANTAGE = 2
 _DOUBT = 3
@@ -56,7 +56,6 @@ class Search:
         finds: For each that was a find, its number among them, from 1.
         exposures: For each find, the exposure up to it.
         exposure: The exposure of all the questions.
-        most_advantage: The most that is assumed. At 1, the ranking need only be no worse than chance.
     """
 
     recall: float
@@ -68,7 +67,6 @@ class Search:
     finds: np.ndarray
     exposures: np.ndarray
     exposure: float
-    most_advantage: float = _MOST_ADVANTAGE
 
     @classmethod
     def of(cls, ledger: Ledger, code: int, recall: float, confidence: float) -> Search:
@@ -111,31 +109,30 @@ class Search:
     @cached_property
     def most_missed(self) -> int:
         """The upper bound on the rows of the class that have no label."""
-        return self.unknown + bisect_left(range(1, self.unread + 1), True, key=self.rules_out)
+        return self.most_missed_at(self.advantage)
 
     @cached_property
     def advantage(self) -> float:
-        """The b that is assumed: the square root of the advantage so far, had the goal only just been missed.
+        """The b that is assumed. Until the goal is reached it is lower, since more rows may be missed."""
+        at_the_goal = self._advantage_if(self.allowed + 1)
+        return self._advantage_if(max(self.most_missed_at(at_the_goal), self.allowed + 1))
 
-        A ranking's advantage fades as the likely rows run out. Where the scores of both classes are normal, the root
-        is a little under what is left of it at a recall of 95%. A ranking that is no better than chance gets 1.
-        """
+    @property
+    def progress(self) -> float:
+        """How much of the evidence that the goal needs is in. At 1 it is all there."""
         too_many = self.allowed + 1
-        by_chance = self.exposures.sum() + too_many * self.exposure
-        so_far = len(self.finds) / by_chance if by_chance else 1
-        most = min(self.most_advantage, 1 + _DOUBT / math.sqrt(too_many))
-        return math.floor(10 * min(math.sqrt(max(so_far, 1)), most)) / 10
+        return self.evidence(max(too_many - self.unknown, 1), self._advantage_if(too_many))
 
-    def rules_out(self, left: int) -> bool:
-        """Whether the answers show that the unread rows do not hold `left` of the class."""
-        return self.evidence(left) >= 1
+    def most_missed_at(self, advantage: float) -> int:
+        lefts = range(1, self.unread + 1)
+        return self.unknown + bisect_left(lefts, True, key=lambda left: self.evidence(left, advantage) >= 1)
 
-    def evidence(self, left: int) -> float:
+    def evidence(self, left: int, advantage: float) -> float:
         """The log wealth if the unread rows hold `left` of the class, as a share of what it takes to rule that out."""
         # The bets that began at the latest find, at the one before, and so on back to the first question.
         starts = np.append(self.exposures[::-1], 0)
         later_finds = np.arange(len(starts))
-        gains = (1 - _KEPT) * self.advantage
+        gains = (1 - _KEPT) * advantage
         on_found = later_finds * np.log(_KEPT) + gains * (np.cumsum(starts) - (later_finds + 1) * starts)
         # Finds that came late win money too. But that speaks against the ranking, and is not counted.
         log_wealths = np.minimum(on_found, 0) + gains * left * (self.exposure - starts)
@@ -169,9 +166,20 @@ class Search:
         def is_enough(more: int) -> bool:
             later = self._continued(more)
             too_many = later.allowed - later.unknown + 1
-            return too_many > 0 and (too_many > later.unread or later.rules_out(too_many))
+            return too_many > 0 and (too_many > later.unread or later.progress >= 1)
 
         return bisect_left(range(self.unread), True, key=is_enough)
+
+    def _advantage_if(self, missed: int) -> float:
+        """The square root of the advantage that the questions have had so far, if so many rows are still missed.
+
+        A ranking's advantage fades as the likely rows run out. Where the scores of both classes are normal, the root
+        is a little under what is left of it at a recall of 95%. A ranking that is no better than chance gets 1.
+        """
+        by_chance = self.exposures.sum() + missed * self.exposure
+        so_far = len(self.finds) / by_chance if by_chance else 1
+        most = min(_MOST_ADVANTAGE, 1 + _DOUBT / math.sqrt(missed))
+        return math.floor(10 * min(math.sqrt(max(so_far, 1)), most)) / 10
 
     def _continued(self, more: int) -> Search:
         """After `more` answers, among which each find comes when it is expected."""

@@ -9,12 +9,12 @@ import numpy as np
 from askless.querying import Round
 from askless.study.learning.twins import are_copies_trusted
 from askless.study.loop.candidates import Chooser
+from askless.study.loop.view import VIEW_ROWS
 
 # A pool that is too large to rank whole is ranked a sample at a time, and its best rows are kept for the next round.
 # These bound the time of a round and the size of a move, and were set by hand.
 _ROWS_PER_QUESTION = 20
-_LEAST_ROWS = 7_500
-_LEAST_ROWS_ON_DISK = 40_000  # Reading them takes a pass over the file, however few they are.
+_LEAST_ROWS_ON_DISK = 25_000  # Reading them takes a pass over the file, however few they are.
 _SHORTLIST = 200
 _FUSION = 60  # The usual constant of reciprocal rank fusion (Cormack and others, 2009).
 
@@ -48,7 +48,7 @@ def _view_rows(chooser: Chooser) -> int:
     training = chooser.training
     pool = chooser.workspace.pools.pool(training.origins, training.settings)
     is_cheap = not any(column.is_prose for column in training.settings.used)
-    least = _LEAST_ROWS_ON_DISK if pool.on_disk and is_cheap else _LEAST_ROWS
+    least = _LEAST_ROWS_ON_DISK if pool.on_disk and is_cheap else VIEW_ROWS
     return max(least, _ROWS_PER_QUESTION * chooser.count)
 
 
