@@ -21,6 +21,9 @@ from askless.quality.sequence import Steps
 _FEW_ADDED = 0.01
 _CLASSES_AT_ONCE = 128  # A bound on the memory.
 _RECENCY = 0.7  # A draw weighs in the estimate as this power of the labels before it, since the model improves.
+_MODEL_WEIGHT = 1 / 3  # On 26 tables, a quarter and a half both cut the squared error by a tenth.
+# Bets aim no further ahead than this many times the draws so far, or than so many draws. Set by hand.
+_LOOK_AHEAD, _FIRST_HORIZON = 2, 400
 
 
 class _Totals(NamedTuple):
@@ -57,21 +60,37 @@ def _shares(
 ) -> np.ndarray:
     """The estimates, the lower bounds and the upper bounds of some classes. Each bound takes the worst case."""
     variances = by_draw(batches, [batch.variances for batch in batches])[:, codes] / ledger.rows**2
-    bets = margin / np.maximum(variances, 1e-12)
+    variances = np.maximum(variances, 1e-12)
+    alpha = (1 - confidence) / 2
+    # A margin that is far off would call for timid bets, and leave the intervals wide until it is near.
+    horizons = np.maximum(_LOOK_AHEAD * np.arange(len(variances)), _FIRST_HORIZON)[:, None]
+    bets = np.maximum(margin / variances, np.sqrt(-2 * np.log(alpha) / (variances * horizons)))
     drifts = by_draw(batches, [[batch.drift] for batch in batches]) / ledger.rows**2
     falls = by_draw(batches, [batch.falls for batch in batches])[:, codes] / ledger.rows
     rises = by_draw(batches, [[batch.heaviest] for batch in batches]) / ledger.rows
-    alpha = (1 - confidence) / 2
     fewest = _totals(ledger, batches, codes, unanswered=0.0)
     most = _totals(ledger, batches, codes, unanswered=1.0)
     lows = Steps(fewest.centres, fewest.surprises, falls, bets, drifts).lower_bounds(alpha)[-1]
     highs = -Steps(-most.centres, -most.surprises, rises, bets, drifts).lower_bounds(alpha)[-1]
 
-    guessed = _totals(ledger, batches, codes, unanswered=None)
+    return np.array([_estimate(ledger, batches, codes), lows, highs])
+
+
+def _estimate(ledger: Ledger, batches: Sequence[Draws], codes: np.ndarray) -> np.ndarray:
+    """A weighted mean of the draws' estimates, moved a little toward the latest model's own total.
+
+    That total has learnt from all the earlier answers, and is steadier. It may be biased, so the move is bounded.
+    """
+    centres, surprises = _totals(ledger, batches, codes, unanswered=None)
     is_answered = ledger.answers(drawn_rows(batches)) != UNANSWERED
     rows_before = ledger.outside_totals(batches, np.ones_like) + [len(batch.rows) / 2 for batch in batches]
     weights = by_draw(batches, rows_before) ** _RECENCY * (is_answered if is_answered.any() else 1)
-    return np.array([np.average(guessed.centres + guessed.surprises, axis=0, weights=weights), lows, highs])
+    weights /= weights.sum()
+    mean = weights @ (centres + surprises)
+    standard_error = np.sqrt(weights**2 @ (centres + surprises - mean) ** 2)
+    gap = centres[-1] - mean
+    most = np.linalg.norm(standard_error) / 2  # For all classes at once, so that the shares still sum to 1.
+    return mean + gap * min(_MODEL_WEIGHT, most / max(np.linalg.norm(gap), 1e-12))
 
 
 def _totals(ledger: Ledger, batches: Sequence[Draws], codes: np.ndarray, unanswered: float | None) -> _Totals:
