@@ -32,7 +32,7 @@ _WORTHWHILE = 0.005 / 50  # The share of rows that a label must spare a referral
 class Route(LevelGoal):
     """At least this share of the rows that it decides are right, in the table and in new ones from the same source.
 
-    Half of the rows are held out of the model, so that to it they are new. It is taught on the others, and frozen.
+    Two thirds of the rows are held out of the model, so that to it they are new. It is taught on the others, and frozen.
     Held-out rows then show how far down its confidence the decisions can be trusted. The other rows are referred.
     It goes on while more labels, for the check or for a better model, spare enough referrals.
     """
@@ -127,7 +127,7 @@ class Route(LevelGoal):
         is_easy = share == 1 and draws <= min(taught, self._check_size / 3)
         if is_easy and not teaching_pays(taught, typical, lambda ones: self._outlook(ones, alpha, len(held_out))[1]):
             to_teach = 0
-        if to_teach <= 0 and taught and len(held_out):
+        if to_teach <= count / 2 and taught and len(held_out):
             check = self._freeze(scene, count, held_out, share, alpha)
             if check:
                 return check
@@ -145,10 +145,10 @@ class Route(LevelGoal):
         return Move(self.name, rows, standing, guesses=guesses.of(probes))
 
     def _teaching_size(self, ledger: Ledger, held_out: np.ndarray) -> float:
-        """How many labels the next model is to have: as many as a check takes, and twice the last model's."""
+        """How many labels the next model is to have: nearly as many as a check takes, and twice the last model's."""
         earlier = [len(check[0].frozen.rows) for check in ledger.checks if check[0].frozen]
-        size = self._check_size + 2 * max(earlier, default=0)
-        return min(size, (ledger.rows - len(held_out)) * 0.6)
+        size = 0.8 * self._check_size + 2 * max(earlier, default=0)
+        return min(size, (ledger.rows - len(held_out)) * 0.8)
 
     def _outlook(self, risks: np.ndarray, alpha: float, held_out: int) -> tuple[float, float]:
         """The largest share of the rows that a check should show to be safe, and the draws that it takes."""
@@ -197,11 +197,13 @@ class Route(LevelGoal):
             wanted = tests.forecast(risks / hope, is_free)
             needed = wanted.sum(axis=0)
             is_open = (needed > 0) & (gains >= _WORTHWHILE * needed * hope) if best else needed > 0
+            if hope > 1 and not best:
+                is_open[np.flatnonzero(trial.stakes)[-1] + 1 :] = False
             if is_open.any():
                 break
         else:
             return None
-        deadline = self._check_size
+        deadline = 1.2 * self._check_size
         while not np.any(is_open & (drawn + needed <= deadline)):
             deadline *= _OVERTIME
         target = np.flatnonzero(is_open & (drawn + needed <= deadline))[-1]
@@ -227,7 +229,7 @@ class Route(LevelGoal):
 def _held_out(scene: Scene) -> np.ndarray:
     """The rows that no model may learn from yet, in the order in which checks pass them."""
     shuffled = scene.shuffled
-    return shuffled[len(shuffled) // 2 + _passed(scene.ledger.moves) :]
+    return shuffled[len(shuffled) // 3 + _passed(scene.ledger.moves) :]
 
 
 def _is_over(ledger: Ledger) -> bool:

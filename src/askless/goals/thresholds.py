@@ -19,10 +19,12 @@ from askless.quality.estimates import UNANSWERED, Estimate
 from askless.quality.ledger import Frozen, Guesses, Ledger, Trial
 from askless.quality.sequence import Steps
 
-_THRESHOLDS = 50
+# These were set by hand.
+_QUANTILES = np.arange(36) / 36  # Of the confidences of other rows, at which there are thresholds.
+_ROUND_THRESHOLDS = np.linspace(0.5, 0.98, 17)  # Questions have taken the doubtful ones from among those other rows.
 _LEAST_CHANCE = 0.5  # Of being asked about, for a row that the model is sure of.
 _ALWAYS_ASKED = 0.6  # A row is, if its chance of a mistake is this part of the allowed error, or more.
-_BET = 0.55  # Best where the rows are wrong about half as often as is allowed.
+_BET = 0.6  # Of the wealth, lost by the heaviest mistake. Best where mistakes are 40% of what is allowed.
 # Where the testing may begin, as parts of the share that the model expects to decide, and the stake on each.
 _STARTS = {0.75: 0.6, 0.45: 0.25, 0.2: 0.15}
 _LEAST_EXPECTED = 0.25  # A model that expects less may be too modest.
@@ -41,8 +43,9 @@ def plan_trial(
         expected: The share of rows that it is expected to decide.
         rng: Tosses each row's coin.
     """
-    quantiles = np.quantile(np.append(others, 0), np.arange(_THRESHOLDS) / _THRESHOLDS, method="lower")
-    thresholds = np.unique(quantiles * (1 - 1e-9))[::-1]  # so that rounding puts no equal row below its threshold
+    quantiles = np.quantile(np.append(others, 0), _QUANTILES, method="lower")
+    # A little lower, so that rounding puts no equal row below its threshold.
+    thresholds = np.union1d(quantiles, _ROUND_THRESHOLDS)[::-1] * (1 - 1e-9)
     shares = np.mean(held_out.confidences[:, None] >= thresholds, axis=0)
     stakes = np.zeros(len(thresholds))
     for part, stake in _STARTS.items():
@@ -148,4 +151,4 @@ class ThresholdTests:
         first = slice(len(mistakes))
         surprises = self._reaches[first] * (self.trial.weights[first] * (self.error - mistakes))[:, None]
         falls = (1 - self.error) * self.trial.heaviest[None]
-        return Steps(np.zeros(surprises.shape), surprises, falls, np.full(falls.shape, _BET))
+        return Steps(np.zeros(surprises.shape), surprises, falls, _BET / falls)
