@@ -73,7 +73,7 @@ class Viewer:
         tempered[:, numbers] = standard[:, numbers] / 2 + (ranks - 0.5) * 3**0.5  # Ranks have the variance 1/12.
         cosines = [np.cos(ranks * (k * np.pi)) * (_COSINE_AMPLITUDE / k) for k in range(1, _COSINES + 1)]
         curves = as_float32(np.hstack([standard, *cosines]))
-        clusters, local, graph = _places.get((self, sha256(standard).digest()), lambda: self._place(standard))
+        clusters, local, graph = _places.get((self, sha256(standard.data).digest()), lambda: self._place(standard))
         return Views(standard, tempered, curves, clusters, local, graph)
 
     def _place(self, standard: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -85,5 +85,5 @@ def viewer_of(pool: np.ndarray, feature_groups: np.ndarray, seed: int) -> Viewer
     if len(pool) > POOL_ROWS:
         pool = pool[np.random.default_rng(seed).choice(len(pool), POOL_ROWS, replace=False)]
     rows = np.ascontiguousarray(pool)
-    key = sha256(rows).digest(), tuple(feature_groups.tolist()), seed
+    key = sha256(rows.data).digest(), tuple(feature_groups.tolist()), seed
     return _viewers.get(key, lambda: Viewer(rows, feature_groups, seed))
