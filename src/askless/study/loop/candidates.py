@@ -103,7 +103,9 @@ class Chooser:
         settings = self.training.settings
         goal = settings.goal
         strategy = self.workspace.plugins.new_strategy(settings)
-        preferred = view.candidates[~np.isin(view.in_pool(view.candidates), avoided)]
+        preferred = view.candidates
+        if len(avoided):
+            preferred = preferred[~np.isin(view.in_pool(preferred), avoided)]
         round = Round(
             features=view.features,
             probabilities=scores.plain,
@@ -112,7 +114,7 @@ class Chooser:
             labels=self.training.codes,
             costs=goal.costs(settings.matrix),
             rng=self.rng,
-            pending=np.setdiff1d(view.taken, view.place(self.answered), assume_unique=True),
+            pending=view.taken[len(self.answered) :],
             column_weights=scores.feature_weights,
         )
         checks = _checks(self.training, round, count) if scores.is_checked else _NO_ROWS
