@@ -186,9 +186,11 @@ class FitCache:
 
     def tracker(self, training: TrainingSet) -> Any:
         """What updates the whole pool's probabilities label by label, where the model offers that. Else None."""
+        # The pool is read before the model loads, so that its libraries reuse the memory that reading frees.
+        pool = self._pools.pool(training.origins, training.settings)
         if self._unfitted is None:
             self._unfitted = self._plugins.new_model(training.settings, None)
-        if not self._unfitted.abilities.tracks or self._pools.pool(training.origins, training.settings).on_disk:
+        if not self._unfitted.abilities.tracks or pool.on_disk:
             return None
         features = self.features(training)
         if not features.kept:
