@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from askless.goals import Accuracy, Count, Route, StatedGoal
 LEVELS = (0.95, 0.98)
 ROUTE_LEVEL, ROUTE_LABELS = 0.95, 600
 COUNT_LABELS = 300
+EARLY = 200  # Labels, at which the forecast is noted.
 RARE = 0.03  # A class with a smaller share is counted among the rare ones.
 Line = dict[str, object]
 
@@ -35,7 +37,10 @@ class Job:
     def study(self, goal: StatedGoal, budget: int) -> Study:
         """Batches grow with the labels, to save time, and shrink again as the forecast does."""
         study = Study.create(None, self.pool, classes=self.classes, goal=goal, seed=self.key["seed"])
+        self.early = None  # the outcome at EARLY labels
         while not (outcome := study.outcome()).reached and outcome.labels < budget:
+            if self.early is None and outcome.labels >= EARLY:
+                self.early = outcome
             batch = max(min(outcome.labels // 5, (outcome.labels_needed or budget) // 3), 20)
             study.run(lambda rows: self.labels[rows.index], min(batch, budget - outcome.labels), batch)
         return study
@@ -46,9 +51,12 @@ def accuracy(table: Path, seed: int) -> list[Line]:
     lines = []
     for level in LEVELS:
         study = job.study(Accuracy(level), len(job.pool))
+        early = job.early or study.outcome()
+        forecast = {"forecast": early.labels + (early.labels_needed or 0), "called far": early.out_of_reach}
         ours = "askless", len(study.labels()), np.mean(study.predict()["label"] == job.labels)
         for method, labels, right in [ours, *goal_peers.accuracy(job.forest, level)]:
-            lines.append(job.key | {"level": level, "method": method, "cost": labels, "holds": right >= level})
+            result = {"level": level, "method": method, "cost": labels, "holds": right >= level, "rows": len(job.pool)}
+            lines.append(job.key | result | forecast)
     return lines
 
 
@@ -97,7 +105,7 @@ def groups(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: part for name, part in (parts | {"held out": held_out, "all": runs}).items() if len(part)}
 
 
-def against_the_best(runs: pd.DataFrame, mean: object) -> list[Line]:
+def against_the_best(runs: pd.DataFrame, mean: Callable[[pd.Series], float]) -> list[Line]:
     """The peer has, for each table, the better library at that library's best set-up; or the best of all set-ups."""
     by_method = runs.pivot_table("cost", "table", "method").drop(columns="askless").dropna(axis=1)
     libraries = by_method.columns.str.split().str[0]
@@ -106,7 +114,8 @@ def against_the_best(runs: pd.DataFrame, mean: object) -> list[Line]:
     lines = []
     for name, group in groups(runs).items():
         costs = group.pivot_table("cost", "table", "method")
-        ours = mean(costs.pop("askless"))
+        our_costs = costs.pop("askless")
+        ours = mean(our_costs)
         better = costs[set_ups].idxmin(axis=1)
         peer_runs = group[group["method"] == group["table"].map(better)]
         our_runs = group[group["method"] == "askless"]
@@ -119,10 +128,24 @@ def against_the_best(runs: pd.DataFrame, mean: object) -> list[Line]:
                 "askless": ours,
                 "peer": mean(costs[set_ups].min(axis=1)),
                 "ratio": mean(costs[set_ups].min(axis=1)) / ours,
+                "ratio, by set": gmean(costs[set_ups].min(axis=1).clip(lower=1) / our_costs.clip(lower=1)),
                 "ratio, set-up by table": mean(costs.min(axis=1)) / ours,
             }
         )
     return lines
+
+
+def forecast_line(runs: pd.DataFrame) -> Line:
+    ours = runs[(runs["method"] == "askless") & (runs["cost"] > EARLY)]
+    ratios = ours["forecast"] / ours["cost"]
+    is_far = ours["cost"] > 0.8 * ours["rows"]
+    return {
+        "forecast over actual, median": ratios.median(),
+        "within 1.5 times, %": 100 * ratios.between(1 / 1.5, 1.5).mean(),
+        "runs that took 80% of the rows": int(is_far.sum()),
+        "of them called so, %": 100 * ours["called far"][is_far].mean(),
+        "of the others, %": 100 * ours["called far"][~is_far].mean(),
+    }
 
 
 def count_lines(runs: pd.DataFrame) -> list[Line]:
@@ -159,3 +182,5 @@ if __name__ == "__main__":
         for level, at_level in runs.groupby("level"):
             print(f"At {level:.0%}")
             show(against_the_best(at_level, gmean if trial is accuracy else np.mean))
+    if trial is accuracy:
+        show([forecast_line(runs)])

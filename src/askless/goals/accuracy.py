@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askless.goals.forecasts import check_growths, mistake_chances, teaching_pays
+from askless.goals.forecasts import check_growths, forecast_while_teaching, mistake_chances, teaching_pays
 from askless.goals.goal import Rule
 from askless.goals.levels import percent, rounded_down
 from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha
@@ -21,6 +21,7 @@ from askless.quality.sequence import Steps
 from askless.wording import counted
 
 _WORTH_REFREEZING = 0.75  # A new check must promise to take no more than this share of the labels of the one under way.
+_ROUNDS = 4  # Of the damped iteration that finds how many draws a check takes.
 
 
 class Finish(NamedTuple):
@@ -73,7 +74,8 @@ class Accuracy(LevelGoal):
             if fresh.labels >= _WORTH_REFREEZING * finish.labels:
                 return self._check(scene, count, guesses, frozen_chances, finish)
         elif not self._is_ready(scene, chances, fresh):
-            return Move(self.name, scene.teach(count), self._standing(scene, chances, fresh))
+            needed = forecast_while_teaching(ledger, chances, lambda ones: self._finish(scene, ones, 1).labels)
+            return Move(self.name, scene.teach(count), self._standing(scene, chances, needed))
         frozen = scene.freeze()
         return replace(self._check(scene, count, _judged(scene, frozen), chances, fresh), frozen=frozen)
 
@@ -118,19 +120,24 @@ class Accuracy(LevelGoal):
         chances = np.sort(chances)
         kept = scale * np.arange(1, len(chances) + 1)  # the surest rows, which are left to the draws
         corrected = scale * (chances.sum() - np.cumsum(chances))
-        growths = check_growths(chances, (allowed - len(ledger.skipped)) / scale)
         missing = np.full(len(chances), -math.log(check_alpha(self.confidence, number)))
         steps = _steps(ledger, ledger.checks[-1], hopeful=True) if number == len(ledger.checks) else None
         if steps:
             missing -= steps.last_log_wealth(-allowed - corrected)
-        draws = -kept * np.expm1(-np.maximum(missing, 0) / growths / kept)  # fewer, as no row is drawn twice
-        best = np.argmin(draws - kept)
-        return Finish(kept[-1] - kept[best], draws[best], max(growths[best], missing[best] / kept[best]))
+        drawn = np.zeros(len(chances))  # as a share of the kept rows
+        for _ in range(_ROUNDS):
+            # Draws correct mistakes too, and no row is drawn twice. Both tell the more, the more are drawn.
+            growths = check_growths(chances, (allowed - len(ledger.skipped)) / scale / (1 - drawn / 2))
+            drawn = (drawn - np.expm1(-np.maximum(missing, 0) / growths / kept)) / 2
+        drawn = -np.expm1(-np.maximum(missing, 0) / growths / kept)
+        best = np.argmin(kept * (drawn - 1))
+        growth = max(growths[best], missing[best] / kept[best])
+        return Finish(kept[-1] - kept[best], kept[best] * drawn[best], growth)
 
     def _check(self, scene: Scene, count: int, guesses: Guesses, chances: np.ndarray, finish: Finish) -> Move:
         """Corrections and draws, in the proportion of the `finish`."""
         ledger = scene.ledger
-        standing = self._standing(scene, chances, finish)
+        standing = self._standing(scene, chances, finish.labels)
         share = finish.corrections / max(finish.labels, 1)
         n_corrections = min(int(share * count + scene.rng.random()), math.ceil(finish.corrections), count)
         doubtful_first = np.argsort(-chances, kind="stable")
@@ -147,14 +154,14 @@ class Accuracy(LevelGoal):
         rows = np.concatenate([corrections, draws.rows])
         return Move(self.name, rows, standing, guesses=guesses.of(rows), draws=draws, wager=wager)
 
-    def _standing(self, scene: Scene, chances: np.ndarray, finish: Finish) -> Standing:
+    def _standing(self, scene: Scene, chances: np.ndarray, needed: float) -> Standing:
         ledger = scene.ledger
         labels = len(ledger.labels)
         shown = self.judge(ledger).standing.shown
         if not scene.has_model:
             return Standing(labels, shown)
         expected = 1 - scene.population().scale * chances.sum() / ledger.rows
-        return Standing(labels, shown, float(expected), float(finish.labels + scene.pending))
+        return Standing(labels, shown, float(expected), float(needed + scene.pending))
 
     def _obstacle(self, ledger: Ledger) -> str:
         batches = [move.draws for move in ledger.checks[-1] if move.draws] if ledger.checks else []
@@ -198,7 +205,10 @@ def _steps(ledger: Ledger, check: Sequence[Move], hopeful: bool = False) -> Step
     heaviest, drifts = by_draw(batches, [(batch.heaviest, batch.drift) for batch in batches]).T
     outside = by_draw(batches, ledger.outside_totals(batches, mistakes))
     known, weighted = estimates(batches, mistakes(drawn_rows(batches)))
-    fields = len(found) - outside - known - centres, centres - weighted, heaviest - centres, bets, drifts
+    # The allowance for a large pool's sample. Mistakes are rare, so this is far less than `Steps.drifts` would take.
+    inflation = 1 / (1 - 2 * drifts / ledger.rows**2)
+    surprises = centres - inflation * weighted
+    fields = len(found) - outside - known - centres, surprises, inflation * heaviest - centres, bets
     return Steps(*np.array(fields)[:, :, None])
 
 

@@ -11,7 +11,7 @@ from askless.quality.ledger import Ledger, Move, Standing
 
 # A model's log odds of a mistake are corrected by a line, which has a normal prior on this grid. All are set by hand.
 _SHIFTS, _SLOPES = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 2, 11), np.linspace(0.2, 2.6, 13)))
-_SHIFT_DEVIATION = 0.5
+_SHIFT, _SHIFT_DEVIATION = 0.0, 0.5
 _SLOPE_DEVIATION = 0.35
 _PIVOT = -0.5  # The log odds about which the slope turns: a typical question's.
 _RECENT = 400  # Answers that the correction is fitted on.
@@ -19,7 +19,10 @@ _SUREST = 1e-4  # No chance of a mistake is taken to be lower.
 # A quarter more labels that teach are taken to leave this part of each chance of a mistake. On recorded runs of
 # 28 sets, 0.84 took fewer labels in all than 0.91 did.
 _MORE_LABELS, _LEFT_OF_A_CHANCE = 0.25, 0.84
-_FEWEST_TO_FREEZE = 30  # Labels.
+_FEWEST_TO_FREEZE = 60  # Labels. Models on fewer were often sure and wrong.
+# Until its course shows more, a model's error is taken to fall as this power of the labels where it is near 0, and
+# not at all where it is this high. Both are set by hand.
+_LEARNING_POWER, _HARD_ERROR = 0.8, 0.2
 
 
 def mistake_chances(confidences: np.ndarray, ledger: Ledger, slope: float = 1.0) -> np.ndarray:
@@ -27,7 +30,7 @@ def mistake_chances(confidences: np.ndarray, ledger: Ledger, slope: float = 1.0)
 
     Questions that teach are no guide: they lie at the boundary, where any model is wrong about as often as right.
     """
-    log_posterior = -((_SHIFTS / _SHIFT_DEVIATION) ** 2 + ((_SLOPES - slope) / _SLOPE_DEVIATION) ** 2) / 2
+    log_posterior = -(((_SHIFTS - _SHIFT) / _SHIFT_DEVIATION) ** 2 + ((_SLOPES - slope) / _SLOPE_DEVIATION) ** 2) / 2
     guesses = [move.guesses for move in ledger.moves if move.guesses]
     if guesses:
         rows, decisions, earlier = (np.concatenate(field)[-_RECENT:] for field in zip(*guesses, strict=True))
@@ -46,6 +49,22 @@ def teaching_pays(labels: int, chances: np.ndarray, labels_to_finish: Callable[[
     if labels < _FEWEST_TO_FREEZE:
         return True
     return labels_to_finish(chances) - labels_to_finish(_LEFT_OF_A_CHANCE * chances) > _MORE_LABELS * labels
+
+
+def forecast_while_teaching(
+    ledger: Ledger, chances: np.ndarray, labels_to_finish: Callable[[np.ndarray], float]
+) -> float:
+    """The labels still needed, if the error goes on falling as a power of the labels for as long as that pays."""
+    labels = len(ledger.labels)
+    error = chances.mean()
+    power = _LEARNING_POWER * max(1 - error / _HARD_ERROR, 0)
+    halfway = earlier_standing(ledger.moves, labels / 2)
+    if halfway and halfway.expected is not None and halfway.labels:
+        earlier_error = (1 - halfway.expected) * ledger.rows / (ledger.rows - halfway.labels)
+        seen = np.log(max(earlier_error, _SUREST) / error) / np.log(labels / halfway.labels)
+        seen = np.clip(seen, 0, 1.2)
+        power = max(seen, (power + seen) / 2)
+    return min((times - 1) * labels + labels_to_finish(chances * times**-power) for times in (1, 1.5, 2, 3, 5, 8))
 
 
 def check_growths(chances: np.ndarray, allowed: np.ndarray | float) -> np.ndarray:

@@ -21,7 +21,12 @@ from askless.wording import counted
 
 # These were set by hand.
 _CHECK_MISTAKES = 15  # A check is planned at the size in which the level allows so many mistakes.
-_OVERTIME = 1.5  # A check that has used up its size may go on to this many times that, and so on.
+_TAUGHT = 0.8  # Times that size: the labels that teach the first model. Also the most of the rows that may teach.
+_FIRST_DEADLINE = 1.2  # Times that size: a check aims at the lowest threshold that it should pass in so many labels.
+_OVERTIME = 1.5  # If none is left, it aims at this many times as many, and so on.
+_MOST_CHECKS = 3  # Each has a smaller part of the chance of a wrong claim than the last.
+_SMALL_TABLE = 1_000  # Rows. Only half of such a table is held out.
+_SPREAD_ROWS = 2_000  # Over whose confidences the thresholds are spread.
 _TRIAL_ROWS = 20  # Times its size: the held-out rows that a check may use.
 _FIRST_PROBE = 40  # Labels.
 _SHARPER = 1.3  # The confidences that decide have floors, so their log odds tend to be this many times too small.
@@ -32,7 +37,7 @@ _WORTHWHILE = 0.005 / 50  # The share of rows that a label must spare a referral
 class Route(LevelGoal):
     """At least this share of the rows that it decides are right, in the table and in new ones from the same source.
 
-    Two thirds of the rows are held out of the model, so that to it they are new. It is taught on the others, and frozen.
+    Most of the rows are held out of the model, so that to it they are new. It is taught on the rest, and frozen.
     Held-out rows then show how far down its confidence the decisions can be trusted. The other rows are referred.
     It goes on while more labels, for the check or for a better model, spare enough referrals.
     """
@@ -60,11 +65,13 @@ class Route(LevelGoal):
         is_checking = ledger.checks and (ledger.moves[-1].walk or ledger.is_goal_new)
         if not is_checking:
             return self._teach_or_freeze(scene, count, held_out)
-        check = self._check(scene, count, self._checks(ledger)[-1], ledger.checks[-1])
-        if check:
-            return check
-        standing = self.judge(ledger).standing._replace(labels_needed=self._next_cycle(ledger, held_out))
-        return Move(self.name, scene.teach(count, held_out), standing)
+        return self._check(scene, count, self._checks(ledger)[-1], ledger.checks[-1])
+
+    def closing_move(self, scene: Scene) -> Move | None:
+        """The held-out rows of a table that is all labelled can check a model at once."""
+        held_out = _held_out(scene)
+        can_learn = len(scene.freeze(held_out).rows) > 0
+        return self._freeze(scene, 0, held_out) if can_learn and not scene.ledger.checks else None
 
     def judge(self, ledger: Ledger) -> Finding:
         tests = self._best(ledger)
@@ -76,6 +83,8 @@ class Route(LevelGoal):
                 f"The held-out rows cannot show any decisions to be {percent(self.level)} right. "
                 "Ask for less, label any skipped rows, or add rows or columns."
             )
+            if not ledger.checks:
+                obstacle = "No row is left to label. Ask once more, and the held-out rows will check a model."
             standing = carried_forward(ledger, 0.0 if ledger.checks else None)
             return Finding(False, standing, figures, shown, "", obstacle if is_over else "")
         referred = 1 - tests.share
@@ -123,18 +132,15 @@ class Route(LevelGoal):
         alpha = check_alpha(self.confidence, len(ledger.checks) + 1)
         share, draws = self._outlook(typical, alpha, len(held_out))
         taught = len(ledger.labels) - int(np.sum(ledger.answers(held_out) != UNANSWERED))
-        to_teach = self._teaching_size(ledger, held_out) - taught
-        is_easy = share == 1 and draws <= min(taught, self._check_size / 3)
+        last_size = max((len(tests.frozen.rows) for tests in self._checks(ledger)), default=0)
+        to_teach = self._teaching_size(ledger, held_out, last_size) - taught
+        is_easy = share == 1 and taught > 2 * last_size and draws <= min(taught, self._check_size / 3)
         if is_easy and not teaching_pays(taught, typical, lambda ones: self._outlook(ones, alpha, len(held_out))[1]):
             to_teach = 0
-        if to_teach <= count / 2 and taught and len(held_out):
-            check = self._freeze(scene, count, held_out, share, alpha)
-            if check:
-                return check
+        if to_teach <= count / 2 and taught and not _is_over(ledger):
+            return self._freeze(scene, count, held_out)
         needed = max(to_teach, 0) + (draws if share == 1 else self._check_size) + scene.pending
-        standing = standing._replace(
-            expected=share, labels_needed=needed if to_teach > 0 and not _is_over(ledger) else 0
-        )
+        standing = standing._replace(expected=share, labels_needed=0 if _is_over(ledger) else needed)
 
         # Half of the questions probe the rows that would be decided. The strategy's lie among those that would not.
         surest = np.argsort(risks, kind="stable")[: math.ceil(max(1.2 * share, 1 / 4) * len(risks))]
@@ -144,11 +150,9 @@ class Route(LevelGoal):
         rows = np.append(scene.teach(count - len(probes), held_out, probes), probes)
         return Move(self.name, rows, standing, guesses=guesses.of(probes))
 
-    def _teaching_size(self, ledger: Ledger, held_out: np.ndarray) -> float:
+    def _teaching_size(self, ledger: Ledger, held_out: np.ndarray, last_size: int) -> float:
         """How many labels the next model is to have: nearly as many as a check takes, and twice the last model's."""
-        earlier = [len(check[0].frozen.rows) for check in ledger.checks if check[0].frozen]
-        size = 0.8 * self._check_size + 2 * max(earlier, default=0)
-        return min(size, (ledger.rows - len(held_out)) * 0.8)
+        return min(_TAUGHT * self._check_size + 2 * last_size, _TAUGHT * (ledger.rows - len(held_out)))
 
     def _outlook(self, risks: np.ndarray, alpha: float, held_out: int) -> tuple[float, float]:
         """The largest share of the rows that a check should show to be safe, and the draws that it takes."""
@@ -157,79 +161,93 @@ class Route(LevelGoal):
         feasible = np.flatnonzero(draws <= np.minimum(self._check_size, held_out * ranks / len(ranks)))
         return (float(ranks[feasible[-1]] / len(ranks)), float(draws[feasible[-1]])) if len(feasible) else (0.0, 0.0)
 
-    def _next_cycle(self, ledger: Ledger, held_out: np.ndarray) -> float:
+    def _next_cycle(self, ledger: Ledger, held_out: np.ndarray, shown: float, last_size: int) -> float:
         """The labels that a better model and its check would take, or 0 if they would not pay."""
-        best = self._best(ledger)
-        needed = max(self._teaching_size(ledger, held_out) - len(ledger.labels), 0) + self._check_size
-        if len(held_out) < 2 * self._check_size or needed > ledger.remaining:
+        labels = len(ledger.labels)
+        needed = max(self._teaching_size(ledger, held_out, last_size) - labels, 0) + self._check_size
+        if len(held_out) < 2 * self._check_size or needed > ledger.remaining or len(ledger.checks) >= _MOST_CHECKS:
             return 0
-        if best is None:
+        if not shown:
             return needed
         # The last doubling of the labels is taken to show what the next would bring.
-        frozen_at = ledger.checks[-1][0].standing
-        halfway = earlier_standing(ledger.moves, frozen_at.labels / 2)
-        gain = (frozen_at.expected or 0) - (halfway.expected or 0) if halfway else 1
-        return needed if min(gain, 1 - best.share) >= _WORTHWHILE * needed else 0
+        now, halfway = (earlier_standing(ledger.moves, size) for size in (last_size, last_size / 2))
+        gain = (now.expected or 0) - (halfway.expected or 0) if now and halfway else 0
+        return needed if min(gain, 1 - shown) >= _WORTHWHILE * needed else 0
 
-    def _freeze(self, scene: Scene, count: int, held_out: np.ndarray, share: float, alpha: float) -> Move | None:
+    def _freeze(self, scene: Scene, count: int, held_out: np.ndarray) -> Move:
         """The first move of a check."""
+        ledger = scene.ledger
         frozen = scene.freeze(held_out)
-        size = int(_TRIAL_ROWS * self._check_size)
-        guesses = scene.guess(frozen, held_out[:size])
+        guesses = scene.guess(frozen, held_out[: int(_TRIAL_ROWS * self._check_size)])
+        risks = mistake_chances(guesses.confidences, ledger, _SHARPER)
+        alpha = check_alpha(self.confidence, len(ledger.checks) + 1)
+        share, _ = self._outlook(risks, alpha, len(held_out))
         others = scene.shuffled[~np.isin(scene.shuffled, np.concatenate([held_out, frozen.rows]))]
-        risks = mistake_chances(guesses.confidences, scene.ledger, _SHARPER)
-        spread = scene.guess(frozen, others[:2000]).confidences
+        spread = scene.guess(frozen, others[:_SPREAD_ROWS]).confidences
         trial = plan_trial(guesses, risks, spread, 1 - self.level, share, scene.rng)
-        trial = trial._replace(places=trial.places + _passed(scene.ledger.moves))
-        move = self._check(scene, count, ThresholdTests(frozen, trial, scene.ledger, 1 - self.level, alpha), [])
-        return move and replace(move, frozen=frozen, trial=trial)
+        trial = trial._replace(places=trial.places + _passed(ledger.moves))
+        move = self._check(scene, count, ThresholdTests(frozen, trial, ledger, 1 - self.level, alpha), [])
+        return replace(move, frozen=frozen, trial=trial)
 
-    def _check(self, scene: Scene, count: int, tests: ThresholdTests, earlier: Sequence[Move]) -> Move | None:
-        """The rows that the lowest threshold in reach still needs. None if no threshold is worth its labels."""
+    def _check(self, scene: Scene, count: int, tests: ThresholdTests, earlier: Sequence[Move]) -> Move:
+        """The rows that the lowest threshold in reach still needs. Once none is worth them, questions that teach."""
         ledger = scene.ledger
         trial = tests.trial
-        drawn = sum(len(move.rows) for move in earlier)
+        standing = self.judge(ledger).standing
+        shown = max(standing.shown or 0, tests.share)
         is_free = ~np.isin(trial.rows, scene.taken)
-        risks = mistake_chances(trial.confidences, ledger, _SHARPER)
-        best = self._best(ledger)
-        gains = trial.shares - (best.share if best else 0)
-        for hope in (1, 2) if best else (1, 2, math.inf):  # It gives up only on what luck would not bring either.
-            wanted = tests.forecast(risks / hope, is_free)
-            needed = wanted.sum(axis=0)
-            is_open = (needed > 0) & (gains >= _WORTHWHILE * needed * hope) if best else needed > 0
-            if hope > 1 and not best:
-                is_open[np.flatnonzero(trial.stakes)[-1] + 1 :] = False
-            if is_open.any():
-                break
-        else:
-            return None
-        deadline = 1.2 * self._check_size
-        while not np.any(is_open & (drawn + needed <= deadline)):
+        wanted, is_open = _open_thresholds(tests, is_free, shown)
+        if not is_open.any():
+            held_out = _held_out(scene)
+            rows = scene.teach(count, held_out) if count else held_out[:0]
+            needed = self._next_cycle(ledger, held_out, shown, len(tests.frozen.rows))
+            return Move(self.name, rows, standing._replace(labels_needed=needed))
+
+        needed = wanted.sum(axis=0)
+        sizes = needed + sum(len(move.rows) for move in earlier)
+        deadline = _FIRST_DEADLINE * self._check_size
+        while sizes[is_open].min() > deadline:
             deadline *= _OVERTIME
-        target = np.flatnonzero(is_open & (drawn + needed <= deadline))[-1]
+        target = np.flatnonzero(is_open & (sizes <= deadline))[-1]
         # Of the target's rows, those that a higher threshold needs come first. So a check shows something early.
-        turns = np.where(
-            wanted[:, target], wanted.argmax(axis=1), target + 1 + (trial.confidences < trial.thresholds[target])
-        )
+        is_beyond = trial.confidences < trial.thresholds[target]
+        turns = np.where(wanted[:, target], wanted.argmax(axis=1), target + 1 + is_beyond)
         free = np.flatnonzero(is_free)
         places = free[np.argsort(turns[free], kind="stable")][:count]
         rows = trial.rows[places]
-        standing = self.judge(ledger).standing._replace(
-            expected=float(trial.shares[target]), labels_needed=float(needed[target] + scene.pending)
-        )
+        forecast = float(needed[target] + scene.pending)
         return Move(
             goal=self.name,
             rows=np.append(rows, scene.teach(count - len(rows), pending=rows)) if len(rows) < count else rows,
-            standing=standing,
+            standing=standing._replace(expected=float(trial.shares[target]), labels_needed=forecast),
             guesses=Guesses(rows, trial.decisions[places], trial.confidences[places]),
             walk=Walk(trial.weights[places], int(trial.places[places].max()) + 1),
         )
 
 
+def _open_thresholds(tests: ThresholdTests, is_free: np.ndarray, shown: float) -> tuple[np.ndarray, np.ndarray]:
+    """The tests' forecast, and the thresholds that are in reach and worth their labels once a share has been `shown`.
+
+    If none is, it asks again with the risks halved. Before it gives up with nothing shown, it asks with no risk at all.
+    """
+    trial = tests.trial
+    risks = mistake_chances(trial.confidences, tests.ledger, _SHARPER)
+    is_modest = np.arange(len(trial.stakes)) <= np.flatnonzero(trial.stakes)[-1]
+    for luck in (1, 2) if shown else (1, 2, math.inf):
+        wanted = tests.forecast(risks / luck, is_free)
+        needed = wanted.sum(axis=0)
+        is_worth = trial.shares - shown >= _WORTHWHILE * needed * luck if shown else is_modest | (luck == 1)
+        is_open = (needed > 0) & is_worth
+        if is_open.any():
+            break
+    return wanted, is_open
+
+
 def _held_out(scene: Scene) -> np.ndarray:
     """The rows that no model may learn from yet, in the order in which checks pass them."""
     shuffled = scene.shuffled
-    return shuffled[len(shuffled) // 3 + _passed(scene.ledger.moves) :]
+    teaching = max(len(shuffled) // 3, min(len(shuffled) // 2, _SMALL_TABLE // 2))
+    return shuffled[teaching + _passed(scene.ledger.moves) :]
 
 
 def _is_over(ledger: Ledger) -> bool:

@@ -105,6 +105,10 @@ class StatedGoal(Goal):
     def judge(self, ledger: Ledger) -> Finding:
         """What the answers show."""
 
+    def closing_move(self, scene: Scene) -> Move | None:
+        """A move with no questions, if the goal has any use for one when no row is left to ask about."""
+        return None
+
     def outcome(self, ledger: Ledger) -> Outcome:
         finding = self.judge(ledger)
         needed = _whole_labels(finding, ledger)

@@ -99,19 +99,22 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         revision = state.revision
         claims = Claims.of(state, asker)
         wanted = min(count - len(claims.own), claims.free)
-        if wanted < 1:
+        goal = state.settings.goal
+        ledger = state.ledger() if isinstance(goal, StatedGoal) else None
+        if wanted < 1 and (ledger is None or ledger.remaining):
             return Proposal(revision, [])
         training = workspace.fits.training_set(state)
         answered = state.answered_rows()
         rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
-        goal = training.settings.goal
-        ledger = state.ledger() if isinstance(goal, StatedGoal) else None
         watch = ledger is None and _snapshot_due(workspace.store, state, training.asked)
     chooser = Chooser(workspace, training, answered, np.array(sorted(claims.pending), np.intp), wanted, rng)
     snapshot = chooser.snapshot() if watch else None
     move = None
     if isinstance(goal, StatedGoal) and ledger:
-        move = goal.move(StudyScene(chooser, ledger), wanted)
+        scene = StudyScene(chooser, ledger)
+        if not wanted:
+            return Proposal(revision, [], move=goal.closing_move(scene))
+        move = goal.move(scene, wanted)
         choices = _choices_of(move, chooser)
     else:
         choices = [chooser.taught[row] for row in chooser.teach(wanted).tolist()]
