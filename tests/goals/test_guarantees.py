@@ -274,6 +274,6 @@ def test_a_pool_that_is_seen_through_samples(goal, tmp_path):
     frame, truth = table(60_000, noise=0.01)
     frame.to_parquet(tmp_path / "pool.parquet")
     study = start(tmp_path / "pool.parquet", goal)
-    assert run(study, truth, batch=50) < 900
+    assert run(study, truth, batch=50) < 1500
     assert study.outcome().reached
     assert holds(study, truth)

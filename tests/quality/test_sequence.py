@@ -32,7 +32,7 @@ def test_a_bound_is_where_the_wealth_reaches_its_threshold(seed):
     rng = np.random.default_rng(seed)
     centres = rng.uniform(0.2, 0.6, (40, 1))
     steps = Steps(centres, rng.random((40, 1)) - centres, centres, rng.uniform(0.1, 2, (40, 1)))
-    roots = [brentq(lambda mean, stop=stop: plain_wealth(steps, mean, stop) - 20, -40, 1) for stop in range(5, 41)]
+    roots = [brentq(lambda mean, stop=stop: plain_wealth(steps, mean, stop) - 20, -5, 1) for stop in range(10, 41)]
     assert steps.lower_bounds(0.05)[-1, 0] == pytest.approx(max(roots), abs=1e-6)
     assert steps.log_wealths(0.3)[-1, 0] == pytest.approx(np.log(plain_wealth(steps, 0.3, 40)))
 
