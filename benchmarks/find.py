@@ -1,7 +1,6 @@
 """Finding 95% of a class, beside ASReview's default with buscarpy.  python benchmarks/find.py SCREENING_DIR TABLES_DIR
 
-It needs `pip install asreview buscarpy`. A set with a title and an abstract is screened as it is. Any other table is
-thinned until its rarest class is 1% of it.
+A set with a title and an abstract is screened as it is. Any other table is thinned until its rarest class is 1% of it.
 """
 
 from __future__ import annotations
