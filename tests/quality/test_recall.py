@@ -83,6 +83,12 @@ def test_a_ranking_that_is_no_better_than_chance_is_given_no_advantage():
     assert search_of(ranked(rng, 20_000, 2000, 0, 1), 3000).advantage < 1.4
 
 
+def test_no_more_advantage_is_assumed_than_the_latest_finds_have_had():
+    order = ranked(np.random.default_rng(0), 5000, 140, 60, 1)
+    search = search_of(order, 4200, 100)
+    assert search._advantage_if(search.allowed + 1) < 1.4
+
+
 def test_finds_that_come_late_are_no_evidence_that_none_is_left():
     order = np.arange(600) >= 570
     assert not search_of(order, 584).is_reached

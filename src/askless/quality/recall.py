@@ -36,6 +36,7 @@ _LATE = 0.02  # The share that begins with fewer rows left, and so can show more
 # a wrong claim, and the less it saves. Both were chosen on recorded searches and on classes with an invisible part.
 _MOST_ADVANTAGE = 2
 _DOUBT = 3
+_LATEST = 20  # Finds, whose advantage is a limit too. From 15 to 30 it matters little.
 # In a forecast, each doubling of the questions brings at most this share of the finds of the one before. Tuned on
 # recorded searches, from 0.3 to 0.9.
 _FADING = 0.4
@@ -129,13 +130,11 @@ class Search:
 
     def evidence(self, left: int, advantage: float) -> float:
         """The log wealth if the unread rows hold `left` of the class, as a share of what it takes to rule that out."""
-        # The bets that began at the latest find, at the one before, and so on back to the first question.
-        starts = np.append(self.exposures[::-1], 0)
-        later_finds = np.arange(len(starts))
+        on_found, on_each_left = self._by_chance
+        later_finds = np.arange(len(on_found))
         gains = (1 - _KEPT) * advantage
-        on_found = later_finds * np.log(_KEPT) + gains * (np.cumsum(starts) - (later_finds + 1) * starts)
         # Finds that came late win money too. But that speaks against the ranking, and is not counted.
-        log_wealths = np.minimum(on_found, 0) + gains * left * (self.exposure - starts)
+        log_wealths = np.minimum(later_finds * np.log(_KEPT) + gains * on_found, 0) + gains * left * on_each_left
         size = self.found + left
         too_many = size - math.ceil(self.recall * size - 1e-9) + 1
         shares = _begun_by(left + later_finds, too_many)
@@ -171,15 +170,28 @@ class Search:
         return bisect_left(range(self.unread), True, key=is_enough)
 
     def _advantage_if(self, missed: int) -> float:
-        """The square root of the advantage that the questions have had so far, if so many rows are still missed.
+        """What the finds bear out, if so many rows are still missed: from 1, for no better than chance, up to a limit.
 
-        A ranking's advantage fades as the likely rows run out. Where the scores of both classes are normal, the root
-        is a little under what is left of it at a recall of 95%. A ranking that is no better than chance gets 1.
+        A ranking's advantage fades as the likely rows run out. Where the scores of both classes are normal, the square
+        root of the advantage so far is a little under what is left of it at a recall of 95%. Where it fades faster,
+        the latest finds show that.
         """
-        by_chance = self.exposures.sum() + missed * self.exposure
-        so_far = len(self.finds) / by_chance if by_chance else 1
-        most = min(_MOST_ADVANTAGE, 1 + _DOUBT / math.sqrt(missed))
-        return math.floor(10 * min(math.sqrt(max(so_far, 1)), most)) / 10
+        if not self.exposure:
+            return 1.0
+        finds = np.array([len(self.finds), min(len(self.finds), _LATEST)])
+        on_found, on_each_left = self._by_chance
+        so_far, lately = finds / np.maximum(on_found[finds] + missed * on_each_left[finds], 1e-300)
+        advantage = min(math.sqrt(so_far), lately, _MOST_ADVANTAGE, 1 + _DOUBT / math.sqrt(missed))
+        return math.floor(100 * max(advantage, 1)) / 100
+
+    @cached_property
+    def _by_chance(self) -> tuple[np.ndarray, np.ndarray]:
+        """The finds that chance would have given since the latest find, the one before, and so on back to the start.
+
+        The first part is on account of the rows that have been found since, and the second of each row that is left.
+        """
+        starts = np.append(self.exposures[::-1], 0)
+        return np.cumsum(starts) - np.arange(1, len(starts) + 1) * starts, self.exposure - starts
 
     def _continued(self, more: int) -> Search:
         """After `more` answers, among which each find comes when it is expected."""
