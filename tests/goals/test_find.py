@@ -105,6 +105,15 @@ def test_a_column_of_idle_text_does_not_hide_what_the_numbers_say():
     assert recall(study, truth) >= 0.7  # By chance it would be 0.25.
 
 
+def test_texts_that_share_no_word_leave_the_ranking_to_the_numbers():
+    table, truth = blobs(200, 10)
+    table["text"] = [f"a{row} b{row} c{row}" for row in table.index]
+    study = start(table, model="auto", kinds={"text": "text"})
+    tell_examples(study, truth)
+    answer(study, truth, budget=20, batch=10)
+    assert recall(study, truth) == 1
+
+
 def test_a_users_model_ranks_and_when_it_is_confidently_wrong_the_claim_waits():
     table, truth = blobs(finds=30)
     study = start(table, model=Backwards())

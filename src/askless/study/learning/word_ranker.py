@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 from sklearn.linear_model import Ridge
-from sklearn.preprocessing import normalize
 
 from askless.features.kinds.text import plain_texts
 from askless.features.terms import Terms
@@ -41,7 +40,8 @@ class WordRanker:
         """For the `positions` after the labelled ones, which come first and are as many as `is_find` has."""
         labelled = len(is_find)
         terms = self._weights(positions)
-        topics = normalize(features[:, self._is_of_text] * self._topic_weights) * _TOPICS_WEIGHT**0.5
+        topics = features[:, self._is_of_text] * self._topic_weights
+        topics *= _TOPICS_WEIGHT**0.5 / np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-300)
         weights = np.where(is_find, _FINDS_WEIGHT / is_find.sum(), 1 / max(np.sum(~is_find), 1))
         ridge = Ridge(_PENALTY, fit_intercept=False, solver="sparse_cg", tol=1e-3)
         rows = sparse.hstack([terms[:labelled], sparse.csr_array(topics[:labelled])], format="csr")
