@@ -12,7 +12,7 @@ import numpy as np
 from askless.goals.forecasts import check_growths, forecast_while_teaching, mistake_chances, teaching_pays
 from askless.goals.goal import Rule
 from askless.goals.levels import percent, rounded_down
-from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha
+from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha, teach_and_probe
 from askless.quality import sequence
 from askless.quality.draws import Draws, by_draw, drawn_rows, estimates, rates_for
 from askless.quality.estimates import UNANSWERED, Estimate
@@ -21,6 +21,9 @@ from askless.quality.sequence import Steps
 from askless.wording import counted
 
 _WORTH_REFREEZING = 0.75  # A new check must promise to take no more than this share of the labels of the one under way.
+_FIRST_PROBE = 60  # Labels.
+_MOST_PROBES = 1 / 3  # Of the questions.
+_PROBE_SCALE = 40  # Their share is this over the labels, so their number grows only as the logarithm.
 _ROUNDS = 4  # Of the damped iteration that finds how many draws a check takes.
 
 
@@ -74,8 +77,7 @@ class Accuracy(LevelGoal):
             if fresh.labels >= _WORTH_REFREEZING * finish.labels:
                 return self._check(scene, count, guesses, frozen_chances, finish)
         elif not self._is_ready(scene, chances, fresh):
-            needed = forecast_while_teaching(ledger, chances, lambda ones: self._finish(scene, ones, 1).labels)
-            return Move(self.name, scene.teach(count), self._standing(scene, chances, needed))
+            return self._teach(scene, count, chances, fresh)
         frozen = scene.freeze()
         return replace(self._check(scene, count, _judged(scene, frozen), chances, fresh), frozen=frozen)
 
@@ -105,6 +107,19 @@ class Accuracy(LevelGoal):
     def _allowed(self, ledger: Ledger) -> int:
         """How many mistakes the table may hold."""
         return math.floor(round((1 - self.level) * ledger.rows, 6))
+
+    def _teach(self, scene: Scene, count: int, chances: np.ndarray, finish: Finish) -> Move:
+        """While the model says that much must be corrected, some questions probe whether it is too modest."""
+        ledger = scene.ledger
+        needed = forecast_while_teaching(ledger, chances, lambda ones: self._finish(scene, ones, 1).labels)
+        standing = self._standing(scene, chances, needed)
+        labels = len(ledger.labels)
+        is_far = labels >= _FIRST_PROBE and finish.corrections > finish.draws
+        share = min(_MOST_PROBES, _PROBE_SCALE / labels) if is_far else 0
+        population = scene.population()
+        probabilities = population.probabilities
+        guesses = Guesses(population.positions, probabilities.argmax(axis=1), probabilities.max(axis=1))
+        return teach_and_probe(self.name, scene, count, standing, guesses, chances, share)
 
     def _is_ready(self, scene: Scene, chances: np.ndarray, finish: Finish) -> bool:
         """Whether to freeze the first model. Until the draws are the larger part of the rest, teaching corrects too."""

@@ -11,10 +11,9 @@ import numpy as np
 from askless.goals.forecasts import check_growths, earlier_standing, mistake_chances, teaching_pays
 from askless.goals.goal import Rule
 from askless.goals.levels import percent
-from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha
+from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha, teach_and_probe
 from askless.goals.thresholds import ThresholdTests, plan_trial
 from askless.quality import sequence
-from askless.quality.draws import draw_order
 from askless.quality.estimates import UNANSWERED, Estimate
 from askless.quality.ledger import Guesses, Ledger, Move, Walk
 from askless.wording import counted
@@ -29,6 +28,7 @@ _SMALL_TABLE = 1_000  # Rows. Only half of such a table is held out.
 _SPREAD_ROWS = 2_000  # Over whose confidences the thresholds are spread.
 _TRIAL_ROWS = 20  # Times its size: the held-out rows that a check may use.
 _FIRST_PROBE = 40  # Labels.
+_PROBES = 1 / 2  # Of the questions. On 16 tables, 57% of the rows could then be decided, against 52% with none.
 _SHARPER = 1.3  # The confidences that decide have floors, so their log odds tend to be this many times too small.
 _WORTHWHILE = 0.005 / 50  # The share of rows that a label must spare a referral. The default goal's convention.
 
@@ -142,13 +142,12 @@ class Route(LevelGoal):
         needed = max(to_teach, 0) + (draws if share == 1 else self._check_size) + scene.pending
         standing = standing._replace(expected=share, labels_needed=0 if _is_over(ledger) else needed)
 
-        # Half of the questions probe the rows that would be decided. The strategy's lie among those that would not.
+        # The probes go to the rows that would be decided, and a few beyond.
         surest = np.argsort(risks, kind="stable")[: math.ceil(max(1.2 * share, 1 / 4) * len(risks))]
         surest = surest[~is_held_out[surest]]
-        n_probes = int(count / 2 + scene.rng.random()) if taught >= _FIRST_PROBE else 0
-        probes = guesses.rows[surest[draw_order(np.sqrt(risks[surest] + 0.005), scene.rng)[:n_probes]]]
-        rows = np.append(scene.teach(count - len(probes), held_out, probes), probes)
-        return Move(self.name, rows, standing, guesses=guesses.of(probes))
+        probed = Guesses(*(field[surest] for field in guesses))
+        probes = _PROBES if taught >= _FIRST_PROBE else 0
+        return teach_and_probe(self.name, scene, count, standing, probed, risks[surest], probes, held_out)
 
     def _teaching_size(self, ledger: Ledger, held_out: np.ndarray, last_size: int) -> float:
         """How many labels the next model is to have: nearly as many as a check takes, and twice the last model's."""

@@ -13,7 +13,7 @@ from askless.goals.advice import Advice
 from askless.goals.goal import Goal
 from askless.goals.levels import read_level
 from askless.goals.outcome import Course, Outcome
-from askless.quality.draws import Population
+from askless.quality.draws import Population, draw_order
 from askless.quality.estimates import Estimate
 from askless.quality.history import History
 from askless.quality.ledger import Frozen, Guesses, Ledger, Move, Standing
@@ -22,6 +22,8 @@ from askless.wording import counted, roughly
 _NEARLY_ALL = 0.8  # Of the rows. A convention.
 _FEWEST_TO_GIVE_UP = 100  # Labels. Before so many, a model says little about what it will come to.
 _PATIENCE = 30  # Labels that may come in before an open question is overdue. The page holds fewer.
+_LEAST_RISK = 0.005  # Added to each row's, so that sure rows are probed too. Set by hand.
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class Scene(Protocol):
@@ -163,6 +165,26 @@ def check_alpha(confidence: float, number: int) -> float:
     The first gets most, since there is seldom a second.
     """
     return (1 - confidence) * (0.8 if number == 1 else 0.2 / (number * (number - 1)))
+
+
+def teach_and_probe(
+    goal: str,
+    scene: Scene,
+    count: int,
+    standing: Standing,
+    guesses: Guesses,
+    risks: np.ndarray,
+    share: float,
+    avoided: np.ndarray = _NO_ROWS,
+) -> Move:
+    """The strategy's questions, and for a `share` of them probes: rows of `guesses` at random, the risky more often.
+
+    The strategy asks at the boundary, which shows nothing of how good the model is elsewhere. Probes do, and teach too.
+    """
+    n_probes = int(share * count + scene.rng.random())
+    probes = guesses.rows[draw_order(np.sqrt(risks + _LEAST_RISK), scene.rng)[:n_probes]]
+    rows = np.append(scene.teach(count - len(probes), avoided, probes), probes)
+    return Move(goal, rows, standing, guesses=guesses.of(probes))
 
 
 def carried_forward(ledger: Ledger, shown: float | None, expected: float | None = None) -> Standing:
