@@ -11,7 +11,7 @@ from askless.quality.ledger import Ledger, Move, Standing
 
 # A model's log odds of a mistake are corrected by a line, which has a normal prior on this grid. All are set by hand.
 _SHIFTS, _SLOPES = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 2, 11), np.linspace(0.2, 2.6, 13)))
-_SHIFT, _SHIFT_DEVIATION = 0.0, 0.5
+_SHIFT_DEVIATION = 0.5
 _SLOPE_DEVIATION = 0.35
 _PIVOT = -0.5  # The log odds about which the slope turns: a typical question's.
 _RECENT = 400  # Answers that the correction is fitted on.
@@ -30,7 +30,7 @@ def mistake_chances(confidences: np.ndarray, ledger: Ledger, slope: float = 1.0)
 
     Questions that teach are no guide: they lie at the boundary, where any model is wrong about as often as right.
     """
-    log_posterior = -(((_SHIFTS - _SHIFT) / _SHIFT_DEVIATION) ** 2 + ((_SLOPES - slope) / _SLOPE_DEVIATION) ** 2) / 2
+    log_posterior = -((_SHIFTS / _SHIFT_DEVIATION) ** 2 + ((_SLOPES - slope) / _SLOPE_DEVIATION) ** 2) / 2
     guesses = [move.guesses for move in ledger.moves if move.guesses]
     if guesses:
         rows, decisions, earlier = (np.concatenate(field)[-_RECENT:] for field in zip(*guesses, strict=True))

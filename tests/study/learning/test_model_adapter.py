@@ -14,6 +14,9 @@ from sklearn.svm import SVC
 
 from askless import AsklessError, Costs
 from askless.models import AutoClassifier, LogisticClassifier
+from askless.quality.calibration import Correction
+from askless.study.learning.fitted import Fitted
+from askless.study.learning.model_adapter import ModelAdapter
 
 
 class Mine(AutoClassifier):
@@ -127,6 +130,8 @@ def test_questions_follow_a_rare_class_and_not_the_rows_that_are_merely_remote(s
 
 def test_while_no_class_is_scarce_questions_are_chosen_by_the_calibrated_probabilities():
     X, y = make_blobs(60, centers=2, random_state=0)
-    model = AutoClassifier().fit(X, y)
-    for probabilities in model.predict_calibrated_and_plain(3 * X):
-        np.testing.assert_array_equal(probabilities, model.predict_proba(3 * X))
+    model = ModelAdapter(AutoClassifier())
+    model.fit(X, y)
+    probabilities = Fitted(model, model.codes, 2, Correction.of(np.bincount(y))).for_questions(3 * X)
+    np.testing.assert_array_equal(probabilities.guiding, model.estimator.predict_proba(3 * X))
+    assert probabilities.bold.max() > probabilities.guiding.max()

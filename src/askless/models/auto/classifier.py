@@ -48,6 +48,7 @@ class AutoClassifier(PoolClassifier):
     Attributes:
         member_weights_: Each member's share of the blend, by name.
         column_weights_: Each feature's share of the importance.
+        has_scarce_class_: Whether some class has very few of the labels.
         held_out_: n by K, the blend of the members' held-out predictions. It ranks rows well, and is no estimate of
             the error: the relevance of the columns and the blend have seen every label.
     """
@@ -90,23 +91,17 @@ class AutoClassifier(PoolClassifier):
         self.member_weights_ = dict(zip(names, self._blend.weights.tolist(), strict=True))
         importances = [member.importance for member in self._members if hasattr(member, "importance")]
         self.column_weights_ = np.mean(importances, axis=0) if importances else None
-        self._has_scarce_class = has_scarce_class(codes)
+        self.has_scarce_class_ = has_scarce_class(codes)
         self._remoteness = Remoteness(training.views.tempered, sample_views.tempered)
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         return self._calibrated(*self._scores_and_remoteness(X))
 
-    def predict_calibrated_and_plain(self, X: ArrayLike, bold: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """`predict_proba`, and the probabilities by which a study chooses its questions.
-
-        Floors and remoteness allow for what no label has shown, and so draw questions to unexplored rows. While a class
-        is scarce they are left out: they outweigh its own probability, and would hide the rows that resemble it.
-        With `bold`, they are always left out.
-        """
+    def predict_calibrated_and_bold(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """`predict_proba`, and the same without the floors and remoteness that allow for what no label has shown."""
         scores, remoteness = self._scores_and_remoteness(self._checked_rows(X))
-        calibrated = self._calibrated(scores, remoteness)
-        return calibrated, self._calibration.without_floors(scores) if bold or self._has_scarce_class else calibrated
+        return self._calibrated(scores, remoteness), self._calibration.without_floors(scores)
 
     def _calibrated(self, scores: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
         probabilities = self._calibration.probabilities(scores)

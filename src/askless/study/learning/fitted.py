@@ -19,12 +19,15 @@ class Probabilities(NamedTuple):
     Attributes:
         raw: The model's own. A question keeps these, and its answer tests them.
         calibrated: With the study's correction. Rows are decided by these.
-        plain: What questions are chosen by: `raw`, or the default model's bolder ones while a class is scarce.
+        bold: The model's own, less what the default model allows for cases that no label has shown.
+        guiding: What the strategy goes by: `raw`, whose floors draw questions to unexplored rows. While a class is
+            scarce it is `bold`, since floors outweigh that class's probability, and hide the rows that resemble it.
     """
 
     raw: np.ndarray
     calibrated: np.ndarray
-    plain: np.ndarray
+    bold: np.ndarray
+    guiding: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +54,13 @@ class Fitted:
     def for_questions(self, features: np.ndarray) -> Probabilities:
         """All that a round of questions needs of these rows, from one pass of the model."""
         assert self.model is not None
-        raw, plain = map(self._widened, self.model.own_and_plain(features))
-        return Probabilities(raw, self.correction.apply(raw), plain)
+        raw, bold = map(self._widened, self.model.own_and_bold(features))
+        return Probabilities(raw, self.correction.apply(raw), bold, bold if self.model.has_scarce_class else raw)
 
     def without_floors(self, features: np.ndarray) -> np.ndarray:
         """The model's own probabilities, less what the default model allows for cases that no label has shown."""
         assert self.model is not None
-        return self._widened(self.model.own_and_plain(features, bold=True)[1])
+        return self._widened(self.model.own_and_bold(features)[1])
 
     def held_out(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """n by K for the training rows: each one's probabilities under the model fitted without it."""

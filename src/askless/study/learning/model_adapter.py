@@ -33,7 +33,7 @@ class Abilities:
         has_leave_one_out: It works those out without refitting, in `leave_one_out()`.
         has_feature_weights: Its fit may say how much each of the study's features matters, in `column_weights_`.
         has_members: It is a blend, and has each member's share in `member_weights_`.
-        has_plain_probabilities: It has other probabilities for choosing questions, in `predict_calibrated_and_plain`.
+        has_bold_probabilities: It also gives probabilities without floors, in `predict_calibrated_and_bold`.
         has_own_decisions: Its `predict` need not be the most probable class, as with a tuned threshold.
         tracks: It updates the whole pool's probabilities label by label, through `track`.
         is_calibrated_by_study: The study corrects its probabilities. Other models' are shown as they come.
@@ -45,7 +45,7 @@ class Abilities:
     has_leave_one_out: bool
     has_feature_weights: bool
     has_members: bool
-    has_plain_probabilities: bool
+    has_bold_probabilities: bool
     has_own_decisions: bool
     tracks: bool
     is_calibrated_by_study: bool
@@ -67,7 +67,7 @@ class Abilities:
             has_leave_one_out=hasattr(estimator, "leave_one_out"),
             has_feature_weights=pipelines.keeps_features(estimator),
             has_members=is_default,
-            has_plain_probabilities=is_default,
+            has_bold_probabilities=is_default,
             has_own_decisions=not predicts_most_probable,
             tracks=hasattr(estimator, "track"),
             is_calibrated_by_study=is_default,
@@ -121,15 +121,15 @@ class ModelAdapter:
                 raise ValueError("its probabilities are not all finite")
         return probabilities
 
-    def own_and_plain(self, features: np.ndarray, bold: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """`probabilities`, and the ones to choose questions by. For most models the two are the same."""
+    def own_and_bold(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`probabilities`, and the same without floors. For most models the two are the same."""
         from askless.models import pipelines  # loads scikit-learn
 
-        if not self.abilities.has_plain_probabilities:
+        if not self.abilities.has_bold_probabilities:
             probabilities = self.probabilities(features)
             return probabilities, probabilities
         with self._reporting("predict"):
-            return self._classifier.predict_calibrated_and_plain(pipelines.final_input(self.estimator, features), bold)
+            return self._classifier.predict_calibrated_and_bold(pipelines.final_input(self.estimator, features))
 
     def decisions(self, features: np.ndarray) -> np.ndarray:
         """The class code that the model's own `predict` gives each row."""
@@ -161,6 +161,10 @@ class ModelAdapter:
     def feature_weights(self) -> np.ndarray | None:
         """How much each feature matters, where the fitted model says so."""
         return getattr(self._classifier, "column_weights_", None) if self.abilities.has_feature_weights else None
+
+    @property
+    def has_scarce_class(self) -> bool:
+        return self.abilities.has_bold_probabilities and self._classifier.has_scarce_class_
 
     @property
     def member_weights(self) -> dict[str, float] | None:

@@ -16,7 +16,7 @@ from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.study.learning.fit_cache import TooFewLabels
 from askless.study.learning.training_set import TrainingSet
-from askless.study.loop.view import VIEW_ROWS, View, draw_view
+from askless.study.loop.view import View, draw_view
 from askless.study.workspace import Workspace
 
 _TASK = "Choosing questions"
@@ -45,7 +45,8 @@ class Scores(NamedTuple):
 
     raw: np.ndarray | None = None
     calibrated: np.ndarray | None = None
-    plain: np.ndarray | None = None
+    bold: np.ndarray | None = None
+    guiding: np.ndarray | None = None
     feature_weights: np.ndarray | None = None
     is_checked: bool = False
 
@@ -67,7 +68,7 @@ class Chooser:
     pending: np.ndarray
     count: int
     rng: np.random.Generator
-    view_rows: int = VIEW_ROWS
+    view_rows: int = 0
     also_in_view: np.ndarray | None = None
     taught: dict[int, Choice] = field(default_factory=dict)
 
@@ -108,7 +109,7 @@ class Chooser:
             preferred = preferred[~np.isin(view.in_pool(preferred), avoided)]
         round = Round(
             features=view.features,
-            probabilities=scores.plain,
+            probabilities=scores.guiding,
             candidates=preferred if len(preferred) >= count else view.candidates,
             labelled=view.place(self.training.rows),
             labels=self.training.codes,
@@ -148,15 +149,15 @@ def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any
         return Scores()
     if tracker is not None:
         probabilities = tracker.update(training.rows, training.codes)
-        return Scores(probabilities, probabilities, probabilities)
+        return Scores(probabilities, probabilities, probabilities, probabilities)
     try:
         fitted = workspace.fits.fitted(training)
     except TooFewLabels as error:
         warnings.warn(f"{error} Until then, questions are chosen without it.", stacklevel=1)
         return Scores()
     assert fitted.model is not None
-    raw, calibrated, plain = fitted.for_questions(view.features)
-    return Scores(raw, calibrated, plain, fitted.model.feature_weights, fitted.model.abilities.is_calibrated_by_study)
+    probabilities = fitted.for_questions(view.features)
+    return Scores(*probabilities, fitted.model.feature_weights, fitted.model.abilities.is_calibrated_by_study)
 
 
 def _checks(training: TrainingSet, round: Round, count: int) -> np.ndarray:

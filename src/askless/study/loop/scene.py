@@ -39,7 +39,7 @@ class StudyScene:
         return self._fits.features(self._training).sample
 
     def population(self, without: np.ndarray = _NO_ROWS) -> Population:
-        positions, probabilities = self._plain
+        positions, probabilities = self._bold
         kept = ~np.isin(positions, without)
         outside = np.union1d(self.taken, without)
         rows = self.ledger.rows
@@ -67,8 +67,8 @@ class StudyScene:
         return search(self.chooser, code, exploring, _NO_ROWS if shortlist is None else shortlist)
 
     @cached_property
-    def _plain(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._free_rows(self.chooser.scores.plain)
+    def _bold(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._free_rows(self.chooser.scores.bold)
 
     def _free_rows(self, probabilities: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """The free rows in view, which are a uniform sample of all, with their part of the view's `probabilities`."""

@@ -69,8 +69,8 @@ def _scores(chooser: Chooser, code: int, free: np.ndarray) -> np.ndarray | None:
         places = np.concatenate([view.place(training.rows), free])
         ranker = chooser.workspace.fits.word_ranker(training)
         rankings.append(ranker.scores(view.in_pool(places), view.features[places], training.codes == code))
-    if (settings.text_model or not all(is_prose)) and chooser.scores.plain is not None:
-        rankings.append(chooser.scores.plain[free, code])
+    if (settings.text_model or not all(is_prose)) and chooser.scores.guiding is not None:
+        rankings.append(chooser.scores.guiding[free, code])
     if len(rankings) < 2:
         return rankings[0] if rankings else None
     places_in_each = [np.searchsorted(np.sort(-scores), -scores, side="right") for scores in rankings]

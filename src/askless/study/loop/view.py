@@ -104,9 +104,12 @@ def draw_view(
     least: int | None,
     also: np.ndarray | None = None,
 ) -> View:
-    """A view from which to choose `count` rows: a sample of at `least` so many and `also` these, or else the pool."""
+    """A view from which to choose `count` rows: `also` these and a sample, or the pool if `least` is None.
+
+    The sample has at `least` so many rows, or the usual number for 0.
+    """
     pool_size = len(workspace.pools.pool(training.origins, training.settings))
-    size = pool_size if least is None else max(least, 2 * count)
+    size = pool_size if least is None else max(least or VIEW_ROWS, 2 * count)
     if size < pool_size and _lacks_uncertain_rows(training):
         size = max(size, min(_WIDER * size, _WIDER_CELLS // workspace.fits.features(training).width))
     if size >= pool_size:
