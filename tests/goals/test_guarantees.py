@@ -86,12 +86,12 @@ def test_a_model_that_is_sure_and_wrong_does_not_make_the_claim_wrong(goal, faul
 def test_accuracy_fails_no_more_often_than_its_confidence_allows():
     """The model is just short of the level, and the confidence so low that a wrong bound would show."""
     failures = []
-    for seed in range(40):
+    for seed in range(120):
         frame, truth = table(3000, seed, noise=0.11)
         study = start(frame, Accuracy(0.9, confidence=0.6), model=Sure(), encoder=None, seed=seed)
         run(study, truth, 260, 65)
         failures.append(not holds(study, truth))
-    assert 0 < np.mean(failures) <= 0.4
+    assert 0.1 < np.mean(failures) <= 0.45  # A first check may fail in 32% of runs, give or take 4 points here.
 
 
 @each_goal
