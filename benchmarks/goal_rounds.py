@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import once, show
+from measure import seconds, show
 
 from askless import Study
 from askless.goals import Accuracy, Count, Find, Goal, LowestCost, Route
 
 GOALS = [LowestCost(), Accuracy(0.97), Route(0.95), Count(0.01), Find("yes")]
 SIZES = (5_000, 10_000_000)
-LABELS = 500
-STAGES = {"at 100 to 200 labels": slice(10, 20), "at 400 to 500": slice(40, 50)}
+STAGES = (150, 450)  # Labels. Teaching is under way at the first, and checking at the second.
+ROUNDS = 5
 
 
 def generated(rows: int) -> tuple[pd.DataFrame, np.ndarray]:
@@ -28,15 +28,21 @@ def generated(rows: int) -> tuple[pd.DataFrame, np.ndarray]:
     return pd.DataFrame(features).add_prefix("x"), score > 1.4
 
 
-def rounds(pool: Path, is_yes: np.ndarray, goal: Goal) -> list[float]:
+def round_times(pool: Path, is_yes: np.ndarray, goal: Goal) -> list[float]:
+    """At each stage, the median time of a round."""
     study = Study.create(None, pool, classes=["no", "yes"], goal=goal)
 
-    def one_round() -> None:
-        rows = study.ask(10).index
+    def one_round(count: int = 10) -> None:
+        rows = study.ask(count).index
         study.tell(pd.Series(np.where(is_yes[rows], "yes", "no"), rows))
         study.outcome()
 
-    return [once(one_round) for _ in range(LABELS // 10)]
+    times = []
+    for stage in STAGES:
+        while len(study.labels()) < stage:
+            one_round(50)
+        times.append(seconds(one_round, ROUNDS, warm_up=False))
+    return times
 
 
 if __name__ == "__main__":
@@ -45,10 +51,10 @@ if __name__ == "__main__":
         table, is_yes = generated(size)
         pool = Path(sys.argv[1]) / f"goals-{size}.parquet"
         table.to_parquet(pool)
-        times = {goal.name: rounds(pool, is_yes, goal) for goal in GOALS}
-        for stage, part in STAGES.items():
-            means = {name: float(np.mean(seconds[part])) for name, seconds in times.items()}
-            default = means.pop(LowestCost.name)
-            ratios = {name: mean / default for name, mean in means.items()}
-            lines.append({"rows": f"{size:,}", "round": stage, "default, ms": 1000 * default} | ratios)
+        times = pd.DataFrame({goal.name: round_times(pool, is_yes, goal) for goal in GOALS}, STAGES)
+        for labels, by_goal in times.iterrows():
+            default = by_goal.pop(LowestCost.name)
+            lines.append(
+                {"rows": f"{size:,}", "labels": labels, "default, ms": 1000 * default} | dict(by_goal / default)
+            )
     show(lines)

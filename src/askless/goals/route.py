@@ -21,6 +21,7 @@ from askless.wording import counted
 # These were set by hand.
 _CHECK_MISTAKES = 15  # A check is planned at the size in which the level allows so many mistakes.
 _TAUGHT = 0.8  # Times that size: the labels that teach the first model. Also the most of the rows that may teach.
+_LEAST_TAUGHT = 240  # Labels. A low level has a short check, and its model is no easier to teach for that.
 _FIRST_DEADLINE = 1.2  # Times that size: a check aims at the lowest threshold that it should pass in so many labels.
 _OVERTIME = 1.5  # If none is left, it aims at this many times as many, and so on.
 _MOST_CHECKS = 3  # Each has a smaller part of the chance of a wrong claim than the last.
@@ -151,7 +152,8 @@ class Route(LevelGoal):
 
     def _teaching_size(self, ledger: Ledger, held_out: np.ndarray, last_size: int) -> float:
         """How many labels the next model is to have: nearly as many as a check takes, and twice the last model's."""
-        return min(_TAUGHT * self._check_size + 2 * last_size, _TAUGHT * (ledger.rows - len(held_out)))
+        first_size = max(_TAUGHT * self._check_size, _LEAST_TAUGHT)
+        return min(first_size + 2 * last_size, _TAUGHT * (ledger.rows - len(held_out)))
 
     def _outlook(self, risks: np.ndarray, alpha: float, held_out: int) -> tuple[float, float]:
         """The largest share of the rows that a check should show to be safe, and the draws that it takes."""
