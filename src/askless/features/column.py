@@ -96,6 +96,11 @@ class Column:
         return self
 
     @property
+    def is_slow_to_encode(self) -> bool:
+        """Whether a pretrained model must read each cell, so that only the rows that are needed should be encoded."""
+        return False
+
+    @property
     def recipe(self) -> tuple[Hashable, ...]:
         """What the user chose about the column. When it changes, so do the column's features."""
         return self.name, self.kind
