@@ -25,6 +25,7 @@ from askless.study.loop import (
     audit,
     create,
     doubts,
+    hint,
     history,
     importance,
     leaks,
@@ -43,6 +44,7 @@ from askless.study.loop.predict import OtherTable
 from askless.study.numbered_rows import FrameFromOne, SeriesFromOne
 from askless.study.pool import intake
 from askless.study.pool.features import fixed_sample
+from askless.study.pool.hint_checks import named_columns
 from askless.study.results import AuditProgress, Overview, Status, Step
 from askless.study.store import database
 from askless.study.store.class_changes import ClassEdits
@@ -91,6 +93,8 @@ class Study:
         label: Any = None,
         ignore: Iterable[Any] | None = None,
         kinds: Mapping[Any, str] | None = None,
+        hint: Any = None,
+        hint_confidence: Any = None,
         add_classes: Iterable[Any] = (),
         descriptions: Mapping[Any, str] | None = None,
         costs: Costs | None = None,
@@ -115,6 +119,9 @@ class Study:
             label: Holds the labels known so far. Any column can be given by its name, or its number from 1.
             ignore: Columns that are shown but not learned from.
             kinds: For a column that was misjudged, "number", "category", "date", "text" or "vector".
+            hint: A column of guesses at the class, or a list of such columns. They are neither labels nor features.
+            hint_confidence: The column that says how sure each guess is. For a list of hints, a list with None
+                where a hint has no such column, or a dict by hint.
             descriptions: What each class means, for those who label.
             price: The price of one label, in the units of the costs.
             goal: What the user wants from the table, from `askless.goals`. By default, the lowest cost.
@@ -138,6 +145,8 @@ class Study:
             id=id,
             label=label,
             ignore=[] if ignore is None else as_list(ignore),
+            hint=hint,
+            hint_confidence=hint_confidence,
             kinds=kinds or {},
             costs=costs,
             price=price,
@@ -146,7 +155,8 @@ class Study:
             seed=seed,
             count_from=count_from,
         )
-        source = intake.read_source(table, reading, [id, label, *options.ignore], progress)
+        wanted = [id, label, *options.ignore, *named_columns(hint, hint_confidence)]
+        source = intake.read_source(table, reading, wanted, progress)
         entry, pool, remarks = create.first_entry(table, source, plugins, options)
         store = Store.create(file, Recipes(vars(plugins)), entry, source if isinstance(source, Table) else None)
         workspace = Workspace(store, plugins, client, progress)
@@ -225,7 +235,7 @@ class Study:
         return self.tell({}, skip=ids, asker=asker)
 
     def undo(self, *, asker: str = "") -> Step:
-        """Take back the asker's last `tell`, `skip`, `add` or change of the classes, and say what it was."""
+        """Take back the asker's last `tell`, `skip`, `add`, `drop_hints` or change of classes, and say what it was."""
         return undo.undo(self._workspace, str(asker))
 
     def undoable(self, count: int, *, asker: str = "") -> list[Step]:
@@ -251,6 +261,31 @@ class Study:
         """
         tell.note(self._workspace, id, text, seen)
 
+    # Hints
+
+    def hint(
+        self,
+        hints: Mapping[Any, Any] | pd.Series,
+        *,
+        source: str = "hints",
+        confidence: Mapping[Any, Any] | pd.Series | float | None = None,
+    ) -> Step:
+        """Record a source's guesses by id, all or nothing. A hint is never a label, and `undo` leaves it alone.
+
+        It replaces the source's earlier hint on that row, and None removes that. `confidence` is from 0 to 1: one
+        for all the hints, or by id.
+        """
+        return hint.hint(self._workspace, hints, source, confidence)
+
+    def drop_hints(self, source: str, *, asker: str = "") -> Step:
+        """Stop using a source. `undo` brings stored hints back. A column of hints becomes an ignored one."""
+        columns = self._settings.hint_columns
+        kept = [column.name for column in columns if column.source != source]
+        if len(kept) == len(columns):
+            return hint.drop_stored(self._store, source, str(asker))
+        self.set(hint=kept, asker=asker)
+        return Step(changes=[hint.describe_drop(source)], number=self.revision)
+
     # Changing the study
 
     def add(self, table: Any, *, reading: Reading | None = None, asker: str = "") -> pd.Index:
@@ -269,6 +304,8 @@ class Study:
         costs: Costs | None = None,
         ignore: Iterable[Any] | None = None,
         kinds: Mapping[Any, str] | None = None,
+        hint: Any = None,
+        hint_confidence: Any = None,
         price: float | None = None,
         clear_price: bool = False,
         goal: Goal | None = None,
@@ -284,6 +321,8 @@ class Study:
             descriptions: What each class means. An empty one removes it.
             ignore: Replaces the ignored columns.
             kinds: Adds to the kinds given before.
+            hint: Replaces the columns of hints. One that stays keeps its confidences, and one that goes is ignored.
+            hint_confidence: Replaces their columns of confidences, as in `create`.
             text_model: "none" goes back to words alone.
             asker: Who can undo the changes to the classes.
         """
@@ -295,7 +334,9 @@ class Study:
             descriptions=descriptions or {},
         )
         ignored = None if ignore is None else as_list(ignore)
-        changes = settings.SettingEdits(classes, costs, price, clear_price, goal, ignored, kinds, text_model)
+        changes = settings.SettingEdits(
+            classes, costs, price, clear_price, goal, ignored, kinds, text_model, hint, hint_confidence
+        )
         self.remarks[:] = settings.change(self._workspace, changes, str(asker))
 
     def add_class(self, name: Any, *, asker: str = "") -> None:
@@ -454,8 +495,8 @@ class Study:
         return self.ids.take(rows)
 
     def rows(self, ids: Iterable[Any]) -> pd.DataFrame:
-        """The cells exactly as they were given, without the id and the label column."""
-        return self._workspace.current_pool().cells(self._positions(ids))
+        """The cells exactly as they were given, without the id, the label column and the columns of hints."""
+        return self._workspace.without_hints(self._workspace.current_pool().cells(self._positions(ids)))
 
     def values(self, ids: Iterable[Any]) -> pd.DataFrame:
         """The columns that are learned from, each read as its kind."""
@@ -547,6 +588,11 @@ class Study:
         return list(self._settings.ignored)
 
     @property
+    def hint_columns(self) -> dict[Hashable, Hashable | None]:
+        """For each column of hints, the column of its confidences, or None."""
+        return {column.name: column.confidence for column in self._settings.hint_columns}
+
+    @property
     def id_name(self) -> Hashable:
         return self._settings.id_name
 
@@ -596,7 +642,7 @@ class Study:
         return None if table is None else OtherTable(table, reading, count_from, force, self.remarks)
 
     def _frame(self, batch: Batch) -> pd.DataFrame:
-        rows = self._workspace.current_pool().typed(np.array(batch.rows, np.intp))
+        rows = self._workspace.without_hints(self._workspace.current_pool().typed(np.array(batch.rows, np.intp)))
         if batch.note:
             rows.attrs["note"] = batch.note
         return rows

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakMethod
 
+import pandas as pd
+
 from askless.progress import Progress, silent
 from askless.study.learning.fit_cache import FitCache
 from askless.study.learning.plugins import Plugins
@@ -66,6 +68,11 @@ class Workspace:
             origins = dict(state.origins)
             settings = state.settings
         return self.pools.pool(origins, settings)
+
+    def without_hints(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows as they are shown to whoever labels. A guess in sight would sway the answer, and spoil an audit."""
+        names = self.current_settings().hint_names
+        return rows.drop(columns=names, errors="ignore") if names else rows
 
     def _drop_caches(self) -> None:
         """Both go by the numbers of steps, which mean something else in another history."""

@@ -20,6 +20,7 @@ def whole_state(study):
         parts = {
             "settings": codec.encode_settings(state.settings),
             "entries": [entry._replace(settings=None, draw=entry.draw and entry.draw.drawn) for entry in state.entries],
+            "hints": repr(state.hints.sources()),
             "answers": vars(state.answers) | {"order": list(state.labels)},
             "questions": vars(state.questions),
             "audits": (audits, state.audits.begun),
@@ -27,7 +28,9 @@ def whole_state(study):
             "live_audit": state.live_audit and state.live_audit.step,
             "undoable": {asker: list(steps) for asker, steps in state.undoable.items() if steps},
         }
-        parts["entries"] = [entry._replace(answers=list(entry.answers)) for entry in parts["entries"]]
+        parts["entries"] = [
+            entry._replace(answers=list(entry.answers), hints=repr(entry.hints)) for entry in parts["entries"]
+        ]
         snapshots = [(one.step, one.recipe, one.probabilities.tolist()) for one in study._store.snapshots()]
         return pickle.loads(pickle.dumps(vars(state) | parts | {"snapshots": snapshots}))
 
@@ -54,6 +57,8 @@ def test_any_mix_of_changes_through_two_connections(start, loans, tmp_path, seed
         lambda: study.ask(3, asker=asker, lease=600),
         lambda: study.tell({rng.choice(study.ids): some_class()}, asker=asker),
         lambda: study.note(rng.choice(study.ids[:64]), rng.choice(["", "x"])),
+        lambda: study.hint({rng.choice(study.ids[:60]): rng.choice([some_class(), None])}, confidence=rng.random()),
+        lambda: study.drop_hints("hints", asker=asker),
         lambda: study.rename_class(some_class(), f"n{turn}", asker=asker),
         lambda: study.merge_class(some_class(), some_class(), asker=asker),
         lambda: study.remove_class(study.classes[-1], asker=asker),

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.hints import Hints
 from askless.quality.ledger import Frozen
 from askless.study.learning.fitted import Fitted, fit
+from askless.study.learning.hint_cache import HintCache
 from askless.study.learning.model_adapter import ModelAdapter, ModelError
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.predictor import Predictions, Predictor
@@ -43,6 +45,7 @@ class FitCache:
     def __init__(self, pools: PoolLoader, plugins: Plugins) -> None:
         self._pools = pools
         self._plugins = plugins
+        self._hints = HintCache(pools)
         self._encoding = threading.Lock()
         self._fitting = threading.Lock()
         self._unfitted: ModelAdapter | None = None
@@ -73,6 +76,10 @@ class FitCache:
                 features = Features(pool, settings, self._plugins.new_encoder(settings), self._pools.progress)
                 self._features = features
             return features
+
+    def hints(self, training: TrainingSet) -> list[Hints]:
+        """Each source that has a hint on the pool. It is the same object for as long as the source is unchanged."""
+        return self._hints.hints(training)
 
     def profile(self, training: TrainingSet) -> PoolProfile:
         """What is usual for each used column, by which another table is checked. It needs no label and no fit."""

@@ -12,7 +12,7 @@ from askless.quality.ledger import Frozen, Ledger
 from askless.quality.skill import Record, Skill
 from askless.study.state.state import State
 from askless.study.store import codec
-from askless.study.store.records import Origin, Question, Recipe
+from askless.study.store.records import GivenHints, Origin, Question, Recipe
 from askless.study.store.settings import Settings
 
 
@@ -34,6 +34,7 @@ class TrainingSet:
         questions: For each of them, the question that it answered, or None if it answered none.
         columns_step: The last step that changed the columns that are learned from.
         rule: Which model decides, and which rows it refers.
+        stored_hints: What each source has given to the study. `FitCache.hints` has these and the columns' together.
     """
 
     step: int
@@ -45,6 +46,7 @@ class TrainingSet:
     recipe: Recipe
     columns_step: int
     rule: Rule
+    stored_hints: list[GivenHints]
 
     @classmethod
     def of(cls, state: State) -> TrainingSet:
@@ -60,6 +62,7 @@ class TrainingSet:
             recipe=state.recipe,
             columns_step=state.columns_step,
             rule=state.settings.goal.rule(state.ledger()) if state.moves.last_step else _first_rule(state),
+            stored_hints=state.hints.sources(),
         )
 
     def frozen(self, frozen: Frozen) -> TrainingSet:

@@ -12,6 +12,7 @@ from askless.study.loop.imported import imported
 from askless.study.loop.leaks import leaks
 from askless.study.pool import checks, intake, mismatch
 from askless.study.pool.columns import with_columns
+from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.parts import AnyTable, Part, header_of
 from askless.study.pool.pool import Pool
 from askless.study.state.state import State
@@ -70,6 +71,7 @@ def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     answers = []
     if settings.label is not None and part.header.get(settings.label) is not None:
         answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
+    check_hint_cells(settings, part, remarks.append)
     after = with_columns(settings, pool, settings.ignored, {}, remarks.append)
     if len(part) >= mismatch.FEWEST_ROWS:
         # Rows of new kinds are a reason to add a table, and the study will ask about them. So this is no refusal.

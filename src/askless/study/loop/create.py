@@ -18,6 +18,7 @@ from askless.study.learning.plugins import Plugins, check_class_count, stored_na
 from askless.study.loop.imported import imported
 from askless.study.pool import checks, intake, label_column
 from askless.study.pool.columns import with_columns, with_text_model
+from askless.study.pool.hint_checks import with_hint_columns
 from askless.study.pool.parts import AnyTable, Part, header_of
 from askless.study.pool.pool import Pool
 from askless.study.store.class_changes import ClassEdits
@@ -38,6 +39,8 @@ class Options:
     id: Any
     label: Any
     ignore: list[Any]
+    hint: Any
+    hint_confidence: Any
     kinds: Mapping[Any, str]
     costs: Costs | None
     price: float | None
@@ -95,6 +98,7 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
     checks.check_ids(pool)
     remarks = list(header.notes)
     answers = [] if labels is None else imported(pool, labels, classes, remarks.append)
+    settings = with_hint_columns(settings, pool, options.hint, options.hint_confidence, remarks.append)
     settings = with_columns(settings, pool, options.ignore, options.kinds)
     settings = with_text_model(settings, options.text_model)
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks

@@ -32,7 +32,7 @@ def run(workspace: Workspace, oracle: Oracle, budget: int, batch: int) -> int:
         rows = ask(workspace, min(batch, budget - asked), Hold()).rows
         if not rows:
             break
-        told += _consult(workspace, oracle, workspace.current_pool().typed(np.array(rows)))
+        told += _consult(workspace, oracle, workspace.without_hints(workspace.current_pool().typed(np.array(rows))))
         asked += len(rows)
         workspace.progress("Asking the oracle", asked, budget)
     return told

@@ -14,6 +14,7 @@ from askless.study.learning.dask import run_blocks
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
 from askless.study.pool import intake
+from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.mismatch import PoolProfile, check_columns
 from askless.study.pool.parts import BLOCK_ROWS, Part, header_of
 from askless.study.pool.pool import Pool
@@ -73,6 +74,7 @@ def readable(
     """A table that is not the study's, ready to be encoded in blocks. It is refused if it is unlike `usual`."""
     has_own_encoder = settings.encoder.startswith(CUSTOM)
     ready = part.as_typed() if has_own_encoder else part.settled(settings.used, note)
+    check_hint_cells(settings, part, note or (lambda _: None))
     if usual is not None:
         check_columns(usual, part if has_own_encoder else ready)
     return ready

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from askless.errors import AsklessError
 from askless.goals import Goal
 from askless.study.learning.plugins import check_class_count
 from askless.study.pool.columns import with_columns, with_text_model
+from askless.study.pool.hint_checks import with_hint_columns
 from askless.study.state.state import State
 from askless.study.store.class_changes import ClassEdits, cost_remarks, with_classes
 from askless.study.store.classes import Classes
@@ -21,7 +22,7 @@ from askless.study.store.settings import Settings, own_name
 from askless.study.workspace import Workspace
 from askless.tables import name_key
 from askless.tables.files.atomic import AnyPath
-from askless.wording import counted
+from askless.wording import counted, listing
 
 
 @dataclass(frozen=True)
@@ -36,27 +37,32 @@ class SettingEdits:
     ignore: list[Any] | None
     kinds: Mapping[Any, str] | None
     text_model: AnyPath | None
+    hint: Any
+    hint_confidence: Any
 
 
 def change(workspace: Workspace, changes: SettingEdits, asker: str) -> list[str]:
     """Make all the changes or none, and return remarks for the user."""
+    remarks: list[str] = []
 
     def prepare() -> tuple[int, Settings, Settings]:
         with workspace.store.reading() as state:
             basis_step = state.basis_step
             before = state.settings
-        return basis_step, before, _changed(workspace, before, changes)
+        remarks.clear()
+        return basis_step, before, _changed(workspace, before, changes, remarks.append)
 
     def commit(state: State, prepared: tuple[int, Settings, Settings]) -> list[str] | None:
         basis_step, before, after = prepared
         if state.basis_step != basis_step or state.settings is not before:
             return None
         check_no_label_is_lost(state, after.classes)
+        _check_sources_differ(state, after)
         if after.classes.records != before.classes.records:
             workspace.store.append(Entry("classes", asker, settings=after))
         elif encode_settings(after) != encode_settings(before):
             workspace.store.append(Entry("set", asker, settings=after))
-        return cost_remarks(before, after) if changes.costs is None else []
+        return remarks + (cost_remarks(before, after) if changes.costs is None else [])
 
     return workspace.store.retrying(prepare, commit)
 
@@ -83,14 +89,28 @@ def name_beside_columns(state: State, name: str) -> str:
     return own_name(name, [settings.id_name, *(column for column in columns if name_key(column) not in hidden)])
 
 
-def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits) -> Settings:
+def _check_sources_differ(state: State, settings: Settings) -> None:
+    for column in settings.hint_columns:
+        if len(state.hints.of(column.source).rows):
+            raise AsklessError(f"Hints from a source called {column.source!r} are stored already. Drop those first.")
+
+
+def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, note: Callable[[str], None]) -> Settings:
     """This may read the table or load a sentence model, so it runs with the store unlocked."""
     classes = changes.classes.applied(settings.classes)
     settings = with_classes(settings, classes, changes.costs, changes.goal)
     if changes.price is not None or changes.clear_price:
         settings = replace(settings, price=changes.price)
-    if changes.ignore is not None or changes.kinds:
-        ignored = settings.ignored if changes.ignore is None else changes.ignore
+    ignored = settings.ignored if changes.ignore is None else changes.ignore
+    hint_names = settings.hint_names
+    if changes.hint is not None or changes.hint_confidence is not None:
+        settings = with_hint_columns(settings, workspace.current_pool(), changes.hint, changes.hint_confidence, note)
+    # Were it to become a feature, the study would go on relying on a source that the user has given up.
+    former = [name for name in hint_names if name not in settings.hint_names and name in settings.names]
+    if former and changes.ignore is None:
+        ignored = [*ignored, *former]
+        note(f"No longer read for hints, and now ignored, which means shown but not learned from: {listing(former)}.")
+    if changes.ignore is not None or changes.kinds or settings.hint_names != hint_names:
         settings = with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})
     settings = with_text_model(settings, changes.text_model)
     check_class_count(settings)

@@ -52,7 +52,7 @@ def tell(
         workspace.store.append(Entry("tell", asker, changes))
         return step_of(classes, changes, corrected, unchanged, state.revision)
 
-    return _on_rows(workspace, [id for id, _ in given] + skip, record)
+    return on_rows(workspace, [id for id, _ in given] + skip, record)
 
 
 def note(workspace: Workspace, id: Any, text: str, seen: str | None) -> None:
@@ -70,7 +70,7 @@ def note(workspace: Workspace, id: Any, text: str, seen: str | None) -> None:
         workspace.store.append(Entry("note", note=Note(row, id, text)))
         return True
 
-    _on_rows(workspace, [id], record)
+    on_rows(workspace, [id], record)
 
 
 def step_of(
@@ -85,7 +85,7 @@ def step_of(
     return Step(told, skipped, corrected, unchanged, number=number)
 
 
-def _on_rows(workspace: Workspace, ids: list[Any], record: Callable[[State, list[Located]], Result]) -> Result:
+def on_rows(workspace: Workspace, ids: list[Any], record: Callable[[State, list[Located]], Result]) -> Result:
     """Find rows, which may mean reading the table, and then write about them if they are still where they were."""
 
     def prepare() -> tuple[int, list[Located]]:

@@ -1,4 +1,4 @@
-"""Taking back an asker's last step: labels and skips, a change of the classes, or added rows."""
+"""Taking back an asker's last step: labels and skips, a change of the classes, added rows or dropped hints."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from askless.errors import AsklessError
 from askless.study.learning.plugins import check_class_count
+from askless.study.loop.hint import check_source, describe_drop
 from askless.study.loop.settings import check_no_label_is_lost
 from askless.study.loop.tell import step_of
 from askless.study.pool.columns import with_columns
@@ -36,6 +37,8 @@ def undo(workspace: Workspace, asker: str) -> Step:
         settings = None
         if entry.action == "classes":
             settings = _without_class_changes(state, last)
+        elif entry.hints:
+            check_source(state, entry.hints.source)
         elif entry.action == "add":
             settings = _without_rows(workspace, state, last)
         undos = [_undo_of(state, answer, entry.step) for answer in entry.answers if _stands(state, answer, entry, ())]
@@ -73,6 +76,8 @@ def _describe(state: State, undoable: Undoable, later: Collection[int]) -> Step:
     changes = []
     if entry.origin:
         changes = [_added(entry.origin)]
+    elif entry.hints:
+        changes = [describe_drop(entry.hints.source)]
     elif entry.settings:
         changes = describe_changes(undoable.before.classes, entry.settings.classes)
     return replace(step_of(classes, standing, corrected, unchanged, entry.step), changes=changes)
@@ -131,6 +136,9 @@ def _without_rows(workspace: Workspace, state: State, undoable: Undoable) -> Set
     noted = [id for id, text in state.notes.items() if text and state.known[id][0] >= first_row]
     if noted:
         raise AsklessError(f"{refusal}: there are notes on the rows {listing(noted)}. Empty those notes first.")
+    hinted = [given.source for given in state.hints.sources() if (given.rows >= first_row).any()]
+    if hinted:
+        raise AsklessError(f"{refusal}: the hints of {listing(hinted)} on those rows would be lost. Drop them first.")
     settings = state.settings
     if settings.columns == undoable.before.columns:
         return None

@@ -34,12 +34,14 @@ def with_columns(
     """The settings with these columns ignored, these kinds overridden, and what each column is then taken to be."""
     tables = [_glimpse(part, settings.seed) for part in pool.parts]
     first = tables[0]
-    ignored = list(dict.fromkeys(map(first.find, ignore)))
+    hints = [name for name in settings.hint_names if name in first.names]
+    ignored = [name for name in dict.fromkeys(map(first.find, ignore)) if name not in hints]
     given = {first.find(name): kind for name, kind in kinds.items()}
-    skip = [name for name in (settings.id, settings.label, *ignored) if name is not None]
+    skip = [name for name in (settings.id, settings.label, *hints, *ignored) if name is not None]
     clash = [name for name in given if name in skip]
     if clash:
-        raise AsklessError(f"The column {clash[0]!r} is the id, the label or ignored, so it cannot be given a kind.")
+        role = "for hints" if clash[0] in hints else "the id, the label or ignored"
+        raise AsklessError(f"The column {clash[0]!r} is {role}, so it cannot be given a kind.")
     kinds = settings.kinds | given
     if settings.encoder == "none":
         columns = [Column(name, "number") for name in first.names if name not in skip]

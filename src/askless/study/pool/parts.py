@@ -39,6 +39,13 @@ class Part:
         cells = self.table.cells[name] if isinstance(self.table, Table) else self.table.column(name)
         return as_integers(cells) if self.header.reading.delimiter else cells
 
+    def column_blocks(self, name: Hashable | None) -> Iterator[pd.Series]:
+        """One column's cells in order, without reading the others. There are none if the part lacks the column."""
+        own = None if name is None else self.header.get(name)
+        if own is None:
+            return iter(())
+        return iter([self.table.cells[own]]) if isinstance(self.table, Table) else self.table.column_blocks(own)
+
     def ids(self, column: Hashable | None) -> pd.Index:
         if self.first_id is not None:
             return pd.RangeIndex(self.first_id, self.first_id + len(self))
@@ -75,7 +82,9 @@ class Part:
             kinds = dict(zip(table.names, (dtype.kind for dtype in table.cells.dtypes), strict=True))
             measured = (column.name for column in columns if column.needs_all_rows)
             if any(kinds.get(table.get(name), "O") == "O" for name in measured):
-                return Part(Table(read_values(table, columns, note), table.source, table.lines), self.first_id)
+                values = read_values(table, columns, note)
+                others = table.drop(table.find(name) for name in values.columns)  # They may hold hints.
+                return Part(Table(pd.concat([values, others.cells], axis=1), table.source, table.lines), self.first_id)
         return self
 
     def as_typed(self) -> Part:

@@ -12,6 +12,7 @@ import numpy as np
 from askless.quality.ledger import Ledger, Move
 from askless.study.state.answers import AnswerState, labelled_at
 from askless.study.state.audits import Audits, AuditState
+from askless.study.state.hints import StoredHints
 from askless.study.state.moves import Moves
 from askless.study.state.questions import FROM_ASK, Questions
 from askless.study.store.records import Answer, Entry, Origin, Question, Recipe
@@ -36,10 +37,12 @@ class State:
         waiting: The questions whose rows have no answer, whether or not anyone still holds them.
         answered: The questions that have an answer, audits aside.
         live_audit: The latest audit, unless it is stale or withdrawn.
+        hints: Those that were given to the study. The hints in its columns are read from the pool.
+        hints_step: The last step that changed a hint, stored or in a column, other than by adding rows.
         training_step: The last step that changed the training labels, or anything else that a fit or a decision reads.
-        basis_step: The last step that changed the rows, the classes (not their names), costs, columns or goal,
-            or that froze a model.
-        model_step: The last step that changed the rows, the classes or the columns, and so what a fit would give.
+        basis_step: The last step that changed the rows, the classes (not their names), costs, columns, hints
+            or goal, or that froze a model.
+        model_step: The last step that changed the rows, classes, columns or hints, and so what a fit would give.
         goal_step: The last step that changed the goal.
         columns_step: The last step that changed the columns that are learned from.
         unasked_step: The last step that changed the training labels other than by answering an open question of `ask`.
@@ -65,6 +68,8 @@ class State:
         self.audits = Audits()
         self.live_audit: AuditState | None = None
         self.notes: dict[Hashable, str] = {}
+        self.hints = StoredHints()
+        self.hints_step = 0
         self.training_step = 0
         self.basis_step = 0
         self.model_step = 0
@@ -153,7 +158,7 @@ class State:
         self.entries.append(entry)
         if entry.undoes:
             del self.undoable[entry.asker][entry.undoes]
-        elif entry.action in ("tell", "add", "classes") and entry.step > 1:
+        elif entry.action in ("tell", "add", "classes", "drop") and entry.step > 1:
             self.undoable[entry.asker][entry.step] = Undoable(entry, self.settings)
 
         if entry.settings:
@@ -166,6 +171,8 @@ class State:
             self._answer(answer, entry)
         if entry.undoes in self.origins:
             self._take_out(entry.undoes)
+        if entry.hints or entry.undoes:
+            self._hint(entry)
         if entry.note:
             self.notes[entry.note.id] = entry.note.text
             self.known[entry.note.id] = entry.note.row, entry.note.id
@@ -174,7 +181,7 @@ class State:
             move, recipe = entry.move
             self.moves.add(move, entry.step, recipe, self.settings.classes, self.settings.sought_ids)
 
-        if entry.settings or entry.origin or entry.undoes or entry.move:
+        if entry.settings or entry.origin or entry.undoes or entry.move or entry.hints:
             self._update_basis(entry.step)
         if entry.draw:
             self.audits.draw(entry.draw, entry.step, self.settings.classes, self._basis)
@@ -192,6 +199,9 @@ class State:
             self.goal_step = step
         if step > 1 and settings.learned_from != self.settings.learned_from:
             self.columns_step = step
+            self.model_step = step
+        if step > 1 and settings.hinted_from != self.settings.hinted_from:
+            self.hints_step = step
             self.model_step = step
         if step > 1 and settings.classes.records != self.settings.classes.records:
             self.training_step = step  # A fit knows the names too.
@@ -216,6 +226,21 @@ class State:
             self.unasked_step = entry.step
         self.audits.label_changed(row, before, after)
 
+    def _hint(self, entry: Entry) -> None:
+        if entry.hints and entry.action == "drop":
+            self.hints.drop(entry.hints.source, entry.step)
+        elif entry.hints:
+            changes_a_hint = self.hints.changes_a_hint(entry.hints)
+            self.hints.add(entry.hints)
+            if not changes_a_hint:
+                return
+        elif entry.undoes and self.entries[entry.undoes - 1].action == "drop":
+            self.hints.restore(entry.undoes)
+        else:
+            return
+        self.hints_step = entry.step
+        self.model_step = entry.step
+
     def _take_out(self, step: int) -> None:
         """Forget the last table of the pool. Its positions are free for the next one."""
         self.rows -= self.origins.pop(step).rows
@@ -223,12 +248,13 @@ class State:
             del self.known[id]
             self.notes.pop(id, None)
         self.questions.drop_from(self.rows)
+        self.hints.forget_rows(self.rows)
         self.audits.drop_after(step)
         self.moves.drop_after(step)
         self.model_step = self.revision
 
     def _update_basis(self, step: int) -> None:
-        basis = tuple(self.origins), self.settings.basis, self.moves.frozen_step
+        basis = tuple(self.origins), self.settings.basis, self.hints_step, self.moves.frozen_step
         if basis != self._basis:
             self._basis = basis
             self.basis_step = step

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,11 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @cached_property
+    def spellings(self) -> tuple[Any, ...]:
+        """Equal for two versions of the classes in which every label means the same code."""
+        return self.layout, tuple((record.name, record.former_names) for record in self.records)
 
     def successor(self, id: int) -> int:
         """The id of the class that this one has been merged into, through any number of merges; or else its own."""

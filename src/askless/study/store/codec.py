@@ -20,7 +20,7 @@ from askless.quality.snapshots import Snapshot
 from askless.study.store.classes import Classes, ClassRecord
 from askless.study.store.move_codec import DRAWS_KEYS
 from askless.study.store.records import Origin, Recipe
-from askless.study.store.settings import Settings
+from askless.study.store.settings import HintColumn, Settings
 from askless.tables import Reading, from_json, to_json
 
 
@@ -56,6 +56,7 @@ def encode_settings(settings: Settings) -> str:
             "strategy": settings.strategy,
             "encoder": settings.encoder,
             "text_model": settings.text_model,
+            "hint_columns": [_mapped(to_json, vars(column)) for column in settings.hint_columns],
         }
     )
 
@@ -81,6 +82,7 @@ def decode_settings(text: str) -> Settings:
         strategy=fields["strategy"],
         encoder=fields["encoder"],
         text_model=fields["text_model"],
+        hint_columns=tuple(HintColumn(**_mapped(from_json, column)) for column in fields.get("hint_columns", ())),
     )
 
 

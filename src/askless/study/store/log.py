@@ -6,14 +6,19 @@ import secrets
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from askless.hints import NO_HINT
 from askless.quality.snapshots import Snapshot
 from askless.study.store import codec
 from askless.study.store.move_codec import decode_move, encode_move
-from askless.study.store.records import Answer, Draw, Entry, Note, Question, Recipe, SnapshotStamp
+from askless.study.store.records import Answer, Draw, Entry, GivenHints, Note, Question, Recipe, SnapshotStamp
 
 _CHUNK = 2**25  # bytes of a table in one BLOB, which SQLite limits to a gigabyte
+_WHOLE_SOURCE = -1  # the position in the one row of `hints` that a "drop" has
 
 
 class Write(NamedTuple):
@@ -62,6 +67,8 @@ def add_entry(connection: sqlite3.Connection, entry: Entry, recipe: int) -> None
     if entry.note:
         row, id, text = entry.note
         run("INSERT INTO notes VALUES (?, ?, ?, ?)", (step, row, codec.encode_id(id), text))
+    if entry.hints:
+        _add_hints(connection, step, entry.hints)
     if entry.move:
         run("INSERT INTO moves VALUES (?, ?, ?)", (step, recipe, encode_move(entry.move[0])))
     if entry.draw and entry.draw.plan:
@@ -91,9 +98,34 @@ def read_entries(
         for step, drawn, plan, recipe in newer("audits", "drawn, plan, recipe")
     }
     moves = {step: (decode_move(text), recipes[recipe]) for step, recipe, text in newer("moves", "recipe, json")}
+    hints = _read_hints(connection, after_step)
     for step, time, action, asker, undoes in newer("steps", "time, action, asker, undoes").fetchall():
         brought = settings.get(step), origins.get(step), notes.get(step), draws.get(step), moves.get(step)
-        yield Entry(action, asker, answers[step], undoes, *brought, step, time)
+        yield Entry(action, asker, answers[step], undoes, *brought, hints.get(step), step, time)
+
+
+def _add_hints(connection: sqlite3.Connection, step: int, given: GivenHints) -> None:
+    # SQLite stores NaN as NULL.
+    lines = zip(repeat(step), repeat(given.source), given.rows.tolist(), given.class_ids.tolist(), given.confidences)
+    dropped = [(step, given.source, _WHOLE_SOURCE, NO_HINT, None)]
+    connection.executemany("INSERT INTO hints VALUES (?, ?, ?, ?, ?)", lines if len(given.rows) else dropped)
+
+
+def _read_hints(connection: sqlite3.Connection, after_step: int) -> dict[int, GivenHints]:
+    """By step. All steps are read into one array, since there may be thousands of them."""
+    sources = connection.execute("SELECT DISTINCT step, source FROM hints WHERE step > ?", (after_step,)).fetchall()
+    if not sources:
+        return {}
+    query = """SELECT step, position, class, confidence FROM hints WHERE step > ? AND position != ?
+        ORDER BY step, source, position"""
+    fields = [("step", np.intp), ("row", np.intp), ("class_id", np.intp), ("confidence", float)]
+    lines = np.fromiter(connection.execute(query, (after_step, _WHOLE_SOURCE)), fields)
+    steps, rows, class_ids, confidences = (np.ascontiguousarray(lines[name]) for name, _ in fields)
+    hints = {}
+    for step, source in sources:
+        its_own = slice(*steps.searchsorted([step, step + 1]))
+        hints[step] = GivenHints(source, rows[its_own], class_ids[its_own], confidences[its_own])
+    return hints
 
 
 def add_cells(connection: sqlite3.Connection, step: int, data: bytes) -> None:

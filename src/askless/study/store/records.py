@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from askless.quality.audit import Audit
 from askless.quality.ledger import Move
 from askless.study.store.settings import Settings
 from askless.tables import Reading
 
-Action = Literal["add", "set", "classes", "tell", "undo", "note", "audit", "withdraw", "move"]
+Action = Literal["add", "set", "classes", "tell", "undo", "note", "audit", "withdraw", "move", "hint", "drop"]
 Kind = Literal["label", "skip", "undo", "final"]
 
 
@@ -38,6 +41,28 @@ class Note(NamedTuple):
     row: int
     id: Hashable
     text: str
+
+
+@dataclass(frozen=True, eq=False)
+class GivenHints:
+    """What one source said about some rows. In a step, the rows are sorted and each comes once.
+
+    Attributes:
+        class_ids: NO_HINT where the source was asked, and gave no usable class.
+        confidences: From 0 to 1. NaN where none was stated.
+    """
+
+    source: str
+    rows: np.ndarray
+    class_ids: np.ndarray
+    confidences: np.ndarray
+
+    @classmethod
+    def none(cls, source: str) -> GivenHints:
+        return cls(source, np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
+
+    def subset(self, places: np.ndarray) -> GivenHints:
+        return GivenHints(self.source, self.rows[places], self.class_ids[places], self.confidences[places])
 
 
 class Origin(NamedTuple):
@@ -94,6 +119,7 @@ class Entry(NamedTuple):
         undoes: For an undo, the step that it takes back.
         settings: All of them from this step on, if it changes any.
         move: A stated goal's batch of questions, by class id, and the recipe that it was made with.
+        hints: Those of a "hint" step. A "drop" has none but names their source.
     """
 
     action: Action
@@ -105,6 +131,7 @@ class Entry(NamedTuple):
     note: Note | None = None
     draw: Draw | None = None
     move: tuple[Move, Recipe] | None = None
+    hints: GivenHints | None = None
     step: int = 0
     time: str = ""
 

@@ -21,6 +21,24 @@ from askless.tables import name_key
 CUSTOM = "custom:"  # begins the stored name of a model, strategy or encoder that is the user's own object
 
 
+@dataclass(frozen=True)
+class HintColumn:
+    """A column whose cells are guesses at the class.
+
+    Attributes:
+        confidence: The column that says how sure each guess is, if there is one.
+        in_percent: Whether a bare number there is out of 100, rather than out of 1.
+    """
+
+    name: Hashable
+    confidence: Hashable | None = None
+    in_percent: bool = False
+
+    @property
+    def source(self) -> str:
+        return str(self.name)
+
+
 @dataclass(frozen=True, eq=False)
 class Settings:
     """One version of the settings. A change makes another.
@@ -31,7 +49,7 @@ class Settings:
         id_name: What the ids are called in results.
         label: The column that labels are imported from, if there is one.
         kinds: The kinds that the user gave, by column.
-        columns: What each column was taken to be, without the id, the label and the ignored ones.
+        columns: What each column was taken to be, without the id, the label, the hints and the ignored ones.
         encoder: "auto", "none" or, as for `model` and `strategy`, CUSTOM and the name of a type.
         text_model: The sentence model for text columns, which each of them also carries.
     """
@@ -53,6 +71,7 @@ class Settings:
     encoder: str
     text_model: str | None = None
     goal: Goal = field(default_factory=LowestCost)
+    hint_columns: tuple[HintColumn, ...] = ()
 
     def __post_init__(self) -> None:
         if self.price is not None and not (isinstance(self.price, Real) and 0 <= self.price < math.inf):
@@ -79,7 +98,18 @@ class Settings:
     def basis(self) -> tuple[Any, ...]:
         """All in the settings that decisions rest on. It is equal for settings that lead to the same ones."""
         goal = self.goal.seeking(self.sought) if isinstance(self.goal, Find) else self.goal
-        return self.classes.layout, self.matrix.tobytes(), self.learned_from, goal
+        return self.classes.layout, self.matrix.tobytes(), self.learned_from, self.hinted_from, goal
+
+    @cached_property
+    def hinted_from(self) -> tuple[Any, ...]:
+        """Equal for settings under which the table's cells give the same hints."""
+        return (self.hint_columns, self.classes.spellings) if self.hint_columns else ()
+
+    @cached_property
+    def hint_names(self) -> list[Hashable]:
+        """The columns of hints and of their confidences. They are never features, and nobody who labels sees them."""
+        names = (name for column in self.hint_columns for name in (column.name, column.confidence))
+        return list(dict.fromkeys(name for name in names if name is not None))
 
     @cached_property
     def sought(self) -> int | None:
