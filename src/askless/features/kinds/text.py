@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from askless.features.column import Column, LeftOut
 from askless.features.levels import MAX_LEVELS
-from askless.features.pretrained.sentences import sentence_model
+from askless.features.pretrained.sentences import sentence_model, short_name
 from askless.features.sample import FEW_LEVELS, ColumnSample
 from askless.features.source import Source
 from askless.progress import Progress, silent
@@ -35,7 +35,7 @@ class TextColumn(Column):
     """Running text.
 
     Attributes:
-        text_model: The sentence model that embeds it: a name on the Hub, or a folder's full path.
+        text_model: The sentence model that embeds it: its name, revision and network, as `sentences` writes them.
     """
 
     kind: str = "text"
@@ -72,12 +72,16 @@ class TextColumn(Column):
         return replace(self, text_model=model)
 
     @property
+    def is_slow_to_encode(self) -> bool:
+        return self.text_model is not None
+
+    @property
     def recipe(self) -> tuple[Hashable, ...]:
         return *super().recipe, self.text_model
 
     @property
     def summary(self) -> str:
-        return f"embedded by {self.text_model}" if self.text_model else self.note
+        return f"embedded by {short_name(self.text_model)}" if self.text_model else self.note
 
     def _own_json(self) -> dict[str, Any]:
         return {"text_model": self.text_model}

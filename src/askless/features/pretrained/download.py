@@ -6,6 +6,7 @@ machine yet, so a study goes on offline.
 
 from __future__ import annotations
 
+import json
 import logging
 import math
 import os
@@ -13,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from askless.errors import AsklessError
 from askless.features.pretrained.telemetry import disable_telemetry
@@ -53,11 +55,9 @@ def file_sizes(model: str, remedy: str) -> dict[str, int]:
         return {file.relative_to(model).as_posix(): file.stat().st_size for file in files}
     repository, _, commit = model.partition("@")
     with _asking_the_hub(model, remedy):
-        from huggingface_hub import RepoFile, errors, get_cached_repo_tree, list_repo_tree
+        from huggingface_hub import RepoFile, list_repo_tree
 
-        with suppress(errors.CachedRepoTreeNotFoundError):
-            return {file.path: file.size for file in get_cached_repo_tree(repository, revision=commit)}
-        entries = list_repo_tree(repository, revision=commit, recursive=True)
+        entries = _kept_listing(model) or list_repo_tree(repository, revision=commit, recursive=True)
         return {entry.path: entry.size for entry in entries if isinstance(entry, RepoFile)}
 
 
@@ -76,10 +76,12 @@ def fetch(model: str, patterns: Sequence[str], remedy: str) -> Path:
             return isinstance(try_to_load_from_cache(repository, file, revision=commit), str)
 
         missing = {}
+        is_complete = True
         if not all(map(is_here, patterns)):  # Files that are named in full need no listing.
             for file, size in file_sizes(model, remedy).items():
                 if any(fnmatchcase(file, pattern) for pattern in patterns) and not is_here(file):
                     missing[file] = size
+            is_complete = not missing and bool(_kept_listing(model))
         if missing:
             megabytes = math.ceil(sum(missing.values()) / 1e6)
             _log.warning(
@@ -87,9 +89,34 @@ def fetch(model: str, patterns: Sequence[str], remedy: str) -> Path:
                 f"into {constants.HF_HUB_CACHE}. This is done once, and none of your rows are sent."
             )
         folder = snapshot_download(
-            repository, revision=commit, allow_patterns=list(patterns), local_files_only=not missing
+            repository, revision=commit, allow_patterns=list(patterns), local_files_only=is_complete
         )
         return Path(folder)
+
+
+def read_json(model: str, file: str, remedy: str) -> Any:
+    """One of a pinned model's files of settings. These are too small for their download to be announced."""
+    path = Path(model, file)
+    if not is_folder(model):
+        repository, _, commit = model.partition("@")
+        with _asking_the_hub(model, remedy):
+            from huggingface_hub import hf_hub_download
+
+            path = Path(hf_hub_download(repository, file, revision=commit))
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise AsklessError(f"The file {file} of the model {model} cannot be read ({error}). {remedy}") from None
+
+
+def _kept_listing(model: str) -> list[Any]:
+    """The list of a model's files that the Hub's client keeps after a download. It is empty before."""
+    from huggingface_hub import errors, get_cached_repo_tree
+
+    repository, _, commit = model.partition("@")
+    with suppress(errors.CachedRepoTreeNotFoundError):
+        return get_cached_repo_tree(repository, revision=commit)
+    return []
 
 
 def _existing_folder(model: str, remedy: str) -> Path:

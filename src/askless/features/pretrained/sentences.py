@@ -1,38 +1,87 @@
-"""Texts as vectors, by a pretrained sentence model in ONNX form. This needs the `text` extra."""
+"""Texts as vectors, by a pretrained sentence model.
+
+A study stores its model as one name, which says exactly what to load:
+
+    owner/name@commit#onnx/model.onnx    that network of the Hub's model, run by ONNX Runtime
+    owner/name@commit                    the Hub's model, run by sentence-transformers
+    /full/path@digest[#model.onnx]       the same for a folder, with a hash of its files
+
+Studies from before format 3 have a bare name or path.
+"""
 
 from __future__ import annotations
 
 import hashlib
+import logging
 import os
+import re
+import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import cached_property, lru_cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.features.pretrained import download
 from askless.features.pretrained.cache import VectorCache
-from askless.features.pretrained.telemetry import disable_telemetry
+from askless.features.pretrained.sentence_library import LibraryRunner, library_files
+from askless.features.pretrained.sentence_onnx import OnnxRunner, onnx_files
+from askless.features.pretrained.sentence_settings import SentenceSettings, read_settings
 from askless.progress import Progress, silent
-from askless.wording import install_command
 
-MAX_TOKENS = 256  # Of a text; the rest is not read. It is what sentence-transformers reads with all-MiniLM-L6-v2.
-_REMEDY = "Give --text-model an ONNX sentence model, such as Xenova/all-MiniLM-L6-v2, or none."
+DEFAULT_NAME = "Xenova/all-MiniLM-L6-v2"
+# Its 8-bit network is a quarter of the size of the full one, and three times as fast: see benchmarks/embedding.py.
+DEFAULT_MODEL = f"{DEFAULT_NAME}@751bff37182d3f1213fa05d7196b954e230abad9#onnx/model_quantized.onnx"
+
+_REMEDY = f"Give --text-model a sentence-transformers model or its folder, or {DEFAULT_NAME}, or none."
+_NETWORKS = ("model.onnx", "onnx/model.onnx")
+_NAME = re.compile(r"(?P<source>.*?)(?:@(?P<revision>[0-9a-f]{32,40}))?(?:#(?P<network>[^#]+\.onnx))?", re.DOTALL)
+
+_log = logging.getLogger("askless")
 
 
-class _ModelFiles(NamedTuple):
-    tokenizer: Path
-    network: Path
+class Runner(Protocol):
+    def vectors(self, texts: list[str]) -> Generator[np.ndarray]:
+        """A vector for each text, in order. None depends on the other texts."""
 
 
-def checked_name(name: str | os.PathLike[str]) -> str:
-    """The name to store for a model, a hub's or a folder's full path, once the model has been seen to work."""
-    if isinstance(name, os.PathLike) or Path(name).is_dir():
-        name = str(Path(name).resolve())
+class _Name(NamedTuple):
+    source: str
+    revision: str | None
+    network: str | None
+
+    @classmethod
+    def parse(cls, name: str) -> _Name:
+        parts = _NAME.fullmatch(name)
+        assert parts is not None  # Every text matches.
+        return cls(**parts.groupdict())
+
+    def __str__(self) -> str:
+        return self.source + (f"@{self.revision}" if self.revision else "") + self.network_suffix
+
+    @property
+    def network_suffix(self) -> str:
+        return f"#{self.network}" if self.network else ""
+
+    @property
+    def pinned(self) -> str:
+        """The model as `download` knows it."""
+        if download.is_folder(self.source):
+            return self.source
+        return download.pinned(str(self._replace(network=None)), _REMEDY)
+
+
+def short_name(name: str) -> str:
+    """A stored name without its revision and its network."""
+    return _Name.parse(name).source
+
+
+def checked_name(given: str | os.PathLike[str]) -> str:
+    """The name to store for a model that the user gave, once the model has been fetched and seen to work."""
+    name = DEFAULT_MODEL if given in (DEFAULT_NAME, DEFAULT_MODEL) else _exact_name(given)
     sentence_model(name).compute("A test.")
     return name
 
@@ -43,104 +92,116 @@ def sentence_model(name: str) -> SentenceModel:
 
 
 class SentenceModel:
-    """The mean of the vectors of a text's tokens, at unit length (Reimers and Gurevych, 2019)."""
+    """A text's vector, at unit length (Reimers and Gurevych, 2019). The model is loaded when a text is new."""
 
     def __init__(self, name: str) -> None:
-        if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
-            raise AsklessError(
-                f"The text model {name} needs the packages of the text extra. Give --text-model none, "
-                f"or install them: {install_command('text')}"
-            )
-        disable_telemetry()
         self.name = name
-        self._files = _in_folder(Path(name)) if Path(name).is_absolute() else _from_hub(name)
+        self._name = _Name.parse(name)
+        self._lock = threading.Lock()
+        self._runner: Runner | None = None
 
     def embed(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """A vector for each text. Texts that were embedded before, in any process, are only looked up."""
+        distinct = list(dict.fromkeys(texts))
         with closing(VectorCache(self._fingerprint)) as cache:
-            vectors = {text: cache.get(text) for text in dict.fromkeys(texts)}
+            vectors = dict(zip(distinct, cache.get_many(distinct), strict=True))
             missing = [text for text, vector in vectors.items() if vector is None]
-            with closing(self._computed(missing)) as computed:
+            with closing(self.computed(missing)) as computed:
                 for done, (text, vector) in enumerate(zip(missing, computed, strict=True), 1):
                     vectors[text] = vector
                     cache.put(text, vector)
                     progress("Embedding", done, len(missing))
-        return np.array([vectors[text] for text in texts], float)
+        return np.array([vectors[text] for text in texts], np.float16).astype(float)
 
     def compute(self, text: str) -> np.ndarray:
-        """The vector of one text. In a padded batch its last digits would depend on the other texts."""
+        (vector,) = self.computed([text])
+        return vector
+
+    def computed(self, texts: list[str]) -> Generator[np.ndarray]:
+        """The vectors of these texts as the cache would keep them, without the cache."""
+        if not texts:
+            return
         try:
-            tokenizer, session = self._loaded
-            tokens = tokenizer.encode(text)
-            given = {
-                "input_ids": tokens.ids,
-                "attention_mask": tokens.attention_mask,
-                "token_type_ids": tokens.type_ids,
-            }
-            inputs = {wanted.name: np.array([given[wanted.name]], np.int64) for wanted in session.get_inputs()}
-            (states,) = session.run(None, inputs)[0]
-            vector = states.reshape(len(tokens.ids), -1).mean(axis=0)
-        except Exception as error:  # neither library has a class of its own for its errors
-            raise AsklessError(f"The text model {self.name} cannot be run ({error}). {_REMEDY}") from None
-        return (vector / np.linalg.norm(vector)).astype(np.float16)
+            with closing(self._loaded().vectors(texts)) as vectors:
+                for vector in vectors:
+                    yield (vector / (np.linalg.norm(vector) or 1)).astype(np.float16)
+        except AsklessError:
+            raise
+        except Exception as error:  # The libraries have no class of their own for their errors.
+            raise AsklessError(f"The text model {self._name.source} cannot be run ({error}). {_REMEDY}") from None
 
-    def _computed(self, texts: list[str]) -> Generator[np.ndarray]:
-        yield from map(self.compute, texts[:1])  # loads the model before threads share it
-        threads = ThreadPoolExecutor(os.cpu_count())
-        try:
-            yield from threads.map(self.compute, texts[1:])
-        finally:
-            threads.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
+    def _loaded(self) -> Runner:
+        with self._lock:
+            if self._runner is None:
+                self._runner = self._load()
+            return self._runner
 
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
-        tokenizer = Tokenizer.from_file(str(self._files.tokenizer))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(MAX_TOKENS)
-        onnxruntime.disable_telemetry_events()  # Windows' own tracing does not heed the environment.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Each core runs a text of its own.
-        session = onnxruntime.InferenceSession(self._files.network, options, ["CPUExecutionProvider"])
-        return tokenizer.compile(), session
+    def _load(self) -> Runner:
+        name = self._name
+        is_folder = download.is_folder(name.source)
+        if is_folder and not name.revision:
+            name = _Name.parse(_exact_name(name.source))
+        model = name.pinned
+        if self.name == DEFAULT_MODEL or not name.revision:
+            network = name.network or "onnx/model.onnx"
+            folder = download.fetch(model, ["tokenizer.json", network], _REMEDY)
+            return OnnxRunner(folder, network, SentenceSettings())
+        files = download.file_sizes(model, _REMEDY)
+        settings = read_settings(model, files, _REMEDY)
+        if name.network:
+            return OnnxRunner(download.fetch(model, onnx_files(files, name.network), _REMEDY), name.network, settings)
+        LibraryRunner.check_installed(name.source)  # before a download that would be of no use
+        return LibraryRunner(download.fetch(model, library_files(files), _REMEDY), settings)
 
     @cached_property
     def _fingerprint(self) -> str:
         """A hash of everything that a text's vector depends on."""
-        digest = hashlib.sha256(str(MAX_TOKENS).encode())
-        for path in self._files:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()[:32]
+        name = self._name
+        if not download.is_folder(name.source):
+            return hashlib.sha256((name.pinned + name.network_suffix).encode()).hexdigest()[:32]
+        digest = _digest(name.source, name.network)
+        if name.revision not in (None, digest):
+            raise AsklessError(
+                f"The text model in {name.source} has changed since the study was given it. Put the old files back, "
+                "or take the new ones by giving the folder to `askless set` with --text-model. Your labels stay."
+            )
+        return digest
 
 
-def _in_folder(folder: Path) -> _ModelFiles:
-    network = folder / "model.onnx"
-    if not network.exists():
-        network = folder / "onnx" / "model.onnx"
-    files = _ModelFiles(folder / "tokenizer.json", network)
-    if not all(map(Path.is_file, files)):
-        raise AsklessError(f"There is no text model in {folder}: it needs tokenizer.json and model.onnx. {_REMEDY}")
-    return files
-
-
-def _from_hub(name: str) -> _ModelFiles:
-    """The hub is asked only for files that are not here yet, so a study goes on offline, and with the same model."""
-    from huggingface_hub import hf_hub_download
-
-    def files(local: bool) -> _ModelFiles:
-        tokenizer = hf_hub_download(name, "tokenizer.json", local_files_only=local)
-        network = hf_hub_download(name, "onnx/model.onnx", local_files_only=local)
-        return _ModelFiles(Path(tokenizer), Path(network))
-
-    try:
-        with suppress(FileNotFoundError):
-            return files(local=True)
-        return files(local=False)
-    except Exception as error:  # the hub's errors, and those of whichever HTTP library it uses
+def _exact_name(given: str | os.PathLike[str]) -> str:
+    """ONNX Runtime gets a model only if it has a network and takes the plain mean. The library gets all others."""
+    wanted = _Name.parse(os.fspath(given))
+    is_path = isinstance(given, os.PathLike)
+    model = download.pinned(Path(wanted.source), _REMEDY) if is_path else wanted.pinned
+    source = download.short_name(model)
+    files = download.file_sizes(model, _REMEDY)
+    settings = read_settings(model, files, _REMEDY)
+    networks = [file for file in ([wanted.network] if wanted.network else _NETWORKS) if file in files]
+    network = networks[0] if networks and "tokenizer.json" in files and settings.is_plain_mean else None
+    if wanted.network and not network:
         raise AsklessError(
-            f"The text model {name} is no folder, and could not be fetched from the Hugging Face Hub "
-            f"({type(error).__name__}). Check the name and the connection. {_REMEDY}"
-        ) from error
+            f"The text model {source} has no {wanted.network} with a tokenizer.json, or its vector is not the plain "
+            f"mean of its tokens'. Leave out {wanted.network_suffix}."
+        )
+    if not network and not {"modules.json", "config.json"} & set(files):
+        raise AsklessError(
+            f"There is no text model in {source}: it needs modules.json, or tokenizer.json and model.onnx. {_REMEDY}"
+        )
+    if "modules.json" not in files:
+        _log.warning(
+            f"The text model {source} has no modules.json to say how its tokens are pooled, so their mean is taken. "
+            "If it was trained for another pooling, give --text-model its sentence-transformers original."
+        )
+    revision = _digest(model, network) if download.is_folder(model) else model.partition("@")[2]
+    return str(_Name(source, revision, network))
+
+
+def _digest(folder: str, network: str | None) -> str:
+    """A hash of the files of a folder that its model is made of."""
+    files = download.file_sizes(folder, _REMEDY)
+    used = onnx_files(files, network) if network else [*library_files(files), *filter(files.get, _NETWORKS)]
+    digest = hashlib.sha256(read_settings(folder, files, _REMEDY).prompt.encode())
+    for name in sorted(used):
+        with Path(folder, name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:32]
