@@ -2,6 +2,7 @@ from . import goals as goals
 from . import models as models
 from .costs import Costs as Costs
 from .errors import AsklessError as AsklessError
+from .llm.language_model import LanguageModel as LanguageModel
 from .selection.columns.select import select_columns as select_columns
 from .selection.compare.models import compare_models as compare_models
 from .selection.evidence import log_evidence as log_evidence

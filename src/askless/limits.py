@@ -12,6 +12,9 @@ WORKBOOK_BYTES = 2**30  # once unpacked
 WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
 QUADRATIC_TERMS = 5_150  # what 100 columns expand to
 GRID_CELLS = 200_000_000
+SENT_COLUMNS = 500  # to a language model
+SENT_CHARACTERS = 8_000  # of a cell, to a language model: about 2,000 tokens
+CALLS_AT_ONCE = 64
 
 
 def check_columns(count: int, where: str) -> None:
@@ -27,6 +30,14 @@ def check_classes(count: int) -> None:
         raise AsklessError(
             f"There are {count:,} classes, and the limit is {CLASSES:,}. "
             "Check that the labels are classes, not ids or measurements, or merge the rare ones."
+        )
+
+
+def check_sent_columns(count: int) -> None:
+    if count > SENT_COLUMNS:
+        raise AsklessError(
+            f"A row would go to the language model with {count:,} columns, and the limit is {SENT_COLUMNS:,}. "
+            "Ignore the columns that it does not need."
         )
 
 

@@ -13,6 +13,7 @@ from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.study import Study
+    from askless.study.results import AuditProgress
 
 Result = TypeVar("Result")
 
@@ -28,8 +29,7 @@ def minding_audit(study: Study, change: Callable[[], Result], end_audit: bool) -
 
     Only the study knows which changes make an audit stale, so the change is tried, and rolled back for the question.
     """
-    audit = study.audit_progress()
-    if end_audit or audit is None or audit.stale or not audit.open:
+    if end_audit or _audit_under_way(study) is None:
         return change()
     try:
         with study.transaction():
@@ -39,13 +39,26 @@ def minding_audit(study: Study, change: Callable[[], Result], end_audit: bool) -
                 raise _WouldEndAuditError
             return result
     except _WouldEndAuditError:
-        warning = (
-            f"An audit is under way, with {audit.answered:,} of {counted(audit.drawn, 'row')} answered. "
-            "This would change the decisions that it measures, and so end it."
-        )
+        confirm_ending_audit(study)
+    return change()
+
+
+def confirm_ending_audit(study: Study) -> None:
+    """If an audit has open rows, go on only with the user's consent."""
+    audit = _audit_under_way(study)
+    if audit is None:
+        return
+    warning = (
+        f"An audit is under way, with {audit.answered:,} of {counted(audit.drawn, 'row')} answered. "
+        "This would change the decisions that it measures, and so end it."
+    )
     if not _has_terminal() or not click.confirm(f"{warning} Go on?", err=True):
         raise AsklessError(f"{warning} Nothing has changed. Finish the audit first, or give --end-audit.")
-    return change()
+
+
+def _audit_under_way(study: Study) -> AuditProgress | None:
+    audit = study.audit_progress()
+    return audit if audit and not audit.stale and audit.open else None
 
 
 def _has_terminal() -> bool:

@@ -13,6 +13,7 @@ class Purpose(IntEnum):
     SAMPLE = 1
     QUESTIONS = 2
     AUDIT = 3
+    CALLS = 4
 
 
 def generator(seed: int, purpose: Purpose, turn: int = 0) -> np.random.Generator:

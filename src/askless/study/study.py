@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,15 +14,18 @@ from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
 from askless.goals import Advice, Goal, Outcome
+from askless.llm.language_model import LanguageModel
 from askless.progress import Progress
 from askless.quality.audit import Quality, audit_size
 from askless.study import exports
 from askless.study.arguments import as_list, check_count
+from askless.study.consulting.consultation import Consultation
 from askless.study.learning.plugins import Plugins
 from askless.study.loop import (
     add,
     ask,
     audit,
+    consult,
     create,
     doubts,
     hint,
@@ -276,6 +279,27 @@ class Study:
         for all the hints, or by id.
         """
         return hint.hint(self._workspace, hints, source, confidence)
+
+    def consult(
+        self,
+        labeller: Oracle | LanguageModel,
+        budget: int,
+        *,
+        source: str | None = None,
+        dry_run: bool = False,
+        say: Callable[[str], None] | None = None,
+    ) -> Consultation:
+        """Ask a cheap labeller about up to `budget` more rows, those most worth it, and keep its answers as hints.
+
+        Each answer is saved as it arrives. A source is never asked about a row, or a copy of it, that it has answered.
+
+        Args:
+            labeller: A function like the oracle of `run`, or a `LanguageModel`. Neither sees the ignored columns.
+            source: The name of the hints. By default, that of the model or the function.
+            dry_run: Say what would be sent, and send nothing.
+            say: Is given each message, such as where the rows will go. By default they go to the logger "askless".
+        """
+        return consult.consult(self._workspace, labeller, budget, source, dry_run, say)
 
     def drop_hints(self, source: str, *, asker: str = "") -> Step:
         """Stop using a source. `undo` brings stored hints back. A column of hints becomes an ignored one."""

@@ -35,6 +35,7 @@ class Workspace:
         plugins: The user's own model, strategy and encoder.
         client: The Dask client on which rows are decided, if there is one.
         asking: Held while questions are chosen, so that two threads do not both choose the same rows.
+        consulting: Held through a `consult` of a study in memory, for the same reason.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class Workspace:
         self.client = client
         self.progress = progress or silent
         self.asking = threading.Lock()
+        self.consulting = threading.Lock()
         self._moved = moved
         self.pools = PoolLoader(store, self.progress, moved)
         self.fits = FitCache(self.pools, plugins)

@@ -82,13 +82,23 @@ def _collect(reply: Any, rows: pd.DataFrame, ids: list[Any], answers: dict[Any, 
             for label in reply:
                 yielded.append(label)  # list() would drop them all on an exception
         except BaseException:
-            in_order = zip(_order(rows, ids), yielded, strict=False)
-            answers.update(yielded if _are_pairs(yielded, ids, classes) else in_order)
+            answers.update(yielded_by_id(yielded, rows, ids, classes))
             raise
         reply = yielded
+    answers.update(reply_by_id(reply, rows, ids, classes))
+
+
+def yielded_by_id(yielded: list[Any], rows: pd.DataFrame, ids: list[Any], classes: Classes) -> dict[Any, Any]:
+    """What a generator has yielded so far. `ids` are those of `rows` as they were handed out."""
+    in_order = zip(_order(rows, ids), yielded, strict=False)
+    return dict(yielded if _are_pairs(yielded, ids, classes) else in_order)
+
+
+def reply_by_id(reply: Any, rows: pd.DataFrame, ids: list[Any], classes: Classes) -> dict[Any, Any]:
+    """A whole reply that is no generator."""
     if isinstance(reply, list) and _are_pairs(reply, ids, classes):
         reply = dict(reply)
-    answers.update(_by_id(_order(rows, ids), reply))
+    return _by_id(_order(rows, ids), reply)
 
 
 def _are_pairs(items: list[Any], ids: list[Any], classes: Classes) -> bool:
