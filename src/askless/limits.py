@@ -15,6 +15,9 @@ GRID_CELLS = 200_000_000
 SENT_COLUMNS = 500  # to a language model
 SENT_CHARACTERS = 8_000  # of a cell, to a language model: about 2,000 tokens
 CALLS_AT_ONCE = 64
+PICTURES = 200_000  # rows in a study with pictures
+PICTURE_PIXELS = 120_000_000
+PICTURE_BYTES = 2**28
 
 
 def check_columns(count: int, where: str) -> None:
@@ -38,6 +41,14 @@ def check_sent_columns(count: int) -> None:
         raise AsklessError(
             f"A row would go to the language model with {count:,} columns, and the limit is {SENT_COLUMNS:,}. "
             "Ignore the columns that it does not need."
+        )
+
+
+def check_pictures(count: int, where: str) -> None:
+    if count > PICTURES:
+        raise AsklessError(
+            f"There are {count:,} pictures in {where}, and the limit is {PICTURES:,}. "
+            "Label a part of them, and decide the others a folder at a time with `askless predict`."
         )
 
 

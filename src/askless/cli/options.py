@@ -86,7 +86,7 @@ kind_option = click.option(
     multiple=True,
     callback=pairs,
     metavar="COL=KIND",
-    help="Take a column as a number, category, date, text or vector.",
+    help="Take a column as a number, category, date, text, vector or picture.",
 )
 model_option = click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
 scheduler_option = click.option(

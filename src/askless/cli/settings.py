@@ -51,6 +51,11 @@ setting_options = together(
         metavar="NAME",
         help="Embed text with this sentence model: a name on the Hugging Face Hub, a folder, or none.",
     ),
+    click.option(
+        "--picture-model",
+        metavar="NAME",
+        help="Embed pictures with this model: a name on the Hub (default facebook/dinov2-small), or a folder.",
+    ),
 )
 
 
@@ -60,6 +65,7 @@ setting_options = together(
     "askless start papers.csv --classes relevant,other --find relevant --recall 95%",
     "askless start loans.xlsx --label risk --ignore name,email -o review.study",
     "askless start tickets.csv --classes-file classes.csv",
+    "askless start photos/ --classes cat,dog",
 )
 @click.argument("table", type=PATH)
 @click.option("--classes", multiple=True, callback=names, metavar="A,B,...", help="What a row can be.")
@@ -86,15 +92,17 @@ def start(
     ignore: list[str],
     kinds: dict[str, str],
     text_model: str | None,
+    picture_model: str | None,
     model: str,
     strategy: str,
     seed: int,
     reading: Reading,
 ) -> None:
-    """Make a study from a table.
+    """Make a study from a table or a folder of pictures.
 
-    TABLE is a CSV or other text file, a workbook, or a Parquet file or folder. A column is given by its name, or by
-    its number from 1. Without --id, the rows are numbered from 1. An existing study is never overwritten.
+    TABLE is a CSV or other text file, a workbook, a Parquet file or folder, or a folder of pictures, whose subfolders
+    `--label folder` takes as labels. A column is given by its name, or by its number from 1. Without --id, the rows
+    are numbered from 1. An existing study is never overwritten.
     """
     from askless.exchange.classes_file import read_classes
     from askless.study import Study
@@ -125,6 +133,7 @@ def start(
             costs=costs,
             price=_price(price),
             text_model=text_model,
+            picture_model=picture_model,
             model=model,
             strategy=strategy,
             seed=seed,
@@ -166,6 +175,7 @@ def change(
     ignore: list[str],
     kinds: dict[str, str],
     text_model: str | None,
+    picture_model: str | None,
     renames: tuple[str, ...],
     merges: tuple[str, ...],
     removals: tuple[str, ...],
@@ -204,6 +214,7 @@ def change(
                 price=_price(price),
                 clear_price=price == "none",
                 text_model=text_model,
+                picture_model=picture_model,
             )
 
         revision = study.revision
@@ -227,8 +238,8 @@ def change(
 def add(path: Path, table: Path, end_audit: bool, reading: Reading) -> None:
     """Add more rows, and keep the labels.
 
-    TABLE has the study's columns, in any order. Labels in the study's label column are imported. `askless undo` takes
-    the rows out again.
+    TABLE has the study's columns, in any order. Labels in the study's label column are imported. Of a folder of
+    pictures, only the new ones are added. `askless undo` takes the rows out again.
     """
     with opened(path) as study:
         ids = minding_audit(study, lambda: study.add(table, reading=reading), end_audit)

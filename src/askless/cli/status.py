@@ -48,6 +48,7 @@ def status(path: Path, as_json: bool) -> None:
             ("Open", counted(now.open, "question")),
             *terms_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
+            *_picture_lines(study),
             *_leak_lines(study),
             *_audit_lines(now),
         ]
@@ -83,6 +84,15 @@ def history(path: Path, output: Path | None) -> None:
         line_count = write_history(study, output)
     if output:
         say(f"Wrote {counted(line_count, 'line')} to {output}.")
+
+
+def _picture_lines(study: Study) -> list[tuple[str, str]]:
+    if not any(column.kind == "picture" for column in study.columns):
+        return []
+    from askless.features.kinds.picture import fault_remark
+
+    faults = study.picture_faults()
+    return [("Pictures", fault_remark(dict(zip(faults["path"], faults["fault"], strict=True))))] if len(faults) else []
 
 
 def _leak_lines(study: Study) -> list[tuple[str, str]]:

@@ -48,7 +48,9 @@ def write_questions(study: Study, questions: pd.DataFrame, path: Path | None) ->
     naming = ClassNames(study).naming
     sheet[study.own_name(CHECK)] = with_tails(pa.array(checks, pa.large_string()), notes, naming).to_pylist()
     choices = {study.own_name(LABEL): [*study.classes, SKIP]}
-    write_table(sheet, path, choices=choices, numbers=number_columns(study), sheets=_class_sheet(study))
+    pictures = {name: list(column) for name, column in study.pictures(questions.index).items()}
+    numbers = number_columns(study)
+    write_table(sheet, path, choices=choices, numbers=numbers, sheets=_class_sheet(study), pictures=pictures)
 
 
 def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:

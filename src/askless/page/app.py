@@ -21,6 +21,7 @@ from askless.page.guards import guard
 from askless.page.history import history_routes
 from askless.page.messages import OutdatedError, Reply
 from askless.page.panel import panel_routes
+from askless.page.pictures import picture_routes
 from askless.page.questions import question_routes
 from askless.page.rows import Rows
 
@@ -44,6 +45,7 @@ def make_app(study: Study, token: str) -> Flask:
         question_routes(study, rows),
         answer_routes(study, rows),
         history_routes(study),
+        picture_routes(study),
         panel_routes(study),
         class_routes(study),
         cost_routes(study),

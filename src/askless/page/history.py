@@ -41,11 +41,13 @@ def history_routes(study: Study) -> Blueprint:
             ids = list(_search(study, ids, standings, wanted))
 
         shown = ids[start:][:count]
+        has_pictures = any(column.kind == "picture" for column in study.columns)
         lines = [
             {
                 "id": row_key(row_id),
                 "name": cell_text(row_id),
                 "glimpse": _glimpse(cells, wanted),
+                "has_picture": has_pictures,
                 "suggested": suggestions.get(row_id),
                 "time": times[row_id].isoformat() if row_id in times.index else None,
                 **standings.of_row(row_id),

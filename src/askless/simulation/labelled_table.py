@@ -53,7 +53,7 @@ class Examples:
         """The rows of any table that have a label. `label` names a column, or is the labels themselves."""
         apart = [name for name in (*as_list(ignore), group) if name is not None]
         in_table = not pd.api.types.is_list_like(label)
-        whole = read_source(table, reading, [label, *apart] if in_table else apart, None)
+        whole = read_source(table, reading, [label, *apart] if in_table else apart, None, label if in_table else None)
         if isinstance(whole, Table):
             rows = np.arange(len(whole))
             remarks = list(whole.notes)

@@ -15,7 +15,7 @@ from askless.errors import AsklessError
 from askless.features import Column
 from askless.goals import Advice, Goal, Outcome
 from askless.llm.language_model import LanguageModel
-from askless.progress import Progress
+from askless.progress import Progress, silent
 from askless.quality.audit import Quality, audit_size
 from askless.study import exports
 from askless.study.arguments import as_list, check_count
@@ -45,7 +45,7 @@ from askless.study.loop.ask import Batch, Hold
 from askless.study.loop.oracle import Oracle, run
 from askless.study.loop.predict import OtherTable
 from askless.study.numbered_rows import FrameFromOne, SeriesFromOne
-from askless.study.pool import intake
+from askless.study.pool import intake, pictures
 from askless.study.pool.features import fixed_sample
 from askless.study.pool.hint_checks import named_columns
 from askless.study.results import AuditProgress, Overview, Status, Step
@@ -107,6 +107,7 @@ class Study:
         strategy: Any = "value",
         encoder: Any = "auto",
         text_model: AnyPath | None = None,
+        picture_model: AnyPath | None = None,
         seed: int = 0,
         count_from: int = 0,
         reading: Reading | None = None,
@@ -116,12 +117,12 @@ class Study:
         """Start a study in a new file, or in memory if `path` is None.
 
         Args:
-            table: A path, a frame (pandas or Polars) or an array.
+            table: A path, a frame (pandas or Polars) or an array. The path may be that of a folder of pictures.
             classes: By default those in the `label` column. `add_classes` come after them.
             id: The column of ids. Without it rows go by a frame's index, or by their number.
             label: Holds the labels known so far. Any column can be given by its name, or its number from 1.
             ignore: Columns that are shown but not learned from.
-            kinds: For a column that was misjudged, "number", "category", "date", "text" or "vector".
+            kinds: For a column that was misjudged, "number", "category", "date", "text", "vector" or "picture".
             hint: A column of guesses at the class, or a list of such columns. They are neither labels nor features.
             hint_confidence: The column that says how sure each guess is. For a list of hints, a list with None
                 where a hint has no such column, or a dict by hint.
@@ -132,6 +133,7 @@ class Study:
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
             encoder: A scikit-learn transformer, or None to use the columns as they are.
             text_model: A sentence model for text columns, by its name on the Hugging Face Hub or its folder.
+            picture_model: The same for pictures. By default facebook/dinov2-small.
             count_from: The number of the first row, if the table has no ids. 0 is what pandas gives the same table.
             reading: Options for a file that is ambiguous.
             client: A Dask client on which `predict` and `export` run.
@@ -155,12 +157,15 @@ class Study:
             price=price,
             goal=goal,
             text_model=text_model,
+            picture_model=picture_model,
             seed=seed,
             count_from=count_from,
         )
         wanted = [id, label, *options.ignore, *named_columns(hint, hint_confidence)]
-        source = intake.read_source(table, reading, wanted, progress)
+        source = intake.read_source(table, reading, wanted, progress, label)
         entry, pool, remarks = create.first_entry(table, source, plugins, options)
+        assert entry.settings
+        remarks += pictures.record(source, entry.settings, file, progress or silent)
         store = Store.create(file, Recipes(vars(plugins)), entry, source if isinstance(source, Table) else None)
         workspace = Workspace(store, plugins, client, progress)
         workspace.pools.remember([1], pool)
@@ -334,6 +339,7 @@ class Study:
         clear_price: bool = False,
         goal: Goal | None = None,
         text_model: AnyPath | None = None,
+        picture_model: AnyPath | None = None,
         asker: str = "",
     ) -> None:
         """Change what is given, all or nothing.
@@ -359,7 +365,7 @@ class Study:
         )
         ignored = None if ignore is None else as_list(ignore)
         changes = settings.SettingEdits(
-            classes, costs, price, clear_price, goal, ignored, kinds, text_model, hint, hint_confidence
+            classes, costs, price, clear_price, goal, ignored, kinds, text_model, picture_model, hint, hint_confidence
         )
         self.remarks[:] = settings.change(self._workspace, changes, str(asker))
 
@@ -525,6 +531,14 @@ class Study:
     def values(self, ids: Iterable[Any]) -> pd.DataFrame:
         """The columns that are learned from, each read as its kind."""
         return self._workspace.current_pool().values(self._positions(ids), self._settings.used)
+
+    def pictures(self, ids: Iterable[Any]) -> pd.DataFrame:
+        """The columns of pictures. A cell is None, or has a `path`, a `fault` if any, and `open()` for its pixels."""
+        return pictures.of_rows(self._workspace.current_pool(), self._positions(ids), self._settings)
+
+    def picture_faults(self) -> pd.DataFrame:
+        """By id, the `column`, `path` and `fault` of each picture that is missing, changed, unreadable or too large."""
+        return pictures.faults(self._workspace.current_pool(), self._settings)
 
     def sample(self, size: int = 1500) -> pd.Index:
         """The ids of a uniform sample of up to 20,000 rows, which is the same every time."""

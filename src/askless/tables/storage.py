@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from askless.tables.cells import TEXT
+from askless.tables.pictures.files import PictureFiles
 from askless.tables.table import Reading, Table
 
 
@@ -114,6 +115,7 @@ def table_to_bytes(table: Table) -> bytes:
         "named": table.named,
         "reading": reading_to_json(table.reading),
         "notes": table.notes,
+        "files": table.files.to_json(),
     }
     frame = pd.DataFrame({str(number): cells for number, (cells, _) in enumerate(packed)}, copy=False)
     arrow = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
@@ -142,7 +144,8 @@ def table_from_bytes(data: bytes) -> Table:
     frame.columns = pd.Index(names, tupleize_cols=False)
     lines = rest[0].to_numpy() if rest else None
     reading = reading_from_json(metadata["reading"])
-    return Table(frame, metadata["source"], lines, metadata["named"], reading, tuple(metadata["notes"]))
+    files = PictureFiles.from_json(metadata["files"]) if "files" in metadata else PictureFiles()
+    return Table(frame, metadata["source"], lines, metadata["named"], reading, tuple(metadata["notes"]), files)
 
 
 def _pack(cells: pd.Series) -> tuple[pd.Series, dict[str, Any]]:

@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
+from askless.tables.pictures.files import PictureFiles
 from askless.wording import listing, suggestion
 
 DECIMALS = ("point", "comma")
@@ -64,6 +65,7 @@ class Table:
         named: False if the column names are ours, because the source had none.
         reading: The user's options, and the delimiter that a text file was found to have.
         notes: What the user should be told about how the file was read.
+        files: Where the pictures are, if any cells name some.
     """
 
     cells: pd.DataFrame
@@ -72,6 +74,7 @@ class Table:
     named: bool = True
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
+    files: PictureFiles = field(default_factory=PictureFiles)
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -7,6 +7,7 @@ from askless.features.column import Column
 from askless.features.kinds.category import CategoryColumn
 from askless.features.kinds.date import DateColumn
 from askless.features.kinds.number import NumberColumn
+from askless.features.kinds.picture import PictureColumn
 from askless.features.kinds.text import TextColumn
 from askless.features.kinds.vector import VectorColumn
 from askless.features.sample import ColumnSample
@@ -19,6 +20,7 @@ KINDS: dict[str, type[Column]] = {
     "number": NumberColumn,
     "date": DateColumn,
     "vector": VectorColumn,
+    "picture": PictureColumn,
 }
 
 

@@ -4,6 +4,7 @@ import { assignDigits, digitOfClass, hasManyClasses } from "./digits.js";
 import { $, element, speak } from "./dom.js";
 import { undo } from "./latest.js";
 import { chip } from "./marks.js";
+import { isLoading } from "./pictures.js";
 import { answer } from "./queue.js";
 import { isOnline, on, state } from "./state.js";
 
@@ -33,7 +34,7 @@ function awaitDrawing() {
   $("row").ariaBusy = "true";
   requestAnimationFrame(function drawn() {
     if (row !== state.row) return;
-    if (performance.now() < waryUntil) return requestAnimationFrame(drawn);
+    if (performance.now() < waryUntil || isLoading()) return requestAnimationFrame(drawn);
     seenAt = performance.now();
     $("row").ariaBusy = "false";
   });

@@ -11,8 +11,8 @@ function isSecondClick(event) {
   if (event.detail < 2) return false;
   const control = controlOf(event);
   if (control !== controlOf(lastClick)) return true;
-  // Text and boxes keep their double-click, which selects a word.
-  if (!control.matches("button, .more")) return false;
+  // Text and boxes keep their double-click, which selects a word. Each click on a button that zooms is meant.
+  if (!control.matches("button, .more") || control.closest("#zoom")) return false;
   // The browser goes on counting while someone gives row after row the same class, so a pause starts anew.
   return event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK;
 }

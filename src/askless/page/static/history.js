@@ -3,6 +3,7 @@
 import { attempt, setUpDialog } from "./dialogs.js";
 import { $, count, element } from "./dom.js";
 import { chip } from "./marks.js";
+import { thumbnail } from "./pictures.js";
 import { review } from "./queue.js";
 import { get } from "./server.js";
 import { on, oneAtATime } from "./state.js";
@@ -23,7 +24,7 @@ const when = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric"
 
 let listedAt = Infinity; // the revision that the list shows
 
-function line({ id, name, glimpse, label, skipped, note, time, suggested }) {
+function line({ id, name, glimpse, has_picture, label, skipped, note, time, suggested }) {
   const onclick = () => {
     $("history").close();
     review(id);
@@ -31,6 +32,7 @@ function line({ id, name, glimpse, label, skipped, note, time, suggested }) {
   const button = element(
     "button",
     { type: "button", class: "quiet", onclick },
+    has_picture && thumbnail(id),
     element("strong", {}, `Row ${name} `),
     label !== null || skipped ? chip(label) : element("span", { class: "hint" }, "no answer"),
     element(

@@ -5,6 +5,7 @@ import { classOfDigit, hasManyClasses } from "./digits.js";
 import { $, element } from "./dom.js";
 import { isReviewing, stopReviewing } from "./queue.js";
 import { on } from "./state.js";
+import { zoomActionFor } from "./zoom.js";
 
 const SCROLL = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.9, PageUp: -0.9 }; // in heights of the card
 const BOUNCE = 3; // milliseconds; a remote desktop repeats a held key as a release and a press at the same moment
@@ -58,8 +59,13 @@ function onKey(event) {
     return;
   }
   const action = actionFor(event);
+  const isAnswer = classOfDigit(digitOf(event)) !== undefined; // Some layouts have a minus on a digit's key.
+  const zoomAction = !isAnswer && !event.altKey && zoomActionFor(event);
   const cells = $("cells");
-  if (action) {
+  if (zoomAction) {
+    event.preventDefault();
+    zoomAction();
+  } else if (action) {
     event.preventDefault();
     if (!isHeld(event)) action();
   } else if (key in SCROLL && !target.closest("aside") && cells.scrollHeight > cells.clientHeight) {

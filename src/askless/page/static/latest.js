@@ -8,6 +8,7 @@ import { $, element } from "./dom.js";
 import { chip } from "./marks.js";
 import { mention } from "./notices.js";
 import { discard, unsaved } from "./outbox.js";
+import { thumbnail } from "./pictures.js";
 import { reopen, review, turn } from "./queue.js";
 import { isStuck } from "./saving.js";
 import { get } from "./server.js";
@@ -18,6 +19,8 @@ import { tab } from "./tab.js";
 const LISTED = 3;
 
 let confirmations = []; // answers that gave a row what it had already, newest first: {row, order}
+let hasPictures = false;
+let thumbnails = new Map(); // of the listed rows, by id. They are kept, since the list is drawn anew very often.
 
 const rowOf = (letter) => ({ id: letter.body.id, name: letter.rowName });
 
@@ -60,12 +63,16 @@ function button(entry) {
     title: `See row ${row.name} again`,
     onclick: () => review(row.id),
   };
-  return element("button", attributes, element("span", { class: "clipped" }, `Row ${row.name} `), ...outcome(entry));
+  const name = element("span", { class: "clipped" }, `Row ${row.name} `);
+  return element("button", attributes, thumbnails.get(row.id), name, ...outcome(entry));
 }
 
 function show() {
   if (!state.summary) return;
   const listed = entries().slice(0, LISTED);
+  hasPictures = state.row ? state.row.pictures.length > 0 : hasPictures;
+  const pictured = listed.filter(({ row }) => row && hasPictures).map(({ row }) => row.id);
+  thumbnails = new Map(pictured.map((id) => [id, thumbnails.get(id) ?? thumbnail(id)]));
   $("recent").replaceChildren(...listed.map((entry) => element("li", {}, button(entry))));
 }
 

@@ -13,6 +13,7 @@ import "./keys.js";
 import "./latest.js";
 import "./more.js";
 import "./note.js";
+import "./pictures.js";
 import "./refusals.js";
 import "./saving.js";
 

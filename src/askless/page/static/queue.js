@@ -24,6 +24,7 @@ export const isReviewing = () => reviewed !== null;
 
 function show() {
   update("row", heldRows()[0] ?? null);
+  emit("held", heldRows());
   if (!state.row) emit("no-row", whyNone);
 }
 

@@ -50,6 +50,9 @@ async function request(path, query, options, read = (response) => response.json(
 
 export const get = (name, query, options) => request(`/api/${name}`, { tab, ...query }, options);
 
+/** For an element that fetches for itself, such as an image. */
+export const addressOf = (name, query) => `/api/${name}?${new URLSearchParams({ ...query, token })}`;
+
 export function post(name, fields) {
   const body = JSON.stringify({ tab, ...fields });
   return request(`/api/${name}`, {}, { method: "POST", headers: { "Content-Type": "application/json" }, body });

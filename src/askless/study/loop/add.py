@@ -10,7 +10,7 @@ from askless.errors import AsklessError
 from askless.study.exports import holds_decisions, is_export
 from askless.study.loop.imported import imported
 from askless.study.loop.leaks import leaks
-from askless.study.pool import checks, intake, mismatch
+from askless.study.pool import checks, intake, mismatch, pictures
 from askless.study.pool.columns import with_columns
 from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.parts import AnyTable, Part, header_of
@@ -20,6 +20,7 @@ from askless.study.store.records import Entry, Origin
 from askless.study.store.settings import Settings
 from askless.study.workspace import Workspace
 from askless.tables import Reading, Table
+from askless.tables.pictures.folder import is_picture_folder
 
 
 class Addition(NamedTuple):
@@ -35,6 +36,8 @@ class Addition(NamedTuple):
 def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -> tuple[pd.Index, list[str]]:
     """The ids of the new rows, and remarks for the user."""
     source = intake.read_later(table, reading, workspace.current_settings(), workspace.progress)
+    if isinstance(source, Table) and is_picture_folder(table):
+        source = pictures.without_known(source, workspace.current_pool(), workspace.current_settings())
     checks.check_filled(source)
     header = header_of(source)
     if is_export(header) or holds_decisions(table):
@@ -66,13 +69,14 @@ def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     part = Part(source, _next_id(table, source, before, settings))
     pool = Pool([*before.parts, part], settings)
     checks.check_ids(pool)
-    checks.check_new(pool)
+    checks.check_new(pool, settings)
     remarks = list(part.header.notes)
     answers = []
     if settings.label is not None and part.header.get(settings.label) is not None:
         answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
     check_hint_cells(settings, part, remarks.append)
     after = with_columns(settings, pool, settings.ignored, {}, remarks.append)
+    remarks += pictures.record(source, after, workspace.store.path, workspace.progress)
     if len(part) >= mismatch.FEWEST_ROWS:
         # Rows of new kinds are a reason to add a table, and the study will ask about them. So this is no refusal.
         remarks += mismatch.find_mismatches(workspace.fits.profile(training), part)

@@ -16,7 +16,7 @@ from askless.goals import Goal, LowestCost
 from askless.study.exports import TOLD, holds_decisions, is_export, our_column
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.loop.imported import imported
-from askless.study.pool import checks, intake, label_column
+from askless.study.pool import checks, intake, label_column, pictures
 from askless.study.pool.columns import with_columns, with_text_model
 from askless.study.pool.hint_checks import with_hint_columns
 from askless.study.pool.parts import AnyTable, Part, header_of
@@ -46,6 +46,7 @@ class Options:
     price: float | None
     goal: Goal | None
     text_model: AnyPath | None
+    picture_model: AnyPath | None
     seed: int
     count_from: int
 
@@ -101,6 +102,7 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
     settings = with_hint_columns(settings, pool, options.hint, options.hint_confidence, remarks.append)
     settings = with_columns(settings, pool, options.ignore, options.kinds)
     settings = with_text_model(settings, options.text_model)
+    settings = pictures.with_picture_model(settings, options.picture_model)
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks
 
 

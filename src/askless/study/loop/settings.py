@@ -13,6 +13,7 @@ from askless.goals import Goal
 from askless.study.learning.plugins import check_class_count
 from askless.study.pool.columns import with_columns, with_text_model
 from askless.study.pool.hint_checks import with_hint_columns
+from askless.study.pool.pictures import with_picture_model
 from askless.study.state.state import State
 from askless.study.store.class_changes import ClassEdits, cost_remarks, with_classes
 from askless.study.store.classes import Classes
@@ -37,6 +38,7 @@ class SettingEdits:
     ignore: list[Any] | None
     kinds: Mapping[Any, str] | None
     text_model: AnyPath | None
+    picture_model: AnyPath | None
     hint: Any
     hint_confidence: Any
 
@@ -113,5 +115,6 @@ def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, no
     if changes.ignore is not None or changes.kinds or settings.hint_names != hint_names:
         settings = with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})
     settings = with_text_model(settings, changes.text_model)
+    settings = with_picture_model(settings, changes.picture_model)
     check_class_count(settings)
     return settings

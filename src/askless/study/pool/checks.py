@@ -5,9 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.study.pool import pictures
 from askless.study.pool.ids import first_gap, first_repeat
 from askless.study.pool.parts import AnyTable, header_of
 from askless.study.pool.pool import Pool
+from askless.study.store.settings import Settings
 from askless.tables import cell_text
 
 _COMPARED = 1_000  # rows, evenly spread, by which a table is known again. A bound on the time.
@@ -34,15 +36,16 @@ def check_ids(pool: Pool) -> None:
         )
 
 
-def check_new(pool: Pool) -> None:
+def check_new(pool: Pool, settings: Settings) -> None:
     """Refuse a last part that is an earlier file again, perhaps with more rows below. No id would give it away."""
     *earlier, last = pool.parts
     if last.first_id is not None and last.header.source is not None:
         for number, part in enumerate(earlier):
             if len(part) <= len(last):
                 rows = np.unique(np.linspace(0, len(part) - 1, _COMPARED).astype(np.intp))
-                old, new = (pool.cells(rows + pool.starts[which]).reset_index(drop=True) for which in (number, -2))
-                if old.equals(new):
+                old_rows, new_rows = (rows + pool.starts[which] for which in (number, -2))
+                old, new = (pool.cells(positions).reset_index(drop=True) for positions in (old_rows, new_rows))
+                if old.equals(new) and pictures.are_the_same(pool, old_rows, new_rows, settings):
                     raise AsklessError(
                         f"{last.header.title} begins with the {len(part):,} rows that the study has from "
                         f"{part.header.title}, which would then count twice. Add a file of new rows only."

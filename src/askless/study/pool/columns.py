@@ -14,6 +14,7 @@ from askless.errors import AsklessError
 from askless.features import Column, TableEncoder, describe_columns, never_varies
 from askless.features.values import column_values
 from askless.limits import check_quadratic
+from askless.study.pool import pictures
 from askless.study.pool.encoders import AsTheyAre
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.parts import Part
@@ -48,6 +49,8 @@ def with_columns(
     else:
         columns = describe_columns(first, skip=skip, kinds=kinds)
         columns = [column if column.used else _reconsidered(column, tables, settings.encoder) for column in columns]
+        columns = pictures.settled_columns(columns, settings.columns, given)
+        pictures.check_size(pool, columns)
     if not any(column.used for column in columns):
         TableEncoder(columns).fit(first)  # refuses, and says why each column is of no use
     if settings.encoder == "none":

@@ -14,6 +14,7 @@ import pandas as pd
 
 from askless.features import Column, read_values
 from askless.tables import Table, cell_key
+from askless.tables.pictures.picture import Picture
 
 BLANK = np.uint64(0)  # The key of a gap, and of a row of gaps. Such a row is a copy of nothing.
 # Where only a few rows are equal, they may be degenerate rather than copies, such as blocks of one pixel. In the
@@ -114,6 +115,9 @@ def cell_hashes(cells: pd.Series) -> np.ndarray:
         return np.where(np.isnan(numbers), BLANK, pd.util.hash_array(numbers) | np.uint64(1))
     if holds_vectors(cells):
         cells = cells.map(lambda vector: None if np.isnan(vector).all() else "v" + (vector + 0.0).tobytes().hex())
+    elif _holds_pictures(cells):
+        # The letter keeps a fingerprint from being read as a number. A file with no picture counts as a gap.
+        cells = cells.map(lambda picture: picture.fingerprint and f"p{picture.fingerprint}", na_action="ignore")
     places, distinct = pd.factorize(cells)
     spellings = np.array([*map(cell_key, distinct.tolist()), ""], object)  # a gap's place is -1
     return np.where(spellings == "", BLANK, pd.util.hash_array(spellings, categorize=False))[places]
@@ -121,6 +125,10 @@ def cell_hashes(cells: pd.Series) -> np.ndarray:
 
 def holds_vectors(cells: pd.Series) -> bool:
     return cells.dtype == object and len(cells) > 0 and isinstance(cells.iloc[0], np.ndarray)
+
+
+def _holds_pictures(cells: pd.Series) -> bool:
+    return cells.dtype == object and isinstance(next((cell for cell in cells if cell is not None), None), Picture)
 
 
 def _coarseness(cells: pd.Series) -> float:

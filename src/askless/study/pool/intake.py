@@ -12,24 +12,35 @@ import pandas as pd
 
 from askless.progress import Progress
 from askless.study.exports import CHECK, is_export
+from askless.study.pool import pictures
 from askless.study.pool.parts import AnyTable, Part, column_index, header_of
 from askless.study.store.records import Origin
 from askless.study.store.settings import Settings, own_name
 from askless.tables import Reading, Table, read_table
 from askless.tables.files.parquet import ParquetPool, large_parquet
+from askless.tables.pictures.folder import is_picture_folder, is_subfolder_column, read_folder
 
 
-def read_source(table: Any, reading: Reading | None, wanted: Iterable[Any], progress: Progress | None) -> AnyTable:
-    """A table in memory, unless it is Parquet and too large for that."""
+def read_source(
+    table: Any, reading: Reading | None, wanted: Iterable[Any], progress: Progress | None, label: Any = None
+) -> AnyTable:
+    """A table in memory, unless it is Parquet and too large for that. A folder of pictures needs its `label` named."""
+    if is_picture_folder(table):
+        return read_folder(Path(table), label)
     large = large_parquet(Path(table), reading, progress) if isinstance(table, str | os.PathLike) else None
     return read_table(table, reading, wanted=wanted, escaped=_is_ours) if large is None else large
 
 
 def read_later(table: Any, reading: Reading | None, settings: Settings, progress: Progress | None) -> AnyTable:
     """A table that should have a study's columns."""
+    if is_picture_folder(table):
+        label = settings.label if is_subfolder_column(settings.label) else None
+        return pictures.named_as_in(read_folder(Path(table), label), settings)
     wanted = [settings.id, *(column.name for column in settings.used)]
     rows = read_source(table, reading, wanted, progress)
-    return with_id_column(_named_like(rows, settings), settings.id)
+    rows = with_id_column(_named_like(rows, settings), settings.id)
+    pictures.look_for_files(header_of(rows), settings)
+    return rows
 
 
 def with_id_column(rows: AnyTable, id: Any) -> AnyTable:
@@ -58,7 +69,8 @@ def first_part(table: Any, rows: AnyTable, id: Hashable | None, count_from: int)
 
 
 def origin_of(table: Any, part: Part) -> Origin:
-    path = str(Path(table).resolve()) if isinstance(table, str | os.PathLike) else None
+    is_file = isinstance(table, str | os.PathLike) and not is_picture_folder(table)
+    path = str(Path(table).resolve()) if is_file else None
     if isinstance(part.table, ParquetPool):
         return Origin(len(part), part.first_id, path, part.table.fingerprint, part.header.reading)
     return Origin(len(part), part.first_id, path)

@@ -12,6 +12,7 @@ from askless.study.pool.pool import Pool
 from askless.study.store.records import Origin
 from askless.study.store.settings import Settings
 from askless.study.store.store import Store
+from askless.tables import Table
 from askless.tables.files.parquet import ParquetPool, changed
 
 
@@ -51,9 +52,15 @@ class PoolLoader:
 
     def _part(self, step: int, origin: Origin) -> Part:
         if step not in self._parts:
-            table = self._store.table(step) if origin.fingerprint is None else self._parquet_pool(origin)
+            table = self._stored_table(step) if origin.fingerprint is None else self._parquet_pool(origin)
             self._parts[step] = Part(table, origin.first_id)
         return self._parts[step]
+
+    def _stored_table(self, step: int) -> Table:
+        table = self._store.table(step)
+        if self._store.path:
+            table.files.follow(self._store.path.resolve().parent)
+        return table
 
     def _parquet_pool(self, origin: Origin) -> ParquetPool:
         present = [place for place in self.places(origin) if place.exists()]

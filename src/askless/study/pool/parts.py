@@ -89,7 +89,9 @@ class Part:
 
     def as_typed(self) -> Part:
         """With a text file's numbers as numbers, for the user's own encoder."""
-        return Part(Table(self._typed, self.header.source), self.first_id) if self.header.reading.delimiter else self
+        if not self.header.reading.delimiter:
+            return self
+        return Part(Table(self._typed, self.header.source, files=self.header.files), self.first_id)
 
     @cached_property
     def _typed(self) -> pd.DataFrame:

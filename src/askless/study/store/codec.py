@@ -56,6 +56,7 @@ def encode_settings(settings: Settings) -> str:
             "strategy": settings.strategy,
             "encoder": settings.encoder,
             "text_model": settings.text_model,
+            "picture_model": settings.picture_model,
             "hint_columns": [_mapped(to_json, vars(column)) for column in settings.hint_columns],
         }
     )
@@ -82,6 +83,7 @@ def decode_settings(text: str) -> Settings:
         strategy=fields["strategy"],
         encoder=fields["encoder"],
         text_model=fields["text_model"],
+        picture_model=fields.get("picture_model"),
         hint_columns=tuple(HintColumn(**_mapped(from_json, column)) for column in fields.get("hint_columns", ())),
     )
 

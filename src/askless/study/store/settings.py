@@ -52,6 +52,7 @@ class Settings:
         columns: What each column was taken to be, without the id, the label, the hints and the ignored ones.
         encoder: "auto", "none" or, as for `model` and `strategy`, CUSTOM and the name of a type.
         text_model: The sentence model for text columns, which each of them also carries.
+        picture_model: The same for columns of pictures.
     """
 
     uid: str
@@ -70,6 +71,7 @@ class Settings:
     strategy: str
     encoder: str
     text_model: str | None = None
+    picture_model: str | None = None
     goal: Goal = field(default_factory=LowestCost)
     hint_columns: tuple[HintColumn, ...] = ()
 

@@ -20,6 +20,8 @@ from askless.tables.files.decoding import decode
 from askless.tables.files.frames import copied_frame
 from askless.tables.files.parquet import PARQUET_SIGNATURE, read_parquet
 from askless.tables.files.workbook_read import WORKBOOK_SIGNATURES, read_sheet, read_workbook
+from askless.tables.pictures.files import PictureFiles
+from askless.tables.pictures.folder import is_picture_folder, read_folder
 from askless.tables.table import Reading, Table, distinct_names, name_key
 
 
@@ -30,7 +32,7 @@ def read_table(
     escaped: bool | Callable[[Table], bool] = False,
     wanted: Iterable[Any] = (),
 ) -> Table:
-    """Read a text file, a workbook, a Parquet file, a pandas, Polars or Arrow table, or an array.
+    """Read a text file, a workbook, a Parquet file, a folder of pictures, a frame of any library, or an array.
 
     Args:
         reading: Options for a file that is ambiguous.
@@ -40,6 +42,8 @@ def read_table(
     """
     if isinstance(source, Table):
         return source
+    if is_picture_folder(source):
+        return read_folder(Path(source))
     wanted_keys = {name_key(name) for name in wanted if name is not None}
     try:
         table = _checked(_read(source, reading or Reading(), wanted_keys))
@@ -47,6 +51,8 @@ def read_table(
         raise AsklessError(
             f"A column holds values that cannot be read ({error}). Convert it to plain numbers or text, or drop it."
         ) from None
+    folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
+    table = replace(table, files=PictureFiles.starting_at(folder))
     if table.reading.delimiter is None:
         return table
     is_escaped = escaped(table) if callable(escaped) else escaped

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import io
 import math
 import re
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
@@ -18,6 +19,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from askless.errors import AsklessError
 from askless.tables.cells import cell_text, is_gap, is_number
+from askless.tables.pictures.picture import Picture, UnusablePicture
 
 # Excel's own limits.
 _MAX_ROWS = 1_048_576
@@ -32,6 +34,13 @@ _MIN_WIDTH = 10
 _MAX_WIDTH = 60
 _MEASURED_ROWS = 100
 
+# Thumbnails, chosen by eye so that four rows fit on a screen.
+_THUMBNAIL_PIXELS = 180
+_THUMBNAIL_COLUMN = 27  # characters, which is a little wider
+_THUMBNAIL_DETAIL = 3  # Times as many pixels are stored, for a reader who zooms in.
+_TEXT_PIXELS = 26  # below a thumbnail, for the cell's text
+_WITH_CELL = 1  # XlsxWriter's code for "move and size with cells"
+
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>\.[0-9]+)?")
 
 
@@ -41,6 +50,7 @@ def write_xlsx(
     choices: Mapping[Any, Sequence[Any]],
     numbers: Collection[Hashable],
     sheets: Mapping[str, pd.DataFrame],
+    pictures: Mapping[Any, Sequence[Picture | None]],
 ) -> None:
     """Write the blocks to the first sheet. `write_table` describes the other arguments."""
     try:
@@ -48,7 +58,7 @@ def write_xlsx(
             TemporaryDirectory() as scratch,
             Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
         ):
-            _Sheet(book).write_table(blocks, choices, numbers)
+            _Sheet(book, pictures=pictures).write_table(blocks, choices, numbers)
             for name, frame in sheets.items():
                 _Sheet(book, name).write_table([frame], choices={}, numbers=())
     except FileCreateError as error:
@@ -65,8 +75,11 @@ class _ExactFloat(float):
 class _Sheet:
     """A new sheet of a workbook."""
 
-    def __init__(self, book: Workbook, name: str | None = None) -> None:
+    def __init__(
+        self, book: Workbook, name: str | None = None, pictures: Mapping[Any, Sequence[Picture | None]] | None = None
+    ) -> None:
         self._book = book
+        self._pictures = pictures or {}
         self._sheet = book.add_worksheet(name)
         self._formats: dict[str, Any] = {}
 
@@ -84,6 +97,8 @@ class _Sheet:
                 raise _too_large(f"{_MAX_ROWS - 1:,} rows and {_MAX_COLUMNS:,} columns")
             numeric = [name in numbers for name in names]
             for cells in block.itertuples(index=False, name=None):
+                for name, pictures in self._pictures.items():
+                    self._add_thumbnail(row, names.index(name), pictures[row - 1])
                 for column, cell in enumerate(cells):
                     self._write_cell(row, column, cell, numeric[column])
                 row += 1
@@ -96,6 +111,8 @@ class _Sheet:
         for column, (name, cells) in enumerate(block.head(_MEASURED_ROWS).items()):
             longest = max(len(cell_text(cell)) for cell in (name, *cells))
             width = min(max(longest + 2, _MIN_WIDTH), _MAX_WIDTH)
+            if name in self._pictures:
+                width = max(width, _THUMBNAIL_COLUMN)
             # In a column formatted as text, a typed label such as 007 or +1 stays as it was typed.
             as_text = self._format("@") if name in choices else None
             self._sheet.set_column(column, column, width, as_text)
@@ -118,6 +135,25 @@ class _Sheet:
             self._sheet.write_datetime(row, column, cell, self._format(pattern))
         else:
             self._write_text(row, column, cell_text(cell))
+
+    def _add_thumbnail(self, row: int, column: int, picture: Picture | None) -> None:
+        """The picture lies within its cell, and so goes with its row when the sheet is sorted or filtered."""
+        if picture is None:
+            return
+        try:
+            jpeg = picture.as_jpeg(_THUMBNAIL_PIXELS * _THUMBNAIL_DETAIL)
+        except UnusablePicture:  # The study names such files. A comment here would come back as a person's note.
+            return
+        scale = _THUMBNAIL_PIXELS / max(jpeg.size)
+        self._sheet.set_row_pixels(row, _THUMBNAIL_PIXELS + _TEXT_PIXELS)
+        placing = {
+            "x_scale": scale,
+            "y_scale": scale,
+            "x_offset": 2,
+            "y_offset": 2,
+            "object_position": _WITH_CELL,
+        }
+        self._sheet.insert_image(row, column, "picture.jpg", {"image_data": io.BytesIO(jpeg.data), **placing})
 
     def _add_drop_down(self, column: int, last_row: int, entries: list[str]) -> None:
         """Entries that cannot be written into the rule itself go on a hidden sheet."""

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from askless.errors import AsklessError
 from askless.tables.cells import escape_formulas, matches, texts, unchunked
 from askless.tables.files.atomic import AnyPath, check_destination, replacing
+from askless.tables.pictures.picture import Picture
 from askless.wording import listing
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -37,6 +38,7 @@ def write_table(
     choices: Mapping[Any, Sequence[Any]] | None = None,
     numbers: Collection[Hashable] = (),
     sheets: Mapping[str, pd.DataFrame] | None = None,
+    pictures: Mapping[Any, Sequence[Picture | None]] | None = None,
     protect: Iterable[AnyPath | None] = (),
 ) -> None:
     """Write a frame, or blocks with the same columns, without the index. A file appears only once it is whole.
@@ -46,6 +48,7 @@ def write_table(
         choices: In a workbook, the entries of a drop-down list for a column.
         numbers: Columns whose text a workbook should store as numbers, wherever that changes no digit.
         sheets: Further sheets, by name, that a workbook gets after its table. Other formats have none.
+        pictures: In a workbook, each row's picture to show in a column, above the cell's text.
         protect: Files that must not be overwritten.
     """
     blocks = [rows] if isinstance(rows, pd.DataFrame) else rows
@@ -58,7 +61,7 @@ def write_table(
         if suffix == ".xlsx":
             from askless.tables.files.workbook_write import write_xlsx  # only this format needs XlsxWriter loaded
 
-            write_xlsx(blocks, temporary, choices or {}, numbers, sheets or {})
+            write_xlsx(blocks, temporary, choices or {}, numbers, sheets or {}, pictures or {})
         elif suffix == ".parquet":
             _write_parquet(blocks, temporary)
         else:

@@ -1,0 +1,50 @@
+"""The pictures of the study's rows. A request names a row, never a file, and gets only pixels that were drawn anew."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from flask import Blueprint, Response, abort, request
+
+from askless.page.messages import Reply, field, given_row
+from askless.tables.pictures.picture import Picture, UnusablePicture
+
+if TYPE_CHECKING:
+    from askless.study import Study
+
+# Pixels on the longest side: for a list, to fill a fine screen, and for zooming in. Round figures.
+SIZES = {"thumbnail": 160, "large": 2_000, "full": 8_000}
+
+
+def picture_routes(study: Study) -> Blueprint:
+    routes = Blueprint("pictures", __name__)
+
+    @routes.get("/picture")
+    def picture() -> Response:
+        """The row's picture in a `column`, which counts the columns of pictures from 0."""
+        size = field("size", str)
+        column = request.args.get("column", 0, int)
+        pictures = study.pictures([given_row()]).to_numpy()[0]
+        if size not in SIZES or not 0 <= column < len(pictures) or pictures[column] is None:
+            abort(404, "This row has no such picture.")
+        try:
+            return Response(pictures[column].as_jpeg(SIZES[size]).data, mimetype="image/jpeg")
+        except UnusablePicture as error:
+            abort(404, f"The file {error}.")
+
+    return routes
+
+
+def described_pictures(study: Study, ids: Sequence[Hashable]) -> list[list[Reply]]:
+    """For each row, what the browser must know of each of its pictures."""
+    pictures = study.pictures(ids)
+    names = list(map(str, pictures.columns))
+    return [list(map(_described, names, row)) for row in pictures.to_numpy()]
+
+
+def _described(name: str, picture: Picture | None) -> Reply:
+    if picture is None:
+        return {"name": name, "fingerprint": None, "fault": "This row has no picture."}
+    fault = picture.fault and f"The file {picture.path} {picture.fault}."
+    return {"name": name, "fingerprint": picture.fingerprint, "fault": fault}
