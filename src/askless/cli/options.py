@@ -89,6 +89,11 @@ kind_option = click.option(
     help="Take a column as a number, category, date, text, vector or picture.",
 )
 model_option = click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
+picture_model_option = click.option(
+    "--picture-model",
+    metavar="NAME",
+    help="Embed pictures with this model: a name on the Hub (default facebook/dinov2-small), or a folder.",
+)
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."
 )

@@ -22,6 +22,7 @@ from askless.cli.options import (
     model_option,
     names,
     output_option,
+    picture_model_option,
     reading_options,
     seed_option,
     study_argument,
@@ -51,11 +52,7 @@ setting_options = together(
         metavar="NAME",
         help="Embed text with this sentence model: a name on the Hugging Face Hub, a folder, or none.",
     ),
-    click.option(
-        "--picture-model",
-        metavar="NAME",
-        help="Embed pictures with this model: a name on the Hub (default facebook/dinov2-small), or a folder.",
-    ),
+    picture_model_option,
 )
 
 

@@ -18,6 +18,7 @@ from askless.cli.options import (
     given_costs,
     model_option,
     names,
+    picture_model_option,
     reading_options,
     scheduler_option,
     seed_option,
@@ -50,6 +51,7 @@ _LINES_SHOWN = 10
     help="Those to compare with random (default value,margin). A goal takes one (default value).",
 )
 @model_option
+@picture_model_option
 @click.option("--budget", type=AtLeast(1), metavar="N", help="Labels in each replay (default 200; 2000 with a goal).")
 @click.option("--batch", type=AtLeast(1), default=10, metavar="N", help="Labels between two fits (default 10).")
 @click.option("--repeats", type=AtLeast(1), default=5, metavar="N", help="Replays of each strategy (default 5).")
@@ -67,6 +69,7 @@ def simulate(
     goal_options: GoalOptions,
     strategies: list[str],
     model: str,
+    picture_model: str | None,
     budget: int | None,
     batch: int,
     repeats: int,
@@ -104,6 +107,7 @@ def simulate(
             progress=progress,
             costs=given_costs(miss, costs_file, Reading(decimal=reading.decimal)),
             model=model,
+            picture_model=picture_model,
             kinds=kinds,
         )
     say(*found.remarks)

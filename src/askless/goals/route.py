@@ -185,7 +185,7 @@ class Route(LevelGoal):
         share, _ = self._outlook(risks, alpha, len(held_out))
         others = scene.shuffled[~np.isin(scene.shuffled, np.concatenate([held_out, frozen.rows]))]
         spread = scene.guess(frozen, others[:_SPREAD_ROWS]).confidences
-        trial = plan_trial(guesses, risks, spread, 1 - self.level, share, scene.rng)
+        trial = plan_trial(guesses, risks, spread, 1 - self.level, share, len(ledger.classes), scene.rng)
         trial = trial._replace(places=trial.places + _passed(ledger.moves))
         move = self._check(scene, count, ThresholdTests(frozen, trial, ledger, 1 - self.level, alpha), [])
         return replace(move, frozen=frozen, trial=trial)

@@ -31,7 +31,13 @@ _LEAST_EXPECTED = 0.25  # A model that expects less may be too modest.
 
 
 def plan_trial(
-    held_out: Guesses, risks: np.ndarray, others: np.ndarray, error: float, expected: float, rng: np.random.Generator
+    held_out: Guesses,
+    risks: np.ndarray,
+    others: np.ndarray,
+    error: float,
+    expected: float,
+    n_classes: int,
+    rng: np.random.Generator,
 ) -> Trial:
     """The tests of a model that is being frozen.
 
@@ -41,11 +47,13 @@ def plan_trial(
         others: Its confidences on other rows, over which the thresholds are spread.
         error: The share of mistakes that is allowed.
         expected: The share of rows that it is expected to decide.
+        n_classes: A row whose classes are all equally likely, as without its picture, reaches no threshold.
         rng: Tosses each row's coin.
     """
     quantiles = np.quantile(np.append(others, 0), _QUANTILES, method="lower")
     # A little lower, so that rounding puts no equal row below its threshold.
     thresholds = np.union1d(quantiles, _ROUND_THRESHOLDS)[::-1] * (1 - 1e-9)
+    thresholds = np.maximum(thresholds, (1 + 1e-9) / n_classes)
     shares = np.mean(held_out.confidences[:, None] >= thresholds, axis=0)
     stakes = np.zeros(len(thresholds))
     for part, stake in _STARTS.items():

@@ -14,6 +14,7 @@ from askless.quality.ledger import Frozen
 from askless.study.learning.fitted import Fitted, fit
 from askless.study.learning.hint_cache import HintCache
 from askless.study.learning.model_adapter import ModelAdapter, ModelError
+from askless.study.learning.pictureless import Pictureless
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
@@ -249,7 +250,10 @@ class FitCache:
 
 def _predictor(training: TrainingSet, features: Features, fitted: Fitted, twins: Twins) -> Predictor:
     settings = training.settings
-    return Predictor(features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen)
+    predictor = Predictor(
+        features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen
+    )
+    return replace(predictor, pictureless=Pictureless.of(features, training.rows))
 
 
 def _predictions(predictor: Predictor, features: Features, positions: np.ndarray) -> Predictions:

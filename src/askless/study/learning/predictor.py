@@ -10,6 +10,7 @@ import numpy as np
 
 from askless.goals import Goal
 from askless.study.learning.fitted import Fitted
+from askless.study.learning.pictureless import Pictureless
 from askless.study.learning.twins import Matches, Twins
 from askless.study.pool.features import Features, encoded_blocks
 from askless.tables import Table
@@ -74,6 +75,7 @@ class Predictor:
     costs: np.ndarray
     seen: np.ndarray
     least_confidence: float = 0.0
+    pictureless: Pictureless | None = None
 
     def predict_cells(self, block: Table | Span) -> Predictions:
         tables = [block] if isinstance(block, Table) else block
@@ -87,6 +89,8 @@ class Predictor:
 
     def _predict(self, features: np.ndarray, matches: Matches) -> Predictions:
         probabilities = matches.blended(self.fitted.probabilities(features))
+        if self.pictureless:
+            probabilities = self.pictureless.tempered(probabilities, features)
         decisions, expected_costs = self.goal.decide(probabilities, self.costs, self.seen)
         by_goal = decisions.copy()
         model = self.fitted.model

@@ -78,7 +78,7 @@ def record(table: AnyTable, settings: Settings, study: Path | None, progress: Pr
     if not isinstance(table, Table):
         return []
     files = table.files
-    faults = {}
+    faults: dict[str, str] = {}
     for column in picture_columns(settings.columns):
         cells = path_cells(table.cells[table.find(column.name)])
         files.record(cells, progress)
