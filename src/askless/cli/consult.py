@@ -23,6 +23,7 @@ from askless.cli.studies import opened
 @click.option("--endpoint", metavar="URL", help="A server of OpenAI's protocol (default: OPENAI_BASE_URL, or OpenAI).")
 @click.option("--budget", metavar="N", type=AtLeast(1), default=500, help="The most rows to send (default: 500).")
 @click.option("--source", metavar="NAME", help="What to call these hints (default: the model's name).")
+@click.option("--no-pictures", is_flag=True, help="Leave out the pictures, for a model that reads only text.")
 @click.option("--concurrency", metavar="N", type=AtLeast(1), help="Calls under way at a time (default: 4).")
 @click.option("--timeout", metavar="SECONDS", type=float, help="How long to wait for a reply (default: 60).")
 @click.option("--max-tokens", metavar="N", type=AtLeast(1), help="In a reply, with any reasoning (default: 2048).")
@@ -35,6 +36,7 @@ def consult(
     endpoint: str | None,
     budget: int,
     source: str | None,
+    no_pictures: bool,
     dry_run: bool,
     end_audit: bool,
     as_json: bool,
@@ -48,7 +50,8 @@ def consult(
     """
     from askless.llm.language_model import LanguageModel
 
-    model = LanguageModel(llm, endpoint, **{name: value for name, value in tuning.items() if value is not None})
+    given = {name: value for name, value in tuning.items() if value is not None}
+    model = LanguageModel(llm, endpoint, pictures=not no_pictures, **given)
     with opened(path) as study:
         if not (dry_run or end_audit):
             confirm_ending_audit(study)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -14,7 +14,7 @@ import openai
 from askless.errors import AsklessError
 from askless.llm.endpoint import OPENAI
 from askless.llm.language_model import LanguageModel
-from askless.llm.prompt import Prompt, structured_value
+from askless.llm.prompt import Prompt, Row, structured_value
 from askless.llm.replies import Failure, Fault, Reply
 
 _RETRIES = 5  # The client's pauses double from 0.5 s to 8 s, so these outlast about 15 s of throttling.
@@ -70,12 +70,12 @@ class Client:
         self._headers["Authorization"] = endpoint.authorization or openai.omit
         _HTTP_LOG.addFilter(self._hide_secrets)
 
-    def ask(self, cells: Mapping[str, str]) -> Reply | Failure:
+    def ask(self, row: Row) -> Reply | Failure:
         """If the server refuses an option, the call is made again without it, which costs no tokens."""
         options = self._options
         while True:
             try:
-                return self._reply(self._post(cells, options), options)
+                return self._reply(self._post(row, options), options)
             except openai.APIStatusError as error:
                 refused = self._refused_option(error, options)
                 if refused is None or self._is_stopping:
@@ -99,10 +99,10 @@ class Client:
         self._openai.close()
         _HTTP_LOG.removeFilter(self._hide_secrets)
 
-    def _post(self, cells: Mapping[str, str], options: dict[str, Any]) -> str:
+    def _post(self, row: Row, options: dict[str, Any]) -> str:
         """The response as text, since the client does not check that it has the protocol's form."""
         response = self._openai.chat.completions.with_raw_response.create(
-            model=self._model.model, messages=self._prompt.messages(cells), extra_headers=self._headers, **options
+            model=self._model.model, messages=self._prompt.messages(row), extra_headers=self._headers, **options
         )
         return response.http_response.text
 

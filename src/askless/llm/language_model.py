@@ -21,6 +21,7 @@ class LanguageModel:
         model: Its name on the server.
         endpoint: The server's URL. By default, that in OPENAI_BASE_URL or else OpenAI's.
         api_key: By default, that in ASKLESS_API_KEY. OPENAI_API_KEY is used only for the default server.
+        pictures: Whether it is sent the study's pictures. Give False for a model that reads only text.
         concurrency: How many calls are under way at a time.
         timeout: Seconds to wait for a reply.
         max_tokens: The most tokens in a reply, with any reasoning.
@@ -32,6 +33,7 @@ class LanguageModel:
         endpoint: str | None = None,
         *,
         api_key: str | None = None,
+        pictures: bool = True,
         concurrency: int = 4,
         timeout: float = 60,
         max_tokens: int = 2048,
@@ -41,6 +43,7 @@ class LanguageModel:
         _check_numbers(concurrency, timeout, max_tokens)
         self.model = model.strip()
         self.endpoint = Endpoint.of(endpoint, api_key)
+        self.pictures = pictures
         self.concurrency = int(concurrency)
         self.timeout = float(timeout)
         self.max_tokens = int(max_tokens)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from askless.limits import SENT_CHARACTERS
 
@@ -14,6 +15,23 @@ _KEY = "class"
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)  # Some servers leave a model's reasoning in the reply.
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _ORNAMENTS = " \t\n\"'`*"
+
+
+class Row(NamedTuple):
+    """All that is sent of a row, by the names of its columns. A picture is the bytes of a JPEG."""
+
+    cells: Mapping[str, str]
+    pictures: Mapping[str, bytes]
+
+    @property
+    def text(self) -> str:
+        """As JSON, so that no cell can pass for a part of the instructions."""
+        cells = {name: text[:SENT_CHARACTERS] for name, text in self.cells.items()}
+        return _json(cells | {name: f"(attached picture {number})" for number, name in enumerate(self.pictures, 1)})
+
+    @property
+    def is_cut(self) -> bool:
+        return any(len(text) > SENT_CHARACTERS for text in self.cells.values())
 
 
 @dataclass(frozen=True)
@@ -34,10 +52,12 @@ class Prompt:
             ]
         )
 
-    def messages(self, cells: Mapping[str, str]) -> list[Any]:
-        """The row has a message of its own, as JSON, so that no cell can pass for a part of the instructions."""
-        row = {name: text[:SENT_CHARACTERS] for name, text in cells.items()}
-        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": _json(row)}]
+    def messages(self, row: Row) -> list[Any]:
+        urls = [f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" for jpeg in row.pictures.values()]
+        pictures = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+        # A server for text alone may not take a list of parts.
+        content = [{"type": "text", "text": row.text}, *pictures] if pictures else row.text
+        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": content}]
 
     @property
     def response_format(self) -> dict[str, Any]:

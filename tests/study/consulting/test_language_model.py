@@ -1,5 +1,7 @@
 """`consult` against a local server that throttles, hangs and talks nonsense."""
 
+import base64
+import io
 import json
 import threading
 import traceback
@@ -8,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from chat_server import ChatServer, Response, completion, error, naming
+from painting import SHAPES, UNSEEING, paint
+from PIL import Image
 
 from askless import AsklessError, LanguageModel
 
@@ -224,9 +228,29 @@ def test_a_long_cell_is_cut_and_the_user_told(start, server, consult):
     assert "In 1 row, a cell was cut" in str(result)
 
 
+def test_pictures_go_as_pixels_without_their_names(start, server, consult, said, tmp_path):
+    paths = [paint(tmp_path / f"secret-{number}.png", "disc", number, size=(1536, 768)) for number in range(3)]
+    lost = [f"secret-lost-{number}.png" for number in range(3)]
+    table = pd.DataFrame({"photo": list(map(str, paths)), "back": lost, "income": [1.5, 2.5, 4.0]})
+    study = start(table, classes=SHAPES, **UNSEEING)
+    paths[2].unlink()
+    server.respond = lambda call: naming("disc")
+    assert consult(study, 3).hints == 3
+    assert "Pictures go at up to 768 pixels" in said[0]
+    contents = [call.body["messages"][1]["content"] for call in server.calls]
+    assert '{"income": "4"}' in contents
+    urls = [content[1]["image_url"]["url"] for content in contents if isinstance(content, list)]
+    pictures = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
+    assert [picture.size for picture in pictures] == [(768, 384)] * 2
+
+    study.consult(LanguageModel("blind", server.url, pictures=False), 3)
+    assert [list(call.row) for call in server.calls[3:]] == [["income"]] * 3
+    assert "secret" not in str(server.calls)
+
+
 def test_rows_with_nothing_or_too_much_to_send_are_refused(start, server, consult):
     numbers = np.random.default_rng(0).normal(size=(20, 501))
-    with pytest.raises(AsklessError, match="no column of text"):
+    with pytest.raises(AsklessError, match="no column that a language model can be sent"):
         consult(start(pd.DataFrame({"vector": list(numbers)})), 5)
     with pytest.raises(AsklessError, match="501 columns, and the limit is 500"):
         consult(start(numbers), 5)

@@ -1,4 +1,4 @@
-"""A language model as the labeller: what is sent to it, and when to give up on it."""
+"""A language model as the labeller: what the user is told, and when to give up on it."""
 
 from __future__ import annotations
 
@@ -6,25 +6,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.limits import SENT_CHARACTERS, check_sent_columns
+from askless.limits import SENT_CHARACTERS
 from askless.llm.calls import GRACE_SECONDS, call_each
 from askless.llm.language_model import LanguageModel
-from askless.llm.prompt import Prompt
+from askless.llm.prompt import Prompt, Row
 from askless.llm.replies import Failure, Fault, Reply
 from askless.study.consulting.consultation import Consultation
 from askless.study.consulting.labeller import Labeller
+from askless.study.consulting.sent_rows import PICTURE_SIDE, sent_columns, sent_rows
+from askless.study.pool.pictures import picture_columns
 from askless.study.pool.pool import Pool
 from askless.study.store.settings import Settings
 from askless.study.workspace import Workspace
 from askless.tables.cells import cell_text
 from askless.wording import counted, install_command, listing
 
-_SENT_KINDS = ("number", "category", "date", "text")  # Any other kind, such as a path or a vector, stays here.
 _UNUSABLE_IN_A_ROW = 50  # A model that names no class this often is not worth more calls. A judgement, not tuned.
 
 
@@ -39,13 +41,7 @@ class LanguageModelLabeller(Labeller):
         most: int,
     ) -> None:
         super().__init__(workspace, settings, result, most)
-        self.columns = [column for column in settings.used if column.kind in _SENT_KINDS]
-        if not self.columns:
-            raise AsklessError(
-                "The study has no column of text, numbers, categories or dates, and a language model is sent nothing "
-                "else. In Python, `consult` takes a function of your own, which is given every used column."
-            )
-        check_sent_columns(len(self.columns))
+        self.columns = sent_columns(settings, model.pictures)
         self._model = model
         self._say = say
         present = [record for record in settings.classes.records if record.present]
@@ -59,9 +55,10 @@ class LanguageModelLabeller(Labeller):
         self._cut_rows = 0
 
     def preview(self, pool: Pool, rows: np.ndarray) -> str:
-        _, cells = self._cells(pool, rows[:1])[0]
-        messages = [message["content"] for message in self._prompt.messages(cells)]
-        return "\n\n".join([f"{self._announcement('would')} The first call would say:", *messages])
+        parts = [self._announcement("would")]
+        for _, row in islice(sent_rows(pool, rows, self.settings, self.columns), 1):
+            parts += ["The first call would say:", self._prompt.instructions, row.text]
+        return "\n\n".join(parts)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -82,33 +79,32 @@ class LanguageModelLabeller(Labeller):
         self.result.remarks += self._remarks()
 
     def ask(self, pool: Pool, rows: np.ndarray) -> None:
-        wanted = (row for row in self._cells(pool, rows) if not self.has_given_up)
-        call_each(lambda row: self._client.ask(row[1]), wanted, self._receive, self._model.concurrency, self._stop)
+        wanted = takewhile(lambda _: not self.has_given_up, sent_rows(pool, rows, self.settings, self.columns))
+        call_each(lambda sent: self._client.ask(sent[1]), wanted, self._receive, self._model.concurrency, self._stop)
 
     def _announcement(self, verb: str) -> str:
         names = [column.name for column in self.columns]
         kept_back = [column.name for column in self.settings.used if column not in self.columns]
-        return (
+        sentences = [
             f"Up to {counted(self.most, 'row')} {verb} go to {self._model.model!r} at {self._model.endpoint.address}, "
             f"with the classes and the {'column' if len(names) == 1 else 'columns'} {listing(names, len(names))}."
-        ) + (f" The model does not see {listing(kept_back)}." if kept_back else "")
-
-    def _cells(self, pool: Pool, rows: np.ndarray) -> list[tuple[Any, dict[str, str]]]:
-        """For each row, its id and all that is sent of it."""
-        frame = pool.cells(rows)
-        texts = {str(column.name): list(map(cell_text, frame[column.name])) for column in self.columns}
-        return [
-            (id, {name: cells[place] for name, cells in texts.items()}) for place, id in enumerate(frame.index.tolist())
         ]
+        if picture_columns(self.columns):
+            sentences.append(
+                f"Pictures go at up to {PICTURE_SIDE} pixels, without their names. The model must read them."
+            )
+        if kept_back:
+            sentences.append(f"The model does not see {listing(kept_back)}.")
+        return " ".join(sentences)
 
-    def _receive(self, row: tuple[Any, dict[str, str]], outcome: Reply | Failure) -> None:
-        id, cells = row
+    def _receive(self, sent: tuple[Any, Row], outcome: Reply | Failure) -> None:
+        id, row = sent
         if isinstance(outcome, Failure):
             self._count_failure(outcome)
             return
         self.save({id: outcome.name})
         self._faults.clear()
-        self._cut_rows += any(len(text) > SENT_CHARACTERS for text in cells.values())
+        self._cut_rows += row.is_cut
         if outcome.tokens is None:
             self._uncounted += 1
         else:

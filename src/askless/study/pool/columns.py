@@ -24,6 +24,8 @@ from askless.tables import Table
 from askless.tables.cells import TEXT, texts
 from askless.tables.files.atomic import AnyPath
 
+AS_IT_IS = "as it is"  # the note of a column that only the user's own encoder has any use for
+
 
 def with_columns(
     settings: Settings,
@@ -93,7 +95,7 @@ def _glimpse(part: Part, seed: int) -> Table:
 def _reconsidered(column: Column, tables: Sequence[Table], encoder: str) -> Column:
     """A column that was left out. The user's own encoder is shown it anyway, and added rows may have made it vary."""
     if encoder != "auto":
-        return Column(column.name, "category", "as it is")
+        return Column(column.name, "category", AS_IT_IS)
     names: list[Hashable] = [table.get(column.name) for table in tables]
     if len(tables) == 1 or not never_varies(column) or None in names:
         return column
