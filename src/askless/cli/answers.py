@@ -73,7 +73,8 @@ def skip(path: Path, ids: tuple[str, ...]) -> None:
 def undo(path: Path, end_audit: bool) -> None:
     """Reverse the latest tell, skip, add or class change.
 
-    Run it again to go further back. What was done on the labelling page is undone there.
+    Run it again to go further back. What was done on the labelling page is undone there. Hints stay, and those that
+    were dropped come back.
     """
     with opened(path) as study:
         say(f"Took back: {minding_audit(study, study.undo, end_audit)}")

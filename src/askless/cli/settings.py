@@ -12,6 +12,7 @@ from askless.cli.class_options import ClassChanges, class_change_options, classe
 from askless.cli.command import command
 from askless.cli.goal_options import GoalOptions, goal_options
 from askless.cli.goal_text import next_step
+from askless.cli.hint_options import hint_arguments, hint_options
 from askless.cli.options import (
     PATH,
     cost_options,
@@ -47,6 +48,7 @@ setting_options = together(
     ),
     ignore_option,
     kind_option,
+    hint_options,
     click.option(
         "--text-model",
         metavar="NAME",
@@ -63,6 +65,7 @@ setting_options = together(
     "askless start loans.xlsx --label risk --ignore name,email -o review.study",
     "askless start tickets.csv --classes-file classes.csv",
     "askless start photos/ --classes cat,dog",
+    "askless start loans.csv --classes good,bad --hint old_decision --hint-confidence old_score",
 )
 @click.argument("table", type=PATH)
 @click.option("--classes", multiple=True, callback=names, metavar="A,B,...", help="What a row can be.")
@@ -88,6 +91,8 @@ def start(
     price: str | None,
     ignore: list[str],
     kinds: dict[str, str],
+    hints: list[str],
+    hint_confidences: list[str],
     text_model: str | None,
     picture_model: str | None,
     model: str,
@@ -127,6 +132,7 @@ def start(
             label=label,
             ignore=ignore,
             kinds=kinds,
+            **hint_arguments(hints, hint_confidences),
             costs=costs,
             price=_price(price),
             text_model=text_model,
@@ -171,6 +177,8 @@ def change(
     price: str | None,
     ignore: list[str],
     kinds: dict[str, str],
+    hints: list[str],
+    hint_confidences: list[str],
     text_model: str | None,
     picture_model: str | None,
     renames: tuple[str, ...],
@@ -183,8 +191,8 @@ def change(
     """Change the goal, classes, costs or columns.
 
     Labels are kept. A new goal or new costs replace the old. --recall, --margin or --confidence alone adjusts the
-    present goal. --ignore adds to the ignored columns, and --kind brings one back. With no option, it shows
-    the settings and lists every class.
+    present goal. --ignore adds to the ignored columns, and --kind brings one back. --hint adds to the columns of
+    hints. With no option, it shows the settings and lists every class.
     """
     from askless.exchange.classes_file import read_classes
     from askless.tables import name_key
@@ -208,6 +216,7 @@ def change(
                 costs=costs,
                 ignore=[*still_ignored, *ignore] if ignore or kinds else None,
                 kinds=kinds,
+                **hint_arguments(hints, hint_confidences, study.hint_columns),
                 price=_price(price),
                 clear_price=price == "none",
                 text_model=text_model,

@@ -56,6 +56,10 @@ def column_lines(study: Study) -> list[str]:
         lines.append((study.label_name, "label", ""))
     for column in study.columns:
         lines.append((column.name, column.kind if column.used else f"left out: {column.kind}", column.summary))
+    for name, confidence in study.hint_columns.items():
+        lines.append((name, "hint", "not shown to those who label"))
+        if confidence is not None:
+            lines.append((confidence, "confidence", f"of the hints in {name}"))
     lines += [(name, "ignored", "") for name in study.ignored]
     return aligned(lines)
 

@@ -12,6 +12,7 @@ from askless import report
 from askless.cli.command import command
 from askless.cli.findings import check_output, deliver, required_label, result_options, table_options
 from askless.cli.goal_options import GoalOptions, goal_options
+from askless.cli.hint_options import hint_arguments, hint_options
 from askless.cli.options import (
     AtLeast,
     cost_options,
@@ -41,6 +42,7 @@ _LINES_SHOWN = 10
     "askless simulate labelled.csv --label risk --accuracy 95%",
 )
 @table_options
+@hint_options
 @goal_options
 @click.option(
     "--strategy",
@@ -66,6 +68,8 @@ def simulate(
     id_column: str | None,
     ignore: list[str],
     kinds: dict[str, str],
+    hints: list[str],
+    hint_confidences: list[str],
     goal_options: GoalOptions,
     strategies: list[str],
     model: str,
@@ -109,6 +113,7 @@ def simulate(
             model=model,
             picture_model=picture_model,
             kinds=kinds,
+            **hint_arguments(hints, hint_confidences),
         )
     say(*found.remarks)
     figures = found.to_dict() if as_json else None

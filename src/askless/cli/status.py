@@ -49,6 +49,7 @@ def status(path: Path, as_json: bool) -> None:
             *terms_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
             *_picture_lines(study),
+            *(("" if place else "Hints", str(known)) for place, known in enumerate(now.hints)),
             *_leak_lines(study),
             *_audit_lines(now),
         ]

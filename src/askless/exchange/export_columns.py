@@ -58,7 +58,7 @@ def added_columns(header: Table, known: Iterable[Hashable], classes: Iterable[Ha
 
 def table_columns(study: Study) -> list[Hashable]:
     """The study's id and the user's columns, as they stand in questions and decisions."""
-    return [study.id_name, *study.rows([]).columns]
+    return [study.id_name, *study.rows([], with_hints=True).columns]
 
 
 def number_columns(study: Study) -> list[Hashable]:

@@ -116,7 +116,7 @@ def columns_letters(names: Iterable[Hashable]) -> str:
 
 def table_letters(study: Study) -> str:
     """Four letters from the study's first row, which stays when rows are added."""
-    return row_checks(study.rows(study.ids[:1]))[0][:4]
+    return row_checks(study.rows(study.ids[:1], with_hints=True))[0][:4]
 
 
 def naming_letters(reused_names: dict[str, Hashable]) -> str:

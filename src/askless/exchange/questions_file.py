@@ -42,7 +42,8 @@ def write_questions(study: Study, questions: pd.DataFrame, path: Path | None) ->
     notes = pd.Series(list(map(study.notes().to_dict().get, cells.index)), dtype=object)
     if notes.notna().any():
         sheet[study.own_name(NOTE)] = notes
-    checks = row_checks(cells)
+    # With the hidden cells too, so that the file can still be told if the columns of hints change meanwhile.
+    checks = row_checks(study.rows(questions.index, with_hints=True))
     if LABEL in questions:
         checks = list(map(with_label, checks, questions[LABEL]))
     naming = ClassNames(study).naming
@@ -107,13 +108,14 @@ def _id_and_label_columns(study: Study, table: Table) -> tuple[Hashable, Hashabl
         label_column = table.get(study.label_name)
     if len(table.names) == 2:
         # Two columns need no particular names. But one of the table's own may hold other numbers than the ids.
-        theirs = {name_key(name) for name in (*study.ignored, *(column.name for column in study.columns))}
+        theirs = {name_key(name) for name in table_columns(study)[1:]}
         others = [name for name in table.names if name not in (id_column, label_column)]
         if id_column is None and not (table.named and name_key(others[0]) in theirs):
             id_column = others.pop(0)
         if id_column is not None and label_column is None:
             label_column = others[0]
             _check_header(study, table, label_column)
+            _check_no_hints(study, table, label_column)
     for column, name, what in ((id_column, study.id_name, "ids"), (label_column, own_label, "labels")):
         if column is None:
             raise AsklessError(
@@ -121,6 +123,14 @@ def _id_and_label_columns(study: Study, table: Table) -> tuple[Hashable, Hashabl
                 f"Tell a file from askless ask, or one with the columns {study.id_name!r} and {own_label!r}."
             )
     return id_column, label_column
+
+
+def _check_no_hints(study: Study, table: Table, label_column: Hashable) -> None:
+    if table.named and name_key(label_column) in map(name_key, ["hint", *study.hint_columns]):
+        raise AsklessError(
+            f"The column {label_column!r} of {table.title} seems to hold hints, and a hint must not become a label. "
+            "Give the file to askless hint or, if a person has checked every line, name the column 'label'."
+        )
 
 
 def _check_header(study: Study, table: Table, label_column: Hashable) -> None:

@@ -53,7 +53,8 @@ def rows_by_check(study: Study, table: Table, id_column: Hashable, checks: Seque
 
     def checked(ids: Iterable[Hashable]) -> list[tuple[str, Hashable]]:
         distinct = list(dict.fromkeys(ids))
-        return list(zip(row_checks(study.rows(distinct)), distinct, strict=True)) if distinct else []
+        checks = row_checks(study.rows(distinct, with_hints=True)) if distinct else []
+        return list(zip(checks, distinct, strict=True))
 
     def handed_out(_: set[str]) -> list[tuple[str, Hashable]]:
         return checked([*study.open_rows(), *study.history().index])
@@ -84,7 +85,7 @@ def compare_cells(study: Study, table: Table, ids: Sequence[Hashable]) -> None:
         return
     rows = pd.Index([ids[line] for line in lines.tolist()], dtype=object, tupleize_cols=False)
     distinct = rows.unique()
-    for name, stored in study.rows(distinct).iloc[distinct.get_indexer(rows)].items():
+    for name, stored in study.rows(distinct, with_hints=True).iloc[distinct.get_indexer(rows)].items():
         column = table.get(name)
         if column is None:
             continue

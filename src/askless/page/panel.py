@@ -51,6 +51,7 @@ def panel_routes(study: Study) -> Blueprint:
             can_decide=study.can_decide,
             goal=describe_goal(status.goal, class_ids),
             advice={"stop": status.advice.stop, "reason": status.advice.reason},
+            hints=[{"source": known.source, "text": known.summary} for known in status.hints],
             quality=quality,
             not_measured=not_measured(status.unanswered),
             audit_open=audit_rows_open(study),

@@ -10,11 +10,16 @@ import numpy as np
 import pandas as pd
 
 from askless.errors import AsklessError
+from askless.hints import Hints
 from askless.study.arguments import as_list
 from askless.study.pool.features import fixed_sample
+from askless.study.pool.hint_checks import check_roles, checked_column, find_hint_columns, named_columns
+from askless.study.pool.hint_columns import HintColumns
 from askless.study.pool.intake import read_source
+from askless.study.pool.parts import Part
 from askless.study.store.classes import Classes, check_class_like, classes_in
 from askless.tables import Reading, Table
+from askless.wording import counted
 
 if TYPE_CHECKING:
     from askless.study.study import Study
@@ -30,6 +35,7 @@ class Examples:
         remarks: What the user should know about how they were read.
         kinds: What a study took each column to be.
         actively_chosen: Whether a strategy picked any of them.
+        hints: For each column of the table that holds hints, the column of its confidences, or None.
     """
 
     table: Table
@@ -38,6 +44,7 @@ class Examples:
     remarks: list[str]
     kinds: Mapping[Hashable, str] = field(default_factory=dict)
     actively_chosen: bool = False
+    hints: Mapping[Hashable, Hashable | None] = field(default_factory=dict)
 
     @classmethod
     def read(
@@ -47,13 +54,16 @@ class Examples:
         *,
         ignore: Iterable[Any] = (),
         group: Any = None,
+        hint: Any = None,
+        hint_confidence: Any = None,
         reading: Reading | None = None,
         spelled_as: Examples | None = None,
     ) -> Examples:
         """The rows of any table that have a label. `label` names a column, or is the labels themselves."""
         apart = [name for name in (*as_list(ignore), group) if name is not None]
         in_table = not pd.api.types.is_list_like(label)
-        whole = read_source(table, reading, [label, *apart] if in_table else apart, None, label if in_table else None)
+        wanted = [*apart, *named_columns(hint, hint_confidence)]
+        whole = read_source(table, reading, [label, *wanted] if in_table else wanted, None, label if in_table else None)
         if isinstance(whole, Table):
             rows = np.arange(len(whole))
             remarks = list(whole.notes)
@@ -86,9 +96,16 @@ class Examples:
         if not is_labelled.all():
             remarks.append(f"Rows left out for having no label: {np.sum(~is_labelled):,}.")
             found = found.take(np.flatnonzero(is_labelled))
-        labels = classes.array[codes[is_labelled].astype(int)]
+        codes = codes[is_labelled].astype(int)
         groups = None if group is None else found.cells[found.find(group)].to_numpy()
-        return cls(found.drop(set(map(found.find, apart))), labels, groups, remarks)
+        parts = [Part(found, None)]
+        columns = find_hint_columns(parts, hint, hint_confidence)
+        check_roles(columns, None, cells.name if in_table else None)
+        checked = tuple(checked_column(column, parts, classes, remarks.append) for column in columns)
+        remarks += [_alone(hints, codes) for hints in HintColumns(checked, classes).read(found) if len(hints)]
+        pairs = {column.name: column.confidence for column in columns}
+        dropped = set(map(found.find, apart)) - {*pairs, *pairs.values()}
+        return cls(found.drop(dropped), classes.array[codes], groups, remarks, hints=pairs)
 
     @classmethod
     def of_study(cls, study: Study, *, ignore: Iterable[Any] = (), group: Any = None) -> Examples:
@@ -103,3 +120,9 @@ class Examples:
         kinds = {column.name: column.kind for column in study.columns if column.used and column.name not in apart}
         chosen = bool((study.history()["source"] == "asked").any())
         return cls(values.drop(apart & set(values.names)), labels.to_numpy(), groups, [], kinds, chosen)
+
+
+def _alone(hints: Hints, codes: np.ndarray) -> str:
+    """How good a source is with no model, which is what a replay has to beat."""
+    wrong = np.mean(hints.codes != codes[hints.rows])
+    return f"By themselves, the hints of {hints.source!r} are wrong on {wrong:.1%} of {counted(len(hints), 'row')}."

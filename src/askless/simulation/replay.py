@@ -172,6 +172,8 @@ def simulate(
     budget: int | None = None,
     batch: int = 10,
     ignore: Iterable[Any] = (),
+    hint: Any = None,
+    hint_confidence: Any = None,
     seed: int = 0,
     reading: Reading | None = None,
     client: Client | None = None,
@@ -191,6 +193,7 @@ def simulate(
             stated goal takes one, by default "value".
         budget: Labels in each replay, `batch` at a time. By default 200, and with a stated goal at most 2,000.
         ignore: Columns not to learn from.
+        hint, hint_confidence: As for `Study.create`. Every strategy has the hints, random labelling too.
         client: A Dask client on which the replays run.
         options: For `Study.create`, such as `costs`, `model` and `kinds`.
     """
@@ -209,11 +212,13 @@ def simulate(
         raise AsklessError(f"A goal is replayed with one strategy, and {len(named)} are given. Name one, or none.")
     if not is_stated and set(named) <= {"random"}:
         raise AsklessError("Random labelling is the yardstick. Name another strategy to compare with it.")
-    examples = Examples.read(table, label, ignore=ignore, reading=reading)
+    examples = Examples.read(table, label, ignore=ignore, hint=hint, hint_confidence=hint_confidence, reading=reading)
     rows = len(examples.labels)
     if rows < FEWEST_ROWS:
         raise AsklessError(f"{rows} labelled rows are too few to simulate on. Give {FEWEST_ROWS} or more.")
     options["classes"] = pd.unique(examples.labels).tolist()
+    if examples.hints:
+        options |= {"hint": list(examples.hints), "hint_confidence": examples.hints}
     if isinstance(goal, StatedGoal):
         (options["strategy"],) = named.values()
         return simulate_goal(examples, goal, range(seed, seed + repeats), budget, batch, options, client, progress)

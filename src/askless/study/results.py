@@ -13,6 +13,7 @@ from askless.errors import AsklessError
 from askless.goals import Advice, Outcome
 from askless.notebook import summary
 from askless.quality.audit import Quality, not_measured
+from askless.quality.hint_accuracy import HintAccuracy
 from askless.wording import counted, listing
 
 
@@ -83,7 +84,8 @@ class Status:
     Attributes:
         open: Questions and audit rows that wait for an answer.
         counts: How many labels each class has.
-        revision: Rises whenever labels, rows, settings, notes or audits change, and when a stated goal asks.
+        revision: Rises whenever labels, rows, settings, hints, notes or audits change, and when a stated goal asks.
+        hints: For each source of hints, how many rows it covers and how far it has proved right.
     """
 
     rows: int
@@ -100,6 +102,7 @@ class Status:
     quality: Quality | None
     advice: Advice
     goal: Outcome
+    hints: list[HintAccuracy] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for JSON."""
@@ -109,6 +112,7 @@ class Status:
             "quality": self.quality and self.quality.to_dict(),
             "advice": self.advice.to_dict(),
             "goal": self.goal.to_dict(),
+            "hints": [known.to_dict() for known in self.hints],
         }
 
     @property
@@ -120,6 +124,7 @@ class Status:
         facts = {"Rows": self.rows, "Labelled": self.labelled, "Skipped": self.skipped, "Model": self.model}
         quality = self.quality or not_measured(self.unanswered)
         text = f"{self.goal.title}. {self.goal}" if self.goal.is_stated else f"{quality} {self.advice}"
+        text = " ".join([text, *(f"Hints of {known}" for known in self.hints)])
         return summary("Study", text, facts, pd.Series(self.counts, name="labels").to_frame())
 
 

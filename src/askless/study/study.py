@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -29,6 +30,7 @@ from askless.study.loop import (
     create,
     doubts,
     hint,
+    hint_status,
     history,
     importance,
     leaks,
@@ -478,7 +480,8 @@ class Study:
 
     def status(self) -> Status:
         with self._store.reading() as state:
-            return status.status(self._workspace, state)
+            now = status.status(self._workspace, state)
+        return replace(now, hints=hint_status.hint_accuracies(self._workspace))
 
     def overview(self, size: int = 1500) -> Overview:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
@@ -524,9 +527,10 @@ class Study:
             rows = [row for row, one in state.questions.by_row.items() if one.is_drawn and row not in state.labels]
         return self.ids.take(rows)
 
-    def rows(self, ids: Iterable[Any]) -> pd.DataFrame:
-        """The cells exactly as they were given, without the id, the label column and the columns of hints."""
-        return self._workspace.without_hints(self._workspace.current_pool().cells(self._positions(ids)))
+    def rows(self, ids: Iterable[Any], *, with_hints: bool = False) -> pd.DataFrame:
+        """The cells exactly as they were given, without the id, the label column and, by default, the hints."""
+        cells = self._workspace.current_pool().cells(self._positions(ids))
+        return cells if with_hints else self._workspace.without_hints(cells)
 
     def values(self, ids: Iterable[Any]) -> pd.DataFrame:
         """The columns that are learned from, each read as its kind."""
@@ -640,7 +644,7 @@ class Study:
 
     @property
     def revision(self) -> int:
-        """Rises whenever labels, rows, settings, notes or audits change, and when a stated goal asks."""
+        """Rises whenever labels, rows, settings, hints, notes or audits change, and when a stated goal asks."""
         with self._store.reading() as state:
             return state.revision
 

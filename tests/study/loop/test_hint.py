@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from askless import AsklessError, Study
+from askless.goals import Accuracy
 from askless.hints import NO_HINT
 from askless.study.loop.hint import append_hints
 from askless.study.store.records import GivenHints
@@ -135,3 +136,21 @@ def test_a_wrong_call_stores_nothing(start, loans, truth, hints, options, messag
     with pytest.raises(AsklessError, match=message):
         study.hint(hints, **options)
     assert study.revision == 1
+
+
+def test_questions_are_handed_out_while_hints_keep_coming(start, truth):
+    """As when another process consults a language model. The questions then count for no check."""
+
+    class Interrupted:
+        calls = 0
+
+        def choose(self, round, count):
+            self.calls += 1
+            assert self.calls < 5
+            study.hint(truth[self.calls :][:1])
+            return round.candidates[:count]
+
+    study = start(strategy=Interrupted(), goal=Accuracy(0.99))
+    study.tell(truth[:10])
+    assert len(study.ask(5)) == 5
+    assert study.check_rows().empty

@@ -1,4 +1,4 @@
-// The side panel's figures: labels per class, remarks, the advice, and the quality.
+// The side panel's figures: labels per class, remarks, the advice, the hints, and the quality.
 
 import { $, count, element, number, percent } from "./dom.js";
 import { chip } from "./marks.js";
@@ -39,6 +39,12 @@ function showAdvice({ advice, goal }) {
   $("verdict").textContent = advice.stop ? "You can stop" : "";
 }
 
+function showHints({ hints }) {
+  const line = ({ source, text }) => element("li", {}, element("strong", {}, source), ` ${text}`);
+  $("hint-sources").replaceChildren(...hints.map(line));
+  $("hint-sources").parentElement.hidden = !hints.length;
+}
+
 function qualityText({ quality, not_measured, audit_open }, isFinished) {
   // A running figure would tell the person auditing what the model decided for the last row.
   if (audit_open) return `An audit is under way, with ${count(audit_open, "row")} to go.`;
@@ -77,6 +83,7 @@ on("summary", (summary) => {
   showCounts(summary);
   showRemarks();
   showAdvice(summary);
+  showHints(summary);
   showQuality();
 });
 on("leftAudit", showQuality);

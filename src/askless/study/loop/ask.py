@@ -136,8 +136,10 @@ def _question(choice: Choice, id: Hashable, asker: str) -> Question:
 
 def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: Hold) -> Batch | None:
     """Store the proposed questions whose rows are still free. None if more have to be chosen."""
-    if state.basis_step > proposal.revision:  # positions and class codes may now mean something else
+    if state.setup_step > proposal.revision:  # positions and class codes may now mean something else
         return None
+    if state.basis_step > proposal.revision:
+        proposal = _without_claims(proposal)
     claims = Claims.of(state, hold.asker)
     expires = hold.expiry()
     changed = (question for question in claims.own if (question.asker, question.expires) != (hold.asker, expires))
@@ -162,6 +164,15 @@ def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: 
     if len(new) == claims.free:
         return Batch(rows, _why_short(state, len(rows)))
     return None
+
+
+def _without_claims(proposal: Proposal) -> Proposal:
+    """Hints came in while the questions were chosen, and more may follow faster than they can be chosen again.
+
+    The rows are still worth a label. But they test an earlier model, and so count for no check and no advice.
+    """
+    questions = [_question(Choice(question.row), question.id, question.asker) for question in proposal.questions]
+    return Proposal(proposal.revision, questions)
 
 
 def _snapshot_due(store: Store, state: State, asked: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from askless.study.store.store import Store
 from askless.study.workspace import Workspace
 from askless.wording import counted, suggestion
 
-ById = Mapping[Any, Any] | pd.Series
+ById: TypeAlias = Mapping[Any, Any] | pd.Series
 
 
 def hint(workspace: Workspace, hints: ById, source: str, confidences: ById | float | None) -> Step:

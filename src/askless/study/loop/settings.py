@@ -49,14 +49,14 @@ def change(workspace: Workspace, changes: SettingEdits, asker: str) -> list[str]
 
     def prepare() -> tuple[int, Settings, Settings]:
         with workspace.store.reading() as state:
-            basis_step = state.basis_step
+            setup_step = state.setup_step
             before = state.settings
         remarks.clear()
-        return basis_step, before, _changed(workspace, before, changes, remarks.append)
+        return setup_step, before, _changed(workspace, before, changes, remarks.append)
 
     def commit(state: State, prepared: tuple[int, Settings, Settings]) -> list[str] | None:
-        basis_step, before, after = prepared
-        if state.basis_step != basis_step or state.settings is not before:
+        setup_step, before, after = prepared
+        if state.setup_step != setup_step or state.settings is not before:
             return None
         check_no_label_is_lost(state, after.classes)
         _check_sources_differ(state, after)
@@ -97,6 +97,14 @@ def _check_sources_differ(state: State, settings: Settings) -> None:
             raise AsklessError(f"Hints from a source called {column.source!r} are stored already. Drop those first.")
 
 
+def _check_none_is_ignored(hint_names: list[Hashable], ignored: list[Any]) -> None:
+    for name in hint_names:
+        if name_key(name) in map(name_key, ignored):
+            raise AsklessError(
+                f"The column {name!r} is read for hints. To stop that, use askless hint --drop, or drop_hints."
+            )
+
+
 def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, note: Callable[[str], None]) -> Settings:
     """This may read the table or load a sentence model, so it runs with the store unlocked."""
     classes = changes.classes.applied(settings.classes)
@@ -105,11 +113,13 @@ def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, no
         settings = replace(settings, price=changes.price)
     ignored = settings.ignored if changes.ignore is None else changes.ignore
     hint_names = settings.hint_names
+    if changes.hint is None:
+        _check_none_is_ignored(hint_names, ignored)
     if changes.hint is not None or changes.hint_confidence is not None:
         settings = with_hint_columns(settings, workspace.current_pool(), changes.hint, changes.hint_confidence, note)
     # Were it to become a feature, the study would go on relying on a source that the user has given up.
     former = [name for name in hint_names if name not in settings.hint_names and name in settings.names]
-    if former and changes.ignore is None:
+    if former:
         ignored = [*ignored, *former]
         note(f"No longer read for hints, and now ignored, which means shown but not learned from: {listing(former)}.")
     if changes.ignore is not None or changes.kinds or settings.hint_names != hint_names:

@@ -90,12 +90,12 @@ def on_rows(workspace: Workspace, ids: list[Any], record: Callable[[State, list[
 
     def prepare() -> tuple[int, list[Located]]:
         with workspace.store.reading() as state:
-            basis_step = state.basis_step
-        return basis_step, locate(workspace, ids)
+            setup_step = state.setup_step
+        return setup_step, locate(workspace, ids)
 
     def commit(state: State, prepared: tuple[int, list[Located]]) -> Result | None:
-        basis_step, rows = prepared
-        return record(state, rows) if state.basis_step == basis_step else None
+        setup_step, rows = prepared
+        return record(state, rows) if state.setup_step == setup_step else None
 
     return workspace.store.retrying(prepare, commit)
 

@@ -45,7 +45,7 @@ class WrittenConfidences(NamedTuple):
     @property
     def highest_bare(self) -> float:
         """0 if no cell has a bare number."""
-        return float(np.fmax.reduce(self.numbers[self.is_bare], initial=0))
+        return float(np.max(self.numbers, where=self.is_bare & np.isfinite(self.numbers), initial=0))
 
     def shares(self, in_percent: bool) -> np.ndarray:
         """From 0 to 1, or NaN."""

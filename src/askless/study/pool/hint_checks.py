@@ -34,19 +34,32 @@ def with_hint_columns(settings: Settings, pool: Pool, hint: Any, confidence: Any
     """The settings with these columns of hints and of their confidences. None keeps those that there are."""
     if hint is None and confidence is None:
         return settings
-    before = {column.name: column for column in settings.hint_columns}
-    names = list(before) if hint is None else list(dict.fromkeys(_find(pool, name) for name in as_list(hint)))
-    if confidence is None:
-        confidences = {name: column.confidence for name, column in before.items()}
-    else:
-        confidences = _paired(pool, names, confidence)
-    columns = [HintColumn(name, confidences.get(name)) for name in names]
-    _check_roles(columns, settings)
-    columns = [replace(column, in_percent=_is_in_percent(column, pool.parts) or False) for column in columns]
-    for column in columns:
-        if column not in settings.hint_columns:
-            _check_cells(column, pool.parts, settings.classes, note)
-    return replace(settings, hint_columns=tuple(columns))
+    columns = find_hint_columns(pool.parts, hint, confidence, settings.hint_columns)
+    check_roles(columns, settings.id, settings.label)
+    before = {(column.name, column.confidence): column for column in settings.hint_columns}
+    checked = [
+        before.get((column.name, column.confidence)) or checked_column(column, pool.parts, settings.classes, note)
+        for column in columns
+    ]
+    return replace(settings, hint_columns=tuple(checked))
+
+
+def find_hint_columns(
+    parts: Sequence[Part], hint: Any, confidence: Any, before: Sequence[HintColumn] = ()
+) -> list[HintColumn]:
+    """The columns that the arguments `hint` and `hint_confidence` mean. None stands for those of `before`."""
+    confidences = {column.name: column.confidence for column in before}
+    names = list(confidences) if hint is None else list(dict.fromkeys(_find(parts, name) for name in as_list(hint)))
+    if confidence is not None:
+        confidences = _paired(parts, names, confidence)
+    return [HintColumn(name, confidences.get(name)) for name in names]
+
+
+def checked_column(column: HintColumn, parts: Sequence[Part], classes: Classes, note: Note) -> HintColumn:
+    """A new column of hints whose cells have been checked, with the scale of its confidences."""
+    column = replace(column, in_percent=_is_in_percent(column, parts) or False)
+    _check_cells(column, parts, classes, note)
+    return column
 
 
 def check_hint_cells(settings: Settings, part: Part, note: Note) -> None:
@@ -66,11 +79,17 @@ def check_hint_cells(settings: Settings, part: Part, note: Note) -> None:
         _check_cells(column, [part], settings.classes, note)
 
 
-def check_unknown(unknown: Counter[str], filled: int, classes: Classes, what: str, note: Note) -> None:
-    """Report the hints that are no class, by spelling, or refuse if nearly all are. `what` names the hints."""
+def check_unknown(counts: Counter[str], classes: Classes, what: str, note: Note) -> None:
+    """Of hints counted by their text, report those that are no class, or refuse if nearly all are."""
+    known = sum(count for word, count in counts.items() if classes.get(word) is not None)
+    others = (word for word in counts if classes.get(word) is None)
+    unknown = Counter({word: counts[word] for word in others if not is_blank(word) and not may_be_blank(word)})
     count = unknown.total()
+    filled = known + count
+    if not filled:
+        note(f"All of {what} are blank.")
     spellings = [word for word, _ in unknown.most_common()]
-    if count > _MOST_UNKNOWN * filled and len(spellings) > 0:
+    if count > _MOST_UNKNOWN * filled:
         raise AsklessError(
             f"Of {what}, {count:,} out of {filled:,} are no class, such as {spellings[0][:40]!r}. "
             f"{suggestion(spellings[0], classes.names)} Spell the hints as the classes are spelled."
@@ -80,16 +99,16 @@ def check_unknown(unknown: Counter[str], filled: int, classes: Classes, what: st
         note(f"Of {what}, {counted(count, 'cell')} named no class and gave no hint: {examples}.")
 
 
-def _find(pool: Pool, name: Any) -> Hashable:
+def _find(parts: Sequence[Part], name: Any) -> Hashable:
     """A column of the first table, or else one that an added table brought."""
-    found = (part.header.get(name) for part in pool.parts)
-    return next((own for own in found if own is not None), None) or pool.parts[0].header.find(name)
+    holder = next((part for part in parts if part.header.get(name) is not None), parts[0])
+    return holder.header.find(name)
 
 
-def _paired(pool: Pool, names: list[Hashable], confidence: Any) -> dict[Hashable, Hashable | None]:
+def _paired(parts: Sequence[Part], names: list[Hashable], confidence: Any) -> dict[Hashable, Hashable | None]:
     """By column of hints, the column of its confidences."""
     if isinstance(confidence, Mapping):
-        pairs = {_find(pool, name): its_own for name, its_own in confidence.items()}
+        pairs = {_find(parts, name): its_own for name, its_own in confidence.items()}
         strays = [name for name in pairs if name not in names]
         if strays:
             raise AsklessError(f"The column {strays[0]!r} is given confidences, and holds no hints. Name it as a hint.")
@@ -98,19 +117,18 @@ def _paired(pool: Pool, names: list[Hashable], confidence: Any) -> dict[Hashable
         if given and len(given) != len(names):
             raise AsklessError(
                 f"There {'is' if len(names) == 1 else 'are'} {counted(len(names), 'column')} of hints and "
-                f"{len(given):,} of confidences. Give each --hint-confidence right after its --hint. In Python, "
-                "give hint_confidence= a column or None for each hint."
+                f"{len(given):,} of confidences. Give hint_confidence= a column or None for each hint."
             )
         pairs = dict(zip(names, given, strict=False))
-    return {name: None if its_own is None else _find(pool, its_own) for name, its_own in pairs.items()}
+    return {name: None if its_own is None else _find(parts, its_own) for name, its_own in pairs.items()}
 
 
-def _check_roles(columns: list[HintColumn], settings: Settings) -> None:
+def check_roles(columns: list[HintColumn], id: Hashable | None, label: Hashable | None) -> None:
     hints = [column.name for column in columns]
     confidences = [column.confidence for column in columns if column.confidence is not None]
     for name in (*hints, *confidences):
-        if name in (settings.id, settings.label):
-            role = "id" if name == settings.id else "label"
+        if name in (id, label):
+            role = "id" if name == id else "label"
             raise AsklessError(f"The column {name!r} is the {role}, so it cannot hold hints. Name another column.")
         if name in hints and name in confidences:
             raise AsklessError(f"The column {name!r} cannot hold both hints and their confidences. Name another.")
@@ -140,15 +158,4 @@ def _check_cells(column: HintColumn, parts: Sequence[Part], classes: Classes, no
                 counts[word] += count
         for block in written_confidences(part, column.confidence):
             block.shares(column.in_percent)  # refuses a number that is out of range
-    unknown, filled = count_unknown(counts, classes)
-    if not filled:
-        note(f"The column {column.name!r} of {parts[0].header.title} is empty, so it gives no hints.")
-    check_unknown(unknown, filled, classes, f"the hints in the column {column.name!r}", note)
-
-
-def count_unknown(counts: Counter[str], classes: Classes) -> tuple[Counter[str], int]:
-    """Of cells counted by their text, those that are no class, and how many say anything."""
-    known = sum(count for word, count in counts.items() if classes.get(word) is not None)
-    others = (word for word in counts if classes.get(word) is None)
-    unknown = Counter({word: counts[word] for word in others if not is_blank(word) and not may_be_blank(word)})
-    return unknown, known + unknown.total()
+    check_unknown(counts, classes, f"the hints in the column {column.name!r}", note)

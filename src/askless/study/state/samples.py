@@ -37,9 +37,11 @@ class _Batch(NamedTuple):
     unreached: int = 0
 
 
-def all_draws(state: State) -> tuple[Ledger, int]:
+def all_draws(state: State, with_live_audit: bool = True) -> tuple[Ledger, int]:
     """The ledger with every batch that speaks of today's table, and the most rows that one of them left unreached."""
     batches = sorted([*_of_goals(state), *_of_audits(state), *_of_random_questions(state)], key=attrgetter("step"))
+    if state.live_audit and not with_live_audit:
+        batches = [batch for batch in batches if batch.step != state.live_audit.step]
     ledger = state.ledger()
     usable = set(usable_draws(replace(ledger, draws=[batch.draws for batch in batches])))
     batches = [batch for batch in batches if batch.draws in usable]

@@ -42,6 +42,7 @@ class State:
         training_step: The last step that changed the training labels, or anything else that a fit or a decision reads.
         basis_step: The last step that changed the rows, the classes (not their names), costs, columns, hints
             or goal, or that froze a model.
+        setup_step: The same, but for stored hints. Until it moves, positions and codes keep their meaning.
         model_step: The last step that changed the rows, classes, columns or hints, and so what a fit would give.
         goal_step: The last step that changed the goal.
         columns_step: The last step that changed the columns that are learned from.
@@ -72,6 +73,7 @@ class State:
         self.hints_step = 0
         self.training_step = 0
         self.basis_step = 0
+        self.setup_step = 0
         self.model_step = 0
         self.goal_step = 0
         self.columns_step = 0
@@ -258,6 +260,8 @@ class State:
         if basis != self._basis:
             self._basis = basis
             self.basis_step = step
+            if self.entries[-1].action != "hint":
+                self.setup_step = step
             self.training_step = step
 
     def _update_live_audit(self, step: int) -> None:

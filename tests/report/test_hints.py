@@ -1,0 +1,16 @@
+"""Hints in the report of a study."""
+
+from browsing import loans, small_study, truth
+
+from askless.report import study_report
+
+SOURCE = "<script>old</script> rule"
+
+
+def test_each_source_has_the_words_of_the_status(read, lines):
+    study = small_study(None, loans().assign(old="good"), hint="old", labels=10)
+    study.hint({row: truth(row) for row in range(100, 130)}, source=SOURCE)
+    study.tell({row: truth(row) for row in study.audit(12).index})
+    shown = lines(read(study_report(study)), "How far the hints")
+    assert shown == [[known.source, known.summary] for known in study.status().hints]
+    assert [source for source, summary in shown if "drawn at random" in summary] == ["old", SOURCE]
