@@ -118,7 +118,7 @@ def test_ctrl_c_keeps_the_answers_under_way_and_a_second_one_leaves_a_call_that_
     assert any(line.startswith("Stopping.") for line in process.stderr)
     stopping.set()
     with Study.open(study) as opened:
-        while opened.revision < 1 + 5 and process.poll() is None:
+        while opened.status().hints[0].rows < 5 and process.poll() is None:
             time.sleep(0.02)
     process.send_signal(signal.SIGINT)
     assert "Traceback" not in process.communicate(timeout=8)[1]

@@ -18,11 +18,13 @@ GRACE_SECONDS = 10  # How long the calls under way get once the run has to stop.
 def call_each(
     call: Callable[[Item], Outcome],
     items: Iterable[Item],
-    receive: Callable[[Item, Outcome], None],
+    receive: Callable[[list[tuple[Item, Outcome]]], None],
     at_once: int,
     on_stop: Callable[[], None],
 ) -> None:
     """Run `call` on other threads, and `receive` on this one. An item is taken only when its call can begin.
+
+    Outcomes that arrived meanwhile are received together, so that a slow `receive` does not limit the rate of calls.
 
     After an exception or Ctrl-C no call is begun. Those under way are paid for, so they are still received for a
     while, or until another Ctrl-C. An outcome whose `receive` was cut short is received again.
@@ -35,15 +37,16 @@ def call_each(
                 running[_begun(call, item)] = item
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                receive(running[future], future.result())
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            receive([(running[future], future.result()) for future in done])
+            for future in done:
                 del running[future]
     except BaseException:
         on_stop()
         with suppress(TimeoutError):
             for future in as_completed(running, GRACE_SECONDS):
                 with suppress(Exception):  # The first exception is the one to report.
-                    receive(running[future], future.result())
+                    receive([(running[future], future.result())])
         raise
 
 

@@ -97,21 +97,24 @@ class LanguageModelLabeller(Labeller):
             sentences.append(f"The model does not see {listing(kept_back)}.")
         return " ".join(sentences)
 
-    def _receive(self, sent: tuple[Any, Row], outcome: Reply | Failure) -> None:
-        id, row = sent
-        if isinstance(outcome, Failure):
-            self._count_failure(outcome)
-            return
-        self.save({id: outcome.name})
+    def _receive(self, arrived: list[tuple[tuple[Any, Row], Reply | Failure]]) -> None:
+        self.save({id: outcome.name for (id, _), outcome in arrived if isinstance(outcome, Reply)})
+        for (_, row), outcome in arrived:
+            if isinstance(outcome, Failure):
+                self._count_failure(outcome)
+            else:
+                self._count_reply(row, outcome)
+
+    def _count_reply(self, row: Row, reply: Reply) -> None:
         self._faults.clear()
         self._cut_rows += row.is_cut
-        if outcome.tokens is None:
+        if reply.tokens is None:
             self._uncounted += 1
         else:
-            self.result.prompt_tokens += outcome.tokens[0]
-            self.result.reply_tokens += outcome.tokens[1]
-        if outcome.name is None:
-            self._last_unusable = outcome
+            self.result.prompt_tokens += reply.tokens[0]
+            self.result.reply_tokens += reply.tokens[1]
+        if reply.name is None:
+            self._last_unusable = reply
             self._unusable_in_a_row += 1
         else:
             self._unusable_in_a_row = 0
