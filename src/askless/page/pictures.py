@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from flask import Blueprint, Response, abort, request
@@ -36,15 +36,10 @@ def picture_routes(study: Study) -> Blueprint:
     return routes
 
 
-def described_pictures(study: Study, ids: Sequence[Hashable]) -> list[list[Reply]]:
-    """For each row, what the browser must know of each of its pictures."""
-    pictures = study.pictures(ids)
-    names = list(map(str, pictures.columns))
-    return [list(map(_described, names, row)) for row in pictures.to_numpy()]
-
-
-def _described(name: str, picture: Picture | None) -> Reply:
+def described_picture(column: Hashable, cell: str, picture: Picture | None) -> Reply:
+    """What the browser must know of one of a row's pictures."""
+    caption = {"name": str(column), "cell": cell}
     if picture is None:
-        return {"name": name, "fingerprint": None, "fault": "This row has no picture."}
+        return caption | {"fingerprint": None, "fault": "This row has no picture."}
     fault = picture.fault and f"The file {picture.path} {picture.fault}."
-    return {"name": name, "fingerprint": picture.fingerprint, "fault": fault}
+    return caption | {"fingerprint": picture.fingerprint, "fault": fault}

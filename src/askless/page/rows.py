@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from askless.page.messages import Reply, row_key, with_class_ids
-from askless.page.pictures import described_pictures
+from askless.page.pictures import described_picture
 from askless.page.spreads import Spread
 from askless.tables import cell_text
 
@@ -72,14 +72,14 @@ class Rows:
         values = study.values(ids)
         cells = shown_cells(study, values)
         numbers = {name: values[name].to_numpy(float) for name in spreads}
-        pictures = described_pictures(study, ids)
+        paths = {column.name: cells.pop(column.name) for column in study.columns if column.kind == "picture"}
         rows = [
             {
                 "id": row_key(row_id),
                 "name": cell_text(row_id),
                 "cells": [column[at] for column in cells.values()],
                 "places": [spreads[name].place(numbers[name][at]) if name in spreads else None for name in cells],
-                "pictures": pictures[at],
+                "pictures": [described_picture(name, paths[name][at], values[name].iloc[at]) for name in paths],
                 "audit": audit,
                 **standings.of_row(row_id),
             }

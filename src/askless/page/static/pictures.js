@@ -31,11 +31,13 @@ const absence = (text) => element("p", { class: "absent" }, text);
 
 function showPictures(row) {
   const pictures = row?.pictures ?? [];
-  const frames = pictures.map(({ fault }, column) =>
-    element("div", { class: "frame" }, fault ? absence(fault) : largeImage(row, column)),
-  );
-  $("pictures").replaceChildren(...frames);
-  $("pictures").hidden = !frames.length;
+  const figures = pictures.map(({ name, cell, fault }, column) => {
+    const frame = element("div", { class: "frame" }, fault ? absence(fault) : largeImage(row, column));
+    const caption = pictures.length > 1 ? `${name}: ${cell}` : cell;
+    return element("figure", {}, frame, element("figcaption", { class: "hint clipped", title: caption }, caption));
+  });
+  $("pictures").replaceChildren(...figures);
+  $("pictures").hidden = !figures.length;
   $("zoom").hidden = pictures.every(({ fault }) => fault);
   emit("pictures");
 }
@@ -52,7 +54,7 @@ export const isLoading = () => [...$("pictures").querySelectorAll("img")].some((
 
 /** Put all their pixels into the pictures on show, each once it has arrived. */
 export function sharpen() {
-  [...$("pictures").children].forEach((frame, column) => {
+  $("pictures").querySelectorAll(".frame").forEach((frame, column) => {
     const image = frame.querySelector("img");
     if (!image || frame.dataset.sharpened) return;
     frame.dataset.sharpened = "true";

@@ -13,7 +13,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 let zoom = 1; // 1 fits the whole picture into its frame
 
-const frames = () => [...$("pictures").children].filter((frame) => frame.querySelector("img"));
+const frames = () => [...$("pictures").querySelectorAll(".frame:has(img)")];
 
 /** The point of a picture that is under the `pointer`, or else in the middle of its frame, stays where it is. */
 function zoomTo(wanted, pointer) {
