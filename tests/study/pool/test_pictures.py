@@ -106,6 +106,15 @@ def test_a_study_finds_its_folder_where_it_was_or_beside_itself(folder, tmp_path
     assert faults("other/a.study") == {}
 
 
+def test_a_column_that_became_pictures_later_moves_with_the_study_too():
+    pd.DataFrame({"photo": ["photos/disc/00.png", "photos/disc/02.png"], "age": [3, 5]}).to_csv("project/a.csv")
+    with start("project/a.csv", ignore=["photo"]) as study:
+        study.set(ignore=[])
+        assert list(study.pictures([0])) == ["photo"]
+    shutil.move("project", "moved")
+    assert faults("moved/a.study") == {}
+
+
 def test_adding_a_folder_again_adds_what_is_new_or_changed(folder, tmp_path):
     with start(folder, label="folder") as study:
         with pytest.raises(AsklessError, match="has all the pictures"):

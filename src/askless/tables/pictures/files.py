@@ -18,6 +18,8 @@ from askless.tables.pictures.picture import Picture, Stamp, stamp_of
 _TRIED_FILES = 200  # Looked for, to tell whether a folder is the right one. A round figure, not tuned.
 _MOST_THREADS = 4  # Each may hold a picture of the largest size, which takes about 1 GB to decode.
 
+Move = tuple[str, str] | None  # an old folder and a new one, or None for staying
+
 
 @dataclass
 class PictureFiles:
@@ -27,24 +29,22 @@ class PictureFiles:
         folder: Where relative paths start. Folders are written with `/` on every system.
         study_folder: Where the study was when it took the table in, if it has a file.
         stamps: What each file held at that time, by its cell.
-        move: An old folder and a new one, if the files have moved since.
+        moves: How the files may have moved since. There are several only while no fingerprint tells which it was.
     """
 
     folder: str = "."
     study_folder: str | None = None
     stamps: dict[str, Stamp] = field(default_factory=dict)
-    move: tuple[str, str] | None = None
+    moves: Sequence[Move] = (None,)
 
     @classmethod
     def starting_at(cls, folder: Path) -> PictureFiles:
         return cls(folder.resolve().as_posix())
 
     def path(self, cell: str) -> Path:
-        path = Path(self.folder, cell.strip().replace("\\", "/"))
-        if self.move is None:
-            return path.absolute()
-        old, new = self.move
-        return Path(posixpath.normpath(posixpath.join(new, posixpath.relpath(path.as_posix(), old))))
+        written = Path(self.folder, cell.strip().replace("\\", "/"))
+        places = [_moved(written, move) for move in self.moves]
+        return places[0] if len(places) == 1 else next(filter(os.path.isfile, places), written)
 
     def picture(self, cell: str) -> Picture:
         return Picture.at(self.path(cell), self.stamps.get(cell))
@@ -79,12 +79,13 @@ class PictureFiles:
             return
         now = study_folder.as_posix()
         moved_along = [] if now == self.study_folder else [(self.study_folder, now)]
+        moves = list(dict.fromkeys([*moved_along, None, (self.folder, now)]))
         known = [cell for cell, stamp in self.stamps.items() if stamp.fingerprint]
-        for move in [*moved_along, None, (self.folder, now)]:
-            self.move = move
+        for move in moves:
+            self.moves = [move]
             if any(self.picture(cell).fingerprint for cell in _some(known)):
                 return
-        self.move = None
+        self.moves = moves
 
     def to_json(self) -> dict[str, Any]:
         return {"folder": self.folder, "study_folder": self.study_folder, "stamps": self.stamps}
@@ -101,3 +102,10 @@ class PictureFiles:
 
 def _some(cells: Sequence[str]) -> Sequence[str]:
     return cells[:: math.ceil(len(cells) / _TRIED_FILES) or 1]
+
+
+def _moved(path: Path, move: Move) -> Path:
+    if move is None:
+        return path.absolute()
+    old, new = move
+    return Path(posixpath.normpath(posixpath.join(new, posixpath.relpath(path.as_posix(), old))))
