@@ -72,6 +72,12 @@ def test_paths_may_be_written_in_several_ways(folder, spelling):
     assert faults("moved/a.study") == {}
 
 
+def test_an_accent_may_be_encoded_otherwise_than_in_the_files_name(folder):
+    paint(folder / "caf\u00e9.png", "disc")
+    with start(pd.DataFrame({"photo": [f"{folder}/cafe\u0301.png"]})) as study:
+        assert study.pictures([0]).loc[0, "photo"].open().size == (64, 48)
+
+
 def test_names_of_pictures_that_are_not_there_are_no_feature():
     table = pd.DataFrame({"photo": [f"my pet {name}.jpg" for name in ["cat", "dog"] * 10], "age": [1.5, 3, 2, 7] * 5})
     study = Study.create(None, table, classes=["cat", "dog"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import posixpath
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -42,9 +43,11 @@ class PictureFiles:
         return cls(folder.resolve().as_posix())
 
     def path(self, cell: str) -> Path:
-        written = Path(self.folder, cell.strip().replace("\\", "/"))
-        places = [_moved(written, move) for move in self.moves]
-        return places[0] if len(places) == 1 else next(filter(os.path.isfile, places), written)
+        written = cell.strip().replace("\\", "/")
+        # A Mac writes an accent apart from its letter, and finds the file either way. Other systems do not.
+        spellings = dict.fromkeys([written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))])
+        places = [_moved(Path(self.folder, spelling), move) for move in self.moves for spelling in spellings]
+        return places[0] if len(places) == 1 else next(filter(os.path.isfile, places), places[0])
 
     def picture(self, cell: str) -> Picture:
         return Picture.at(self.path(cell), self.stamps.get(cell))
