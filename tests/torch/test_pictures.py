@@ -46,7 +46,7 @@ def tiny(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "cache"))
     picture_model.cache_clear()
     return photos(tmp_path / "photos", 30)
@@ -85,7 +85,7 @@ def test_from_a_folder_to_decisions_in_the_shell(tmp_path):
     photos(tmp_path / "pets", 10)
     assert f"embedded by {DEFAULT_MODEL}" in askless("start", "pets/", "--classes", "disc,square")
     askless("ask", "pets.study", "-n", 6, "-o", "questions.xlsx")
-    questions = pd.read_excel("questions.xlsx", engine="calamine")
+    questions = pd.read_excel("questions.xlsx", engine="openpyxl")
     questions.assign(label=shapes_of(questions["picture"])).to_excel("questions.xlsx", index=False)
     askless("tell", "pets.study", "questions.xlsx")
     photos(tmp_path / "april", 4, seed=100)
