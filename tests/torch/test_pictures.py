@@ -187,3 +187,10 @@ def test_what_is_no_picture_model_is_refused_at_the_start(folder, tmp_path):
     with pytest.raises(AsklessError, match=r"no picture model: it has no config\.json"):
         Study.create("a.study", folder, classes=SHAPES, picture_model=tmp_path)
     assert not Path("a.study").exists()
+
+
+def test_a_model_that_lacks_some_of_its_weights_is_refused(folder, tmp_path):
+    config = save_model(tmp_path / "model") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 2}))
+    with pytest.raises(AsklessError, match="lacks the weights"):
+        Study.create(None, folder, classes=SHAPES, picture_model=config.parent)

@@ -20,7 +20,7 @@ from askless.features.pretrained import download
 from askless.features.pretrained.cache import VectorCache
 from askless.progress import Progress, silent
 from askless.tables.pictures.picture import Picture, UnusablePicture
-from askless.wording import install_command
+from askless.wording import install_command, listing
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -145,9 +145,14 @@ class PictureModel:
         from transformers import AutoModel
 
         with _quietly():
-            network = AutoModel.from_pretrained(
-                self._folder, dtype="float32", use_safetensors=True, trust_remote_code=False
+            network, loading = AutoModel.from_pretrained(
+                self._folder, dtype="float32", use_safetensors=True, trust_remote_code=False, output_loading_info=True
             )
+        # transformers fills these at random. A classifier's file has no pooler, whose output is not used here.
+        missing = sorted(key for key in loading["missing_keys"] if "pooler" not in key)
+        if missing:
+            name = download.short_name(self.name)
+            raise AsklessError(f"The picture model {name} lacks the weights {listing(missing, 3)}. {_REMEDY}")
         return getattr(network, "vision_model", network)  # CLIP and its kin read texts too.
 
     @cached_property
