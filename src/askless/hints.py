@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,11 @@ class Hints:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The codes that it has given to any row."""
+        return np.flatnonzero(np.bincount(self.codes))
+
     def at(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The codes and the confidences for these rows. A row without a hint has NO_HINT and NaN."""
         found, places = find_sorted(self.rows, positions)
@@ -39,6 +45,11 @@ class Hints:
         confidences = np.full(len(positions), np.nan)
         confidences[found] = self.confidences[places]
         return codes, confidences
+
+    def between(self, start: int, stop: int) -> Hints:
+        """Those on a run of rows, whose first is then row 0."""
+        places = slice(*np.searchsorted(self.rows, [start, stop]))
+        return Hints(self.source, self.rows[places] - start, self.codes[places], self.confidences[places])
 
 
 def find_sorted(rows: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -21,7 +21,7 @@ def test_fifty_labels_of_one_class_leave_the_other_about_one_percent():
 
 @pytest.mark.parametrize("guessing", [0, 0.4, 1])
 def test_corrected_probabilities_sum_to_one(guessing):
-    corrected = Correction.of(np.array([30, 10, 0]), guessing).apply(np.array([[0.1, 0.9, 0]]))[0]
+    corrected = Correction.of(np.array([30, 10, 0]), np.array([0, 1]), guessing).apply(np.array([[0.1, 0.9, 0]]))[0]
     assert corrected.sum() == pytest.approx(1)
     assert corrected[2] > 0
     assert corrected[0] / corrected[:2].sum() == pytest.approx(0.1 + 0.65 * guessing)

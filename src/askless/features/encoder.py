@@ -10,6 +10,7 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.features.column import Column, Values
+from askless.features.embedded import EmbeddedColumn
 from askless.features.infer import describe_columns, sample_rows
 from askless.features.kinds.vector import embeddings_across_columns
 from askless.features.values import column_values
@@ -34,6 +35,7 @@ class TableEncoder:
         origins_: For each feature, the position in `columns_` of the column that it came from.
         groups_: The same, but columns that together hold an embedding all have the position of their first.
         names_: For each feature, a name that starts with its column's.
+        embedded_: The columns whose features are embeddings.
     """
 
     def __init__(self, columns: Sequence[Column] | None = None, seed: int = 0) -> None:
@@ -61,6 +63,9 @@ class TableEncoder:
             groups[embedding] = positions[embedding[0]]
         self.origins_ = np.repeat(positions, widths)
         self.groups_ = np.repeat(groups, widths)
+        firsts = np.cumsum([0, *widths]).tolist()
+        columns = map(EmbeddedColumn.of, [column for column, _ in read], positions.tolist(), self._encoders, firsts)
+        self.embedded_ = [column for column in columns if column]
         self.names_ = []
         for (column, _), encoder in zip(read, self._encoders, strict=True):
             self.names_ += [f"{column.name}{suffix}" for suffix in encoder.suffixes]

@@ -38,7 +38,7 @@ class BuiltIn:
 
 
 MODELS = {
-    "auto": BuiltIn("auto.classifier:AutoClassifier", version=2),
+    "auto": BuiltIn("auto.classifier:AutoClassifier", version=3),
     "neighbors": BuiltIn("classical.neighbors.classifier:NeighborsClassifier"),
     "gaussian": BuiltIn("classical.gaussian.classifier:GaussianClassifier"),
     "kernel": BuiltIn("classical.kernel:KernelClassifier"),

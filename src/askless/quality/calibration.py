@@ -22,8 +22,12 @@ class Correction:
     background: np.ndarray
 
     @classmethod
-    def of(cls, counts: np.ndarray, guessing: float = 0) -> Correction:
-        """From each class's number of labels, and how far the model has shown itself no better than a guess."""
+    def of(cls, counts: np.ndarray, known: np.ndarray, guessing: float = 0) -> Correction:
+        """From each class's number of labels, and how far the model has shown itself no better than a guess.
+
+        A class that is `known` to the model, by a hint or by its name, counts as seen.
+        """
+        counts = np.maximum(counts, np.bincount(known, minlength=len(counts)))
         unseen = unseen_shares(counts)
         seen = 1 - unseen.sum()
         frequencies = counts / counts.sum()

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
-from askless.numerics.distances import as_float32, kernel_scale
+from askless.numerics.distances import as_float32, kernel_scale, matern
 from askless.numerics.rows import strided_sample
 from askless.querying.strategy import Round
 
@@ -14,6 +17,26 @@ _SCALE_ROWS = 500  # The features' scale is measured on this many rows.
 # Set by hand with the default model, and no sweep is recorded.
 _LOCALITY = 1.4  # The kernel's length is this many times shorter than in the default model.
 _FLAG_WEIGHT = 1.4  # Features of 0 and 1 are not standardised, and would count for too little.
+
+
+class Covariance(NamedTuple):
+    """Of some rows, before any label. `between` gives a new float32 matrix for two runs of them."""
+
+    between: Callable[[slice, slice], np.ndarray]
+    variances: np.ndarray
+
+
+def prior_covariance(round: Round, positions: np.ndarray) -> Covariance:
+    """The Matérn kernel of the features, and for texts and pictures the model's own kernel."""
+    likeness = round.likeness
+    if likeness is None:
+        rows = kernel_rows(round, positions)
+        return Covariance(lambda first, second: matern(rows[first], rows[second]), np.ones(len(rows), np.float32))
+    matrix = as_float32(likeness.share * likeness.among(positions))
+    if likeness.share < 1:
+        rows = kernel_rows(round, positions)
+        matrix += (1 - likeness.share) * matern(rows, rows)
+    return Covariance(lambda first, second: matrix[first, second].copy(), matrix.diagonal())
 
 
 def kernel_rows(round: Round, positions: np.ndarray) -> np.ndarray:

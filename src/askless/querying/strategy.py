@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from askless.costs import expected_costs
+
+
+class Likeness(NamedTuple):
+    """How alike a model takes rows to be, by their texts or pictures.
+
+    Attributes:
+        among: Gives the covariance of the rows at some positions, with variances of about 1.
+        share: Its weight, against the distances in the other columns.
+    """
+
+    among: Callable[[np.ndarray], np.ndarray]
+    share: float
 
 
 @dataclass(frozen=True)
@@ -16,8 +29,8 @@ class Round:
 
     Attributes:
         features: n by d, the rows in view: the pool, or a sample of it together with the labelled and pending rows.
-        probabilities: n by K, a column for each declared class. None until two classes have been seen. While a
-            class is scarce, the default model's come without its floors and remoteness.
+        probabilities: n by K, a column for each declared class. None until there is a model. While a class is
+            scarce, the default model's come without its floors and remoteness.
         candidates: Positions that may be asked. No two of them are copies.
         labelled: Positions of the labelled rows, oldest first.
         labels: Their classes, from 0 to K - 1.
@@ -25,6 +38,7 @@ class Round:
         rng: The only source of chance, so that a study can be replayed.
         pending: Positions that have been asked and not answered yet.
         column_weights: How much each feature matters, where the model says so.
+        likeness: Where the model reads texts or pictures.
     """
 
     features: np.ndarray
@@ -36,6 +50,7 @@ class Round:
     rng: np.random.Generator
     pending: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     column_weights: np.ndarray | None = None
+    likeness: Likeness | None = None
 
 
 @runtime_checkable

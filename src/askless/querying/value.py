@@ -9,11 +9,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from askless.numerics.compiled import compiled
-from askless.numerics.distances import as_float32, matern
+from askless.numerics.distances import as_float32
 from askless.numerics.linalg import cholesky
 from askless.numerics.threads import serial_blas
 from askless.querying.explore import explore
-from askless.querying.geometry import KNOWN_ROWS, kernel_rows
+from askless.querying.geometry import KNOWN_ROWS, Covariance, prior_covariance
 from askless.querying.strategy import Round, lowest, uncertainty_of
 
 # Bounds on the work of a round, set by hand. benchmarks/waiting.py times a round.
@@ -55,20 +55,24 @@ def _most_valuable(round: Round, candidates: np.ndarray, known: np.ndarray, coun
     n_choices = min(n_targets, max(_CHOICES, 2 * count))
     targets = lowest(-uncertainties, n_targets, round.rng)  # The most uncertain first, so the choices lead them.
 
-    rows = kernel_rows(round, np.concatenate([candidates[targets], known[-KNOWN_ROWS:]]))
-    covariance, variances = _posterior(rows[:n_targets], n_choices, rows[n_targets:])
+    positions = np.concatenate([candidates[targets], known[-KNOWN_ROWS:]])
+    covariance, variances = _posterior(prior_covariance(round, positions), n_choices, n_targets, len(positions))
     weights = _pair_weights(uncertainties[targets], rivals[targets], n_choices, len(round.costs))
     chosen = _greedy(covariance, variances + np.float32(_NOISE), weights, count)
     return candidates[targets[chosen]]
 
 
-def _posterior(targets: np.ndarray, n_choices: int, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Given the known rows, the Gaussian process's covariance of choices by targets, and each target's variance."""
-    covariance = matern(targets[:n_choices], targets)
-    variances = np.ones(len(targets), np.float32)
-    if len(known):
-        factor = cholesky(matern(known, known), _NOISE)
-        explained = solve_triangular(factor, matern(targets, known).T, lower=True, check_finite=False)
+def _posterior(prior: Covariance, n_choices: int, n_targets: int, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Given the known rows, the Gaussian process's covariance of choices by targets, and each target's variance.
+
+    The choices are the first targets, and the known rows come after the targets.
+    """
+    targets, known = slice(n_targets), slice(n_targets, n_rows)
+    covariance = prior.between(slice(n_choices), targets)
+    variances = prior.variances[targets].copy()
+    if n_rows > n_targets:
+        factor = cholesky(prior.between(known, known), _NOISE)
+        explained = solve_triangular(factor, prior.between(targets, known).T, lower=True, check_finite=False)
         covariance -= explained[:, :n_choices].T @ explained
         variances -= np.square(explained).sum(axis=0)
     return covariance, variances

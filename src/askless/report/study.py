@@ -32,6 +32,7 @@ SOURCES = {
     "volunteered": "labelled without being asked for",
 }
 MEMBERS = {
+    "process": "Likeness in texts and pictures, the classes' names, and hints",
     "additive": "A score with a curve for each column",
     "relevance": "Likeness to labelled rows, in the columns that matter",
     "forest": "Many sets of yes-or-no rules, voting",

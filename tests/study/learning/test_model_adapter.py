@@ -14,6 +14,7 @@ from sklearn.svm import SVC
 
 from askless import AsklessError, Costs
 from askless.models import AutoClassifier, LogisticClassifier
+from askless.models.informed.inputs import Inputs
 from askless.quality.calibration import Correction
 from askless.study.learning.fitted import Fitted
 from askless.study.learning.model_adapter import ModelAdapter
@@ -132,6 +133,8 @@ def test_while_no_class_is_scarce_questions_are_chosen_by_the_calibrated_probabi
     X, y = make_blobs(60, centers=2, random_state=0)
     model = ModelAdapter(AutoClassifier())
     model.fit(X, y)
-    probabilities = Fitted(model, model.codes, 2, Correction.of(np.bincount(y))).for_questions(3 * X)
+    probabilities = Fitted(model, model.codes, 2, Correction.of(np.bincount(y), model.codes)).for_questions(
+        Inputs(3 * X)
+    )
     np.testing.assert_array_equal(probabilities.guiding, model.estimator.predict_proba(3 * X))
     assert probabilities.bold.max() > probabilities.guiding.max()

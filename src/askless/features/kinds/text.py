@@ -6,7 +6,7 @@ import math
 import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,12 @@ from askless.features.levels import MAX_LEVELS
 from askless.features.pretrained.sentences import sentence_model, short_name
 from askless.features.sample import FEW_LEVELS, ColumnSample
 from askless.features.source import Source
+from askless.numerics.row_memo import RowMemo, SparseRow, sparse_rows, stacked
 from askless.progress import Progress, silent
 from askless.tables.cells import SURE_GAPS, TEXT, UNSPACED, matches, texts
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 # These bound the time and the memory of a fit. They are round figures, not tuned.
 MAX_CHARACTERS = 10_000  # Of a text; the rest is not read.
@@ -92,43 +96,69 @@ class TextColumn(Column):
 
 
 class TextEncoder:
-    """The main directions of a text's words and, if a sentence model is named, its vector. Each has unit length.
+    """The main directions of a text's terms and, if a sentence model is named, its vector. Each has unit length.
 
     A sentence model knows synonyms but blurs words such as `not` and `but`. Together they do better than either.
+
+    Attributes:
+        vocabulary: The terms. They are too many to be features, and the default model reads them through `terms`.
+        model: The sentence model, or None.
     """
 
     def __init__(self, cells: pa.Array, seed: int, model: str | None, progress: Progress) -> None:
-        from askless.features.words import Topics  # It loads scikit-learn, which takes a second.
+        from askless.features.words import Topics, Vocabulary  # It loads scikit-learn, which takes a second.
 
         documents = plain_texts(cells[:: math.ceil(len(cells) / _FIT_ROWS)])
         characters = sum(map(len, documents))
-        self._topics = Topics(documents[:: characters // _FIT_CHARACTERS + 1], seed)
-        self._model = model
+        documents = documents[:: characters // _FIT_CHARACTERS + 1]
+        self.vocabulary, terms = Vocabulary.learned(documents)
+        self._known_terms: RowMemo[SparseRow] = RowMemo(_FIT_ROWS)
+        self._known_terms.get(_keys(documents), lambda places: sparse_rows(terms[places]))
+        self.topics = Topics(terms, seed)
+        self.model = model
         self._progress = progress
-        self.suffixes = [f" (topic {number + 1})" for number in range(self._topics.size)]
-        if model:
-            dimensions = sentence_model(model).embed([""]).size
-            self.suffixes += [f" (meaning {number + 1})" for number in range(dimensions)]
+        dimensions = sentence_model(model).embed([""]).size if model else 0
+        self.embedding_sizes = [size for size in (self.topics.size, dimensions) if size]
+        self.suffixes = [f" (topic {number + 1})" for number in range(self.topics.size)]
+        self.suffixes += [f" (meaning {number + 1})" for number in range(dimensions)]
 
     def write(self, cells: pa.Array, out: np.ndarray) -> None:
         documents = plain_texts(cells)
-        topics = self._topics.size
+        topics = self.topics.size
         if topics:
-            out[:topics] = self._topics.transform(documents).T
-        if self._model:
-            out[topics:] = sentence_model(self._model).embed(documents, self._progress).T
+            out[:topics] = self.topics.transform(self.terms(documents)).T
+        if self.model:
+            out[topics:] = self.meanings(documents).T
+
+    def terms(self, documents: list[str]) -> sparse.csr_array:
+        """Plain texts by the terms of the vocabulary."""
+
+        def weighed(places: np.ndarray) -> list[SparseRow]:
+            return sparse_rows(self.vocabulary.transform([documents[place] for place in places]))
+
+        return stacked(self._known_terms.get(_keys(documents), weighed), len(self.vocabulary))
+
+    def meanings(self, documents: list[str]) -> np.ndarray:
+        """The sentence model's vectors of plain texts. An empty text has zeros."""
+        assert self.model is not None
+        is_filled = np.array(list(map(bool, documents)))
+        return sentence_model(self.model).embed(documents, self._progress) * is_filled[:, None]
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy that is saved, or sent to a worker, has nobody to report to."""
         return vars(self) | {"_progress": silent}
 
 
+def _keys(documents: list[str]) -> np.ndarray:
+    return np.array(list(map(hash, documents)), np.int64)
+
+
 def plain_texts(cells: pa.Array) -> list[str]:
     """The texts, rid of the differences that saving a file in another way can bring."""
-    return [_plain_text(text) for text in cells.fill_null("").to_pylist()]
+    return [plain_text(text) for text in cells.fill_null("").to_pylist()]
 
 
-def _plain_text(text: str) -> str:
+def plain_text(text: str) -> str:
     text = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS])
     text = " ".join(text.translate(_PLAIN_MARKS).split())
     return "" if text.lower() in SURE_GAPS else text

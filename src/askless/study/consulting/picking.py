@@ -105,8 +105,7 @@ class _ChooserOnHints(Chooser):
             fitted = self.workspace.fits.fit_anew(self.training)
         except TooFewLabels:  # The user's own model needs more. `ask` also goes on without it.
             return Scores()
-        assert fitted.model is not None
-        return Scores(*fitted.for_questions(self.view.features), fitted.model.feature_weights)
+        return Scores.of(fitted, self.view.inputs(self.workspace.fits.inputs(self.training)))._replace(is_checked=False)
 
 
 def _with_hints_as_labels(training: TrainingSet, given: GivenHints) -> TrainingSet:

@@ -11,7 +11,7 @@ import numpy as np
 from askless.errors import AsklessError
 from askless.hints import Hints
 from askless.quality.ledger import Frozen
-from askless.study.learning.fitted import Fitted, fit
+from askless.study.learning.fitted import Fitted, fit, known_classes
 from askless.study.learning.hint_cache import HintCache
 from askless.study.learning.model_adapter import ModelAdapter, ModelError
 from askless.study.learning.pictureless import Pictureless
@@ -20,6 +20,8 @@ from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
 from askless.study.learning.twins import Twins, count_settled
 from askless.study.pool.features import SAMPLE_ROWS, UNLABELLED_ROWS, Features, fixed_sample
+from askless.study.pool.hint_columns import HintColumns
+from askless.study.pool.inputs import PoolInputs
 from askless.study.pool.loader import PoolLoader
 from askless.study.pool.mismatch import PoolProfile
 from askless.study.pool.pool import Pool
@@ -29,6 +31,7 @@ from askless.study.store.settings import CUSTOM
 from askless.wording import counted
 
 if TYPE_CHECKING:
+    from askless.study.learning.knowledge_cache import KnowledgeCache
     from askless.study.learning.word_ranker import WordRanker
 
 _NO_ROWS = np.empty(0, np.intp)
@@ -54,6 +57,7 @@ class FitCache:
         self._features: Features | None = None
         self._profile: tuple[Pool, PoolProfile] | None = None
         self._row_keys: RowKeys | None = None
+        self._knowledge: KnowledgeCache | None = None
         self._word_ranker: WordRanker | None = None
         self._fitted: tuple[int, Fitted] | None = None
         self._frozen: list[tuple[object, Predictor]] = []
@@ -82,6 +86,15 @@ class FitCache:
         """Each source that has a hint on the pool. It is the same object for as long as the source is unchanged."""
         return self._hints.hints(training)
 
+    def inputs(self, training: TrainingSet, soon: np.ndarray = _NO_ROWS) -> PoolInputs:
+        """The features, with the terms and the hints that the model reads beside them."""
+        features = self.features(training, soon)
+        embedded = features.encoder.embedded_ if training.settings.reads_embeddings else ()
+        return PoolInputs(features, embedded, self.hints(training))
+
+    def known_classes(self, training: TrainingSet) -> np.ndarray:
+        return known_classes(training, self.hints(training))
+
     def profile(self, training: TrainingSet) -> PoolProfile:
         """What is usual for each used column, by which another table is checked. It needs no label and no fit."""
         settings = training.settings
@@ -94,16 +107,16 @@ class FitCache:
         return latest[1]
 
     def can_decide(self, training: TrainingSet) -> bool:
-        """Whether the labels say anything about the other rows.
+        """Whether the labels, the hints or the classes' names say anything about the other rows.
 
         Labels of one class do only if askless chose their rows. Anyone else may have picked them for their class.
         """
-        if len(training.seen) == 1:
-            return training.asked >= min(len(training.rows), _ONE_CLASS_ANSWERS)
-        return len(training.seen) > 1
+        if len(training.seen) > 1 or len(self.known_classes(training)) > 1:
+            return True
+        return len(training.seen) == 1 and training.asked >= min(len(training.rows), _ONE_CLASS_ANSWERS)
 
     def fitted(self, training: TrainingSet) -> Fitted:
-        if not len(training.rows):
+        if not len(training.rows) and not self.can_decide(training):
             raise AsklessError("There are no labels yet, so no row can be decided. Ask for some rows and tell theirs.")
         with self._fitting:
             if self._fitted is None or self._fitted[0] != training.step:
@@ -134,18 +147,18 @@ class FitCache:
                 "another class."
             )
         fitted = self.fitted(training)
-        features = self.features(training)
+        inputs = self.inputs(training)
         if labels is None or len(labels) == len(training.rows):
             twins = self.twins(training)
         else:
-            twins = Twins.of(*rows_and_codes(labels), features, fitted)
-        return replace(_predictor(training, features, fitted, twins), least_confidence=least_confidence)
+            twins = Twins.of(*rows_and_codes(labels), inputs, fitted)
+        return replace(_predictor(training, inputs, fitted, twins), least_confidence=least_confidence)
 
     def twins(self, training: TrainingSet) -> Twins:
         fitted = self.fitted(training)
         latest = self._twins
         if latest is None or latest[0] is not fitted:
-            latest = fitted, Twins.of(training.rows, training.codes, self.features(training), fitted)
+            latest = fitted, Twins.of(training.rows, training.codes, self.inputs(training), fitted)
             self._twins = latest
         return latest[1]
 
@@ -153,13 +166,13 @@ class FitCache:
         self, training: TrainingSet, positions: np.ndarray, labels: dict[int, int] | None = None
     ) -> Predictions:
         """For these rows of the pool, as if none of them were told."""
-        features = self.features(training, positions)
-        return _predictions(self.predictor(training, labels), features, positions)
+        inputs = self.inputs(training, positions)
+        return _predictions(self.predictor(training, labels), inputs, positions)
 
     def frozen_predictions(self, training: TrainingSet, frozen: Frozen, positions: np.ndarray) -> Predictions:
         """The same by a frozen model, which refers no row."""
-        features = self.features(training, positions)
-        return _predictions(self._frozen_predictor(training, frozen), features, positions)
+        inputs = self.inputs(training, positions)
+        return _predictions(self._frozen_predictor(training, frozen), inputs, positions)
 
     def copy_groups(self, training: TrainingSet, positions: np.ndarray) -> np.ndarray:
         """For these rows of the pool, a number that copies share. Rows that are equal by chance each have their own."""
@@ -198,7 +211,7 @@ class FitCache:
         pool = self._pools.pool(training.origins, training.settings)
         if self._unfitted is None:
             self._unfitted = self._plugins.new_model(training.settings, None)
-        if not self._unfitted.abilities.tracks or pool.on_disk:
+        if not self._unfitted.abilities.tracks or pool.on_disk or self.hints(training):
             return None
         features = self.features(training)
         if not features.kept:
@@ -210,27 +223,41 @@ class FitCache:
 
     def _frozen_predictor(self, training: TrainingSet, frozen: Frozen) -> Predictor:
         """The latest two are kept: one may decide while the next is checked."""
-        features = self.features(training, frozen.rows)
+        inputs = self.inputs(training, frozen.rows)
         settings = training.settings
-        key = features, settings.classes.records, frozen.rows.tobytes(), frozen.codes.tobytes()
+        key = inputs.features, inputs.hints, settings.classes.records, frozen.rows.tobytes(), frozen.codes.tobytes()
         with self._fitting:
             predictor = next((kept for its_key, kept in self._frozen if its_key == key), None)
             if predictor is None:
                 labels = training.frozen(frozen)
                 fitted = self.fit_anew(labels)
-                predictor = _predictor(labels, features, fitted, Twins.of(labels.rows, labels.codes, features, fitted))
+                predictor = _predictor(labels, inputs, fitted, Twins.of(labels.rows, labels.codes, inputs, fitted))
                 self._frozen = [*self._frozen[-1:], (key, predictor)]
         return replace(predictor, goal=settings.goal, costs=settings.matrix)
 
     def _fit(self, training: TrainingSet) -> Fitted:
-        features = self.features(training)
-        if len(training.seen) == 1:
+        inputs = self.inputs(training)
+        features = inputs.features
+        if len(self.known_classes(training)) < 2:
             return fit(None, training, features)
-        fitted = fit(self._plugins.new_model(training.settings, features.encoder.groups_), training, features)
+        model = self._plugins.new_model(training.settings, inputs.ordinary_groups)
+        if inputs.embedded or inputs.hints or len(training.seen) < 2:
+            fitted = self._knowledge_of(features).fit(model, training, inputs)
+        else:
+            fitted = fit(model, training, features)
         if _has_own_model(training):
             # Nearest neighbours can be fitted on too few labels, and fail only when they predict.
-            fitted.probabilities(features.at(training.rows[:1]))
+            fitted.probabilities(inputs.at(training.rows[:1]))
         return fitted
+
+    def _knowledge_of(self, features: Features) -> KnowledgeCache:
+        from askless.study.learning.knowledge_cache import KnowledgeCache  # loads scikit-learn and Numba
+
+        knowledge = self._knowledge
+        if knowledge is None or knowledge.features is not features:
+            knowledge = KnowledgeCache(features)
+            self._knowledge = knowledge
+        return knowledge
 
     def _works_on_more(self, training: TrainingSet) -> bool:
         """Whether the model runs once plenty of made-up labels of each class are added to the real ones."""
@@ -248,16 +275,24 @@ class FitCache:
         return True
 
 
-def _predictor(training: TrainingSet, features: Features, fitted: Fitted, twins: Twins) -> Predictor:
+def _predictor(training: TrainingSet, inputs: PoolInputs, fitted: Fitted, twins: Twins) -> Predictor:
     settings = training.settings
-    predictor = Predictor(
-        features.encoder, features.width, fitted, twins, settings.goal, settings.matrix, training.seen
+    features = inputs.features
+    return Predictor(
+        encoder=features.encoder,
+        width=features.width,
+        fitted=fitted,
+        twins=twins,
+        goal=settings.goal,
+        costs=settings.matrix,
+        embedded=inputs.embedded,
+        hint_columns=HintColumns.of(settings),
+        pictureless=Pictureless.of(features, training.rows),
     )
-    return replace(predictor, pictureless=Pictureless.of(features, training.rows))
 
 
-def _predictions(predictor: Predictor, features: Features, positions: np.ndarray) -> Predictions:
-    blocks = (predictor.predict_rows(features, block) for block in features.blocks(positions))
+def _predictions(predictor: Predictor, inputs: PoolInputs, positions: np.ndarray) -> Predictions:
+    blocks = (predictor.predict_rows(inputs, block) for block in inputs.features.blocks(positions))
     return Predictions.joined(blocks, len(predictor.costs))
 
 

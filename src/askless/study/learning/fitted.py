@@ -1,16 +1,23 @@
-"""A fitted model and its calibration: from features to the probability of each declared class."""
+"""A fitted model and its calibration: from a row's inputs to the probability of each declared class."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from askless.hints import Hints
+from askless.models.informed.inputs import Inputs
 from askless.quality.calibration import Correction
+from askless.querying.strategy import Likeness
 from askless.study.learning.model_adapter import ModelAdapter
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.features import Features
+
+if TYPE_CHECKING:
+    from askless.study.learning.informed_model import InformedModel
 
 
 class Probabilities(NamedTuple):
@@ -40,32 +47,49 @@ class Fitted:
         n_classes: How many are declared.
     """
 
-    model: ModelAdapter | None
+    model: ModelAdapter | InformedModel | None
     codes: np.ndarray
     n_classes: int
     correction: Correction
 
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
-        """Calibrated, n by K."""
-        if self.model is None or not len(features):
-            return self.correction.apply(self._widened(np.ones((len(features), len(self.codes)))))
-        return self.correction.apply(self._widened(self.model.probabilities(features)))
+    @classmethod
+    def of(cls, model: ModelAdapter | InformedModel, training: TrainingSet) -> Fitted:
+        """From a model that has been fitted."""
+        guessing = training.skill.guessing if model.abilities.is_calibrated_by_study else 0
+        return cls(model, model.codes, len(training.counts), Correction.of(training.counts, model.codes, guessing))
 
-    def for_questions(self, features: np.ndarray) -> Probabilities:
+    def probabilities(self, inputs: Inputs) -> np.ndarray:
+        """Calibrated, n by K."""
+        if self.model is None or not len(inputs):
+            return self.correction.apply(self._widened(np.ones((len(inputs), len(self.codes)))))
+        return self.correction.apply(self._widened(self.model.probabilities(self._read(inputs))))
+
+    def for_questions(self, inputs: Inputs) -> Probabilities:
         """All that a round of questions needs of these rows, from one pass of the model."""
         assert self.model is not None
-        raw, bold = map(self._widened, self.model.own_and_bold(features))
+        raw, bold = map(self._widened, self.model.own_and_bold(self._read(inputs)))
         return Probabilities(raw, self.correction.apply(raw), bold, bold if self.model.has_scarce_class else raw)
 
-    def without_floors(self, features: np.ndarray) -> np.ndarray:
+    def without_floors(self, inputs: Inputs) -> np.ndarray:
         """The model's own probabilities, less what the default model allows for cases that no label has shown."""
         assert self.model is not None
-        return self._widened(self.model.own_and_bold(features)[1])
+        return self._widened(self.model.own_and_bold(self._read(inputs))[1])
 
-    def held_out(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    def held_out(self, inputs: Inputs, codes: np.ndarray) -> np.ndarray:
         """n by K for the training rows: each one's probabilities under the model fitted without it."""
         assert self.model is not None
-        return self._widened(self.model.held_out(features, codes))
+        return self._widened(self.model.held_out(self._read(inputs), codes))
+
+    def likeness(self, inputs: Inputs) -> Likeness | None:
+        """How alike the model takes these rows to be, if it reads embeddings."""
+        model = self.model
+        if model is None or isinstance(model, ModelAdapter) or not model.embedded_share:
+            return None
+        return Likeness(lambda places: model.covariance(inputs.take(places)), model.embedded_share)
+
+    def _read(self, inputs: Inputs) -> Any:
+        """What the model's methods take."""
+        return inputs.features if isinstance(self.model, ModelAdapter) else inputs
 
     def _widened(self, probabilities: np.ndarray) -> np.ndarray:
         """With a column for each declared class."""
@@ -78,8 +102,14 @@ def fit(model: ModelAdapter | None, training: TrainingSet, features: Features) -
     """Fit a fresh `model`, which is None if only one class has been seen."""
     n_classes = len(training.settings.classes)
     if model is None:
-        return Fitted(None, training.seen, n_classes, Correction.of(training.counts))
+        return Fitted(None, training.seen, n_classes, Correction.of(training.counts, training.seen))
     unlabelled = features.unlabelled if model.abilities.takes_pool else None
     model.fit(features.at(training.rows), training.codes, unlabelled)
-    guessing = training.skill.guessing if model.abilities.is_calibrated_by_study else 0
-    return Fitted(model, model.codes, n_classes, Correction.of(training.counts, guessing))
+    return Fitted.of(model, training)
+
+
+def known_classes(training: TrainingSet, hints: Sequence[Hints]) -> np.ndarray:
+    """The classes that a label, a hint or a name says something about. Only those can be decided."""
+    if training.settings.has_telling_names:
+        return np.arange(len(training.counts))
+    return np.unique(np.concatenate([training.seen, *(one.classes for one in hints)]))

@@ -150,8 +150,14 @@ class ModelAdapter:
                 return self.estimator.leave_one_out()
             except AsklessError:
                 # The model is too large for its shortcut, and so for a fit for each row. Folds hold rows out as well.
-                folds = stratified_folds(codes, np.random.default_rng(0), _FOLDS)
-                return leave_one_out(self.estimator, features, self._targets(codes), groups=folds)
+                return self._by_folds(features, codes)
+
+    def cross_validated(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """The same as `held_out`, but where that takes a fit for each row, by a fit for each of a few folds."""
+        if self.abilities.has_held_out or self.abilities.has_leave_one_out:
+            return self.held_out(features, codes)
+        with self._reporting("leave some labels out"):
+            return self._by_folds(features, codes)
 
     def track(self, features: np.ndarray, n_classes: int) -> Any:
         """An object whose `update(rows, codes)` gives the probabilities of all `features` under those labels."""
@@ -169,6 +175,12 @@ class ModelAdapter:
     @property
     def member_weights(self) -> dict[str, float] | None:
         return self._classifier.member_weights_ if self.abilities.has_members else None
+
+    def _by_folds(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
+
+        folds = stratified_folds(codes, np.random.default_rng(0), _FOLDS)
+        return leave_one_out(self.estimator, features, self._targets(codes), groups=folds)
 
     def _targets(self, codes: np.ndarray) -> np.ndarray:
         return codes if self._class_names is None else self._class_names[codes]

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from askless.features.embedded import EmbeddedColumn
 from askless.goals import Goal
+from askless.hints import Hints
+from askless.models.informed.inputs import Inputs
 from askless.study.learning.fitted import Fitted
+from askless.study.learning.model_adapter import ModelAdapter
 from askless.study.learning.pictureless import Pictureless
 from askless.study.learning.twins import Matches, Twins
-from askless.study.pool.features import Features, encoded_blocks
+from askless.study.pool.features import encoded_blocks
+from askless.study.pool.hint_columns import HintColumns
+from askless.study.pool.inputs import PoolInputs, table_inputs
 from askless.tables import Table
 
 if TYPE_CHECKING:
@@ -63,7 +69,7 @@ class Predictor:
     Attributes:
         width: How many features the encoder gives.
         costs: K by K, the cost of predicting i when the truth is j.
-        seen: The classes that have a label.
+        embedded: The columns that the model reads as embeddings.
         least_confidence: A row whose decision is less probable than this is referred.
     """
 
@@ -73,30 +79,39 @@ class Predictor:
     twins: Twins
     goal: Goal
     costs: np.ndarray
-    seen: np.ndarray
+    embedded: Sequence[EmbeddedColumn]
+    hint_columns: HintColumns
     least_confidence: float = 0.0
     pictureless: Pictureless | None = None
 
-    def predict_cells(self, block: Table | Span) -> Predictions:
+    def predict_cells(self, block: Table | Span, stored: Sequence[Hints] = ()) -> Predictions:
+        """`stored` are hints that are not in the cells, by position in the block."""
         tables = [block] if isinstance(block, Table) else block
         encoded = (pair for table in tables for pair in encoded_blocks(self.encoder, table, self.width))
-        predictions = (self._predict(features, self.twins.in_table(table, features)) for table, features in encoded)
+        predictions = []
+        start = 0
+        for table, features in encoded:
+            hints = [*self.hint_columns.read(table), *(one.between(start, start + len(table)) for one in stored)]
+            inputs = table_inputs(table, features, self.embedded, hints)
+            predictions.append(self._predict(inputs, self.twins.in_table(table, features)))
+            start += len(table)
         return Predictions.joined(predictions, len(self.costs))
 
-    def predict_rows(self, pool: Features, positions: np.ndarray) -> Predictions:
-        features = pool.at(positions)
-        return self._predict(features, self.twins.in_pool(pool, positions, features))
+    def predict_rows(self, pool: PoolInputs, positions: np.ndarray) -> Predictions:
+        inputs = pool.at(positions)
+        return self._predict(inputs, self.twins.in_pool(pool.features, positions, inputs.features))
 
-    def _predict(self, features: np.ndarray, matches: Matches) -> Predictions:
-        probabilities = matches.blended(self.fitted.probabilities(features))
+    def _predict(self, inputs: Inputs, matches: Matches) -> Predictions:
+        features = inputs.features
+        probabilities = matches.blended(self.fitted.probabilities(inputs))
         if self.pictureless:
             probabilities = self.pictureless.tempered(probabilities, features)
-        decisions, expected_costs = self.goal.decide(probabilities, self.costs, self.seen)
+        decisions, expected_costs = self.goal.decide(probabilities, self.costs, np.sort(self.fitted.codes))
         by_goal = decisions.copy()
         model = self.fitted.model
         costs = self.goal.costs(self.costs)
-        if model is not None and model.abilities.has_own_decisions and len(features) and _are_equal(costs):
-            decisions = model.decisions(features)
+        if isinstance(model, ModelAdapter) and model.abilities.has_own_decisions and len(features):
+            decisions = model.decisions(features) if _are_equal(costs) else decisions
         copies, labels = matches.unanimous()
         decisions[copies] = labels
         overruled = np.flatnonzero(decisions != by_goal)

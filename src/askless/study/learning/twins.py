@@ -14,10 +14,12 @@ import numpy as np
 import pandas as pd
 
 from askless.features import Column
+from askless.numerics.hashes import feature_hashes
 from askless.study.learning.fitted import Fitted
 from askless.study.learning.training_set import rows_and_codes
-from askless.study.pool.copies import BLANK, EqualRows, feature_hashes, value_keys
+from askless.study.pool.copies import BLANK, EqualRows, value_keys
 from askless.study.pool.features import Features
+from askless.study.pool.inputs import PoolInputs
 from askless.study.pool.row_keys import RowKeys
 from askless.tables import Table
 
@@ -74,15 +76,16 @@ class Twins:
     are_followed: bool
 
     @classmethod
-    def of(cls, rows: np.ndarray, codes: np.ndarray, features: Features, fitted: Fitted) -> Twins:
+    def of(cls, rows: np.ndarray, codes: np.ndarray, pool: PoolInputs, fitted: Fitted) -> Twins:
         """From the labelled `rows` of the pool, oldest first, and their classes."""
+        features = pool.features
         keys = features.keys.at(rows)
         filled = keys != BLANK
         rows, codes, keys = rows[filled], codes[filled], keys[filled]
         equal = EqualRows.among(keys)
         counts = np.zeros((len(equal.firsts), fitted.n_classes))
         np.add.at(counts, (equal.sets, codes), 1)
-        disagreements = Disagreements.among(rows, codes, equal, features, fitted)
+        disagreements = Disagreements.among(rows, codes, equal, pool, fitted)
         likeness = features.keys.likeness
         trust = disagreements.trust(likeness.copy_share)
         # Where coincidences are rare, following a twin costs next to nothing, so only the labels can speak against it.
@@ -145,14 +148,14 @@ class Disagreements(NamedTuple):
 
     @classmethod
     def among(
-        cls, rows: np.ndarray, codes: np.ndarray, equal: EqualRows, features: Features, fitted: Fitted
+        cls, rows: np.ndarray, codes: np.ndarray, equal: EqualRows, pool: PoolInputs, fitted: Fitted
     ) -> Disagreements:
         earliest = equal.firsts[equal.sets]
         repeats = np.flatnonzero(earliest != np.arange(len(rows)))[-_REPEATS:]
         if not len(repeats):
             return cls(0, 0.0)
         first_labels = codes[earliest[repeats]]
-        probabilities = fitted.probabilities(features.at(rows[repeats]))
+        probabilities = fitted.probabilities(pool.at(rows[repeats]))
         agreeing = probabilities[np.arange(len(repeats)), first_labels]
         return cls(int(np.sum(codes[repeats] != first_labels)), float(np.sum(1 - agreeing)))
 

@@ -9,7 +9,8 @@ from sklearn.linear_model import Ridge
 
 from askless.features.kinds.text import plain_texts
 from askless.features.terms import Terms
-from askless.study.pool.features import Features
+from askless.numerics.row_memo import RowMemo, SparseRow, sparse_rows, stacked
+from askless.study.pool.features import SAMPLE_ROWS, Features
 
 # These four were tuned on seven screening sets, on which the loss is flat around them.
 _PENALTY = 1.7
@@ -34,7 +35,8 @@ class WordRanker:
         sample = np.sort(features.sample[:_FIT_ROWS])
         self._terms, weights = Terms.learned(self._texts(sample))
         self._width = weights.shape[1]
-        self._rows = _by_row(sample, weights)
+        self._rows: RowMemo[SparseRow] = RowMemo(len(features.pool) if features.kept else SAMPLE_ROWS)
+        self._rows.get(sample, lambda places: sparse_rows(weights[places]))
 
     def scores(self, positions: np.ndarray, features: np.ndarray, is_find: np.ndarray) -> np.ndarray:
         """For the `positions` after the labelled ones, which come first and are as many as `is_find` has."""
@@ -50,23 +52,13 @@ class WordRanker:
         return (terms @ by_term + topics @ by_topic)[labelled:]
 
     def _weights(self, positions: np.ndarray) -> sparse.csr_array:
-        """Rows by terms. They are kept if the pool's features are, and otherwise only until the next call."""
-        missing = np.array([row for row in positions.tolist() if row not in self._rows], np.intp)
-        if len(missing):
-            self._rows |= _by_row(missing, self._terms.transform(self._texts(missing)))
-        if not self.features.kept:
-            self._rows = {row: self._rows[row] for row in positions.tolist()}
-        terms, weights = zip(*map(self._rows.__getitem__, positions.tolist()), strict=True)
-        ends = np.cumsum([0, *map(len, terms)], dtype=np.int32)
-        return sparse.csr_array((np.concatenate(weights), np.concatenate(terms), ends), (len(positions), self._width))
+        """Rows by terms."""
+
+        def weighed(places: np.ndarray) -> list[SparseRow]:
+            return sparse_rows(self._terms.transform(self._texts(positions[places])))
+
+        return stacked(self._rows.get(positions, weighed), self._width)
 
     def _texts(self, positions: np.ndarray) -> list[list[str]]:
         values = self.features.pool.values(positions, self.features.columns)
         return [plain_texts(pa.array(values[column.name], pa.large_string())) for column in self._columns]
-
-
-def _by_row(positions: np.ndarray, weights: sparse.csr_array) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-    """Each row's terms and their weights, as copies, so that one row does not keep its whole block in memory."""
-    spans = map(slice, weights.indptr[:-1], weights.indptr[1:])
-    rows = ((weights.indices[span].copy(), weights.data[span].copy()) for span in spans)
-    return dict(zip(positions.tolist(), rows, strict=True))

@@ -169,8 +169,8 @@ def decided_rows(
     fitted = workspace.fits.predictor(training).fitted
     if fitted.model is not None:
         # The draw has its own floor, so it goes by the probabilities that lack the model's.
-        features = workspace.fits.features(training, positions)
-        blocks = (features.at(block) for block in features.blocks(positions))
+        pool = workspace.fits.inputs(training, positions)
+        blocks = map(pool.at, pool.features.blocks(positions))
         probabilities = np.concatenate([fitted.without_floors(block) for block in blocks])
     return Population(positions, probabilities, size, rows, answered), predictions.decisions[decided]
 

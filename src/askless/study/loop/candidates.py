@@ -11,10 +11,13 @@ import numpy as np
 
 from askless.errors import AsklessError
 from askless.goals import Goal
+from askless.models.informed.inputs import Inputs
 from askless.quality.snapshots import WATCHED, Snapshot
 from askless.querying import Round, Strategy
 from askless.querying.random import Random
+from askless.querying.strategy import Likeness
 from askless.study.learning.fit_cache import TooFewLabels
+from askless.study.learning.fitted import Fitted
 from askless.study.learning.training_set import TrainingSet
 from askless.study.loop.view import View, draw_view
 from askless.study.workspace import Workspace
@@ -48,7 +51,15 @@ class Scores(NamedTuple):
     bold: np.ndarray | None = None
     guiding: np.ndarray | None = None
     feature_weights: np.ndarray | None = None
+    likeness: Likeness | None = None
     is_checked: bool = False
+
+    @classmethod
+    def of(cls, fitted: Fitted, inputs: Inputs) -> Scores:
+        model = fitted.model
+        assert model is not None
+        is_checked = model.abilities.is_calibrated_by_study
+        return cls(*fitted.for_questions(inputs), model.feature_weights, fitted.likeness(inputs), is_checked)
 
 
 @dataclass
@@ -117,6 +128,7 @@ class Chooser:
             rng=self.rng,
             pending=view.taken[len(self.answered) :],
             column_weights=scores.feature_weights,
+            likeness=scores.likeness,
         )
         checks = _checks(self.training, round, count) if scores.is_checked else _NO_ROWS
         if len(checks):
@@ -145,7 +157,9 @@ class Chooser:
 
 
 def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any) -> Scores:
-    if len(training.seen) < 2:
+    # The first questions do not wait for a pretrained model to read the sample that a fit needs.
+    is_too_early = not len(training.rows) and training.settings.is_slow_to_encode
+    if is_too_early or len(workspace.fits.known_classes(training)) < 2:
         return Scores()
     if tracker is not None:
         probabilities = tracker.update(training.rows, training.codes)
@@ -155,9 +169,7 @@ def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any
     except TooFewLabels as error:
         warnings.warn(f"{error} Until then, questions are chosen without it.", stacklevel=1)
         return Scores()
-    assert fitted.model is not None
-    probabilities = fitted.for_questions(view.features)
-    return Scores(*probabilities, fitted.model.feature_weights, fitted.model.abilities.is_calibrated_by_study)
+    return Scores.of(fitted, view.inputs(workspace.fits.inputs(training)))
 
 
 def _checks(training: TrainingSet, round: Round, count: int) -> np.ndarray:

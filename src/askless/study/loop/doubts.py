@@ -13,7 +13,7 @@ from askless.study.workspace import Workspace
 def doubts(workspace: Workspace, training: TrainingSet) -> pd.DataFrame:
     """By id, the most doubtful first: `label`, `suggested`, `p_label` and `p_suggested`."""
     if len(training.seen) > 1:
-        rows = workspace.fits.features(training).at(training.rows)
+        rows = workspace.fits.inputs(training).at(training.rows)
         held_out = workspace.fits.fitted(training).held_out(rows, training.codes)
     else:
         held_out = np.eye(len(training.settings.classes))[training.codes]

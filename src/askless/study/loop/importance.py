@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from askless.models.informed.inputs import Inputs
 from askless.numerics.rows import stratified_folds
 from askless.study.learning.fit_cache import TooFewLabels
 from askless.study.learning.fitted import Fitted
@@ -18,6 +19,7 @@ from askless.study.learning.training_set import TrainingSet
 from askless.study.learning.twins import LEAST_TRUST
 from askless.study.pool.copies import EqualRows
 from askless.study.pool.features import BLOCK_CELLS, UNLABELLED_ROWS, Features
+from askless.study.pool.inputs import PoolInputs
 from askless.study.workspace import Workspace
 from askless.tables import Table
 
@@ -79,7 +81,7 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
         except TooFewLabels:  # a model that cannot spare these labels earns its columns nothing on them
             continue
         held_out = training.subset(rng.permutation(chosen[folds == fold])[: trials // _FOLDS])
-        rises.append(_rises(fitted, features, held_out, bundles, repeats, rng))
+        rises.append(_rises(fitted, workspace.fits.inputs(training), held_out, bundles, repeats, rng))
     by_row = np.concatenate(rises)
     if len(by_row) < _FEWEST_ROWS:
         return np.zeros(len(bundles))
@@ -105,16 +107,17 @@ def _distinct_labels(features: Features, training: TrainingSet) -> np.ndarray:
 
 def _rises(
     fitted: Fitted,
-    features: Features,
+    pool: PoolInputs,
     held_out: TrainingSet,
     bundles: np.ndarray,
     repeats: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Held-out rows by bundles: how much the row's loss rises when the bundle is shuffled."""
+    features = pool.features
     truth = np.eye(fitted.n_classes)[held_out.codes]
 
-    def losses(rows: np.ndarray) -> np.ndarray:
+    def losses(rows: Inputs) -> np.ndarray:
         """Of several versions of the held-out rows, one below the other."""
         return np.square(fitted.probabilities(rows).reshape(-1, *truth.shape) - truth).sum(axis=2)
 
@@ -123,24 +126,26 @@ def _rises(
     # Several bundles go to the model at once, because each call has a fixed cost.
     at_once = max(BLOCK_CELLS // (len(rows) * features.width), 1)
     batch, found = [], []
-    for bundle, shuffled in enumerate(_shuffled(features, rows, donors, bundles)):
+    for bundle, shuffled in enumerate(_shuffled(pool, rows, donors, bundles)):
         batch.append(shuffled)
         if len(batch) == at_once or bundle == bundles.max():
-            found.append(losses(np.concatenate(batch)))
+            found.append(losses(Inputs.joined(batch)))
             batch = []
     after = np.concatenate(found).reshape(-1, repeats, len(truth)).mean(axis=1)
-    rises = (after - losses(features.at(held_out.rows))).T
+    rises = (after - losses(pool.at(held_out.rows))).T
     return rises.round(9)  # rounding errors must not earn a column that the model ignores anything
 
 
-def _shuffled(features: Features, rows: np.ndarray, donors: np.ndarray, bundles: np.ndarray) -> Iterator[np.ndarray]:
-    """For each bundle, the features of `rows` with that bundle's cells taken from `donors`."""
+def _shuffled(pool: PoolInputs, rows: np.ndarray, donors: np.ndarray, bundles: np.ndarray) -> Iterator[Inputs]:
+    """For each bundle, the inputs of `rows` with that bundle's cells taken from `donors`. The hints stay."""
+    features = pool.features
     origins = features.encoder.origins_
+    own = pool.at(rows)
     if origins is not None:
-        own = features.at(rows)
-        donated = features.at(donors)
+        donated = pool.at(donors)
         for bundle in range(bundles.max() + 1):
-            yield np.where(bundles[origins] == bundle, donated, own)
+            terms = {origin: (donated if bundles[origin] == bundle else own).terms[origin] for origin in own.terms}
+            yield Inputs(np.where(bundles[origins] == bundle, donated.features, own.features), terms, own.hints)
         return
     # The user's own encoder does not say which features come from which column, so the cells are encoded anew.
     own_cells = features.pool.typed(rows).reset_index(drop=True)
@@ -148,4 +153,4 @@ def _shuffled(features: Features, rows: np.ndarray, donors: np.ndarray, bundles:
     for column in features.columns:
         cells = own_cells.copy(deep=False)
         cells[column.name] = donated_cells[column.name]
-        yield features.encoder.transform(Table(cells))
+        yield Inputs(features.encoder.transform(Table(cells)), hints=own.hints)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from askless.hints import Hints
 from askless.numerics.rows import row_blocks
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.predictor import Predictions, Predictor
@@ -20,7 +21,7 @@ from askless.study.pool.parts import BLOCK_ROWS, Part, header_of
 from askless.study.pool.pool import Pool
 from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.study.workspace import Workspace
-from askless.tables import Reading, cell_text
+from askless.tables import Reading, Table, cell_text
 from askless.tables.cells import TEXT
 
 _SOURCES = pd.array(["predicted", "told", "referred"], dtype=TEXT)
@@ -147,14 +148,17 @@ class Decisions:
 def _decide_pool(workspace: Workspace) -> tuple[Decisions, Iterator[Predictions]]:
     training, labels = current_labels(workspace)
     predictor = workspace.fits.predictor(training, labels)
-    features = workspace.fits.features(training)
+    inputs = workspace.fits.inputs(training)
+    features = inputs.features
     decisions = Decisions.of(training.settings, features.pool, labels)
     if workspace.client is not None or features.pool.on_disk or not features.kept:
-        return decisions, _predict_parts(workspace, predictor, features.parts)
+        in_cells = {column.source for column in training.settings.hint_columns}
+        stored = [hints for hints in inputs.hints if hints.source not in in_cells]
+        return decisions, _predict_parts(workspace, predictor, features.parts, stored)
     size = len(features.pool)
     step = min(BLOCK_ROWS, features.block_rows)
     blocks = (np.arange(rows.start, rows.stop) for rows in row_blocks(size, step))
-    return decisions, _with_progress((predictor.predict_rows(features, block) for block in blocks), size, workspace)
+    return decisions, _with_progress((predictor.predict_rows(inputs, block) for block in blocks), size, workspace)
 
 
 def _decide_other(workspace: Workspace, other: OtherTable) -> tuple[Decisions, Iterator[Predictions]]:
@@ -174,10 +178,24 @@ def _decide_other(workspace: Workspace, other: OtherTable) -> tuple[Decisions, I
     return Decisions.of(settings, Pool([part], its_settings), {}), blocks
 
 
-def _predict_parts(workspace: Workspace, predictor: Predictor, parts: list[Part]) -> Iterator[Predictions]:
-    jobs = (job for part in parts for job in (part.blocks() if workspace.client is None else part.jobs()))
-    blocks = run_blocks(Predictor.predict_cells, jobs, shared=[predictor], client=workspace.client)
+def _predict_parts(
+    workspace: Workspace, predictor: Predictor, parts: list[Part], stored: Sequence[Hints] = ()
+) -> Iterator[Predictions]:
+    """`stored` are hints that are not in the cells, by position in the parts."""
+
+    def jobs() -> Iterator[tuple[Any, list[Hints]]]:
+        start = 0
+        for block in (block for part in parts for block in (part.jobs() if workspace.client else part.blocks())):
+            stop = start + (len(block) if isinstance(block, Table) else block.rows)
+            yield block, [hints.between(start, stop) for hints in stored]
+            start = stop
+
+    blocks = run_blocks(_predict_job, jobs(), shared=[predictor], client=workspace.client)
     return _with_progress(blocks, sum(map(len, parts)), workspace)
+
+
+def _predict_job(predictor: Predictor, job: tuple[Any, list[Hints]]) -> Predictions:
+    return predictor.predict_cells(*job)
 
 
 def _with_progress(blocks: Iterable[Predictions], total: int, workspace: Workspace) -> Iterator[Predictions]:

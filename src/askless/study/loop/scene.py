@@ -32,7 +32,8 @@ class StudyScene:
 
     @property
     def has_model(self) -> bool:
-        return self.chooser.scores.calibrated is not None or self._fits.can_decide(self._training)
+        has_labels = len(self._training.rows) > 0
+        return self.chooser.scores.calibrated is not None or (has_labels and self._fits.can_decide(self._training))
 
     @property
     def shuffled(self) -> np.ndarray:
@@ -78,7 +79,8 @@ class StudyScene:
         if probabilities is None:
             counts = self._training.counts + 1 / 2  # Jeffreys's prior
             return positions, np.tile(counts / counts.sum(), (len(places), 1))
-        probabilities = Correction.of(self._training.counts).apply(probabilities[places])
+        correction = Correction.of(self._training.counts, self._fits.known_classes(self._training))
+        probabilities = correction.apply(probabilities[places])
         if view.has_equal_rows:
             features = self._fits.features(self._training)
             twins = self._fits.twins(self._training).in_pool(features, positions, view.features[places])

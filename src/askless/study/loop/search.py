@@ -55,21 +55,23 @@ def _view_rows(chooser: Chooser) -> int:
 def _scores(chooser: Chooser, code: int, free: np.ndarray) -> np.ndarray | None:
     """Higher for the likelier of the `free` places. None while there is nothing to go by.
 
-    Under the default model, texts are ranked by all their words, since its own view of them loses the rare ones.
-    Where there are other columns too, or a sentence model, the two rankings are fused.
+    Under the default model, texts are ranked by a model of their words that is made for rare classes. Where there
+    are other columns too, hints or a sentence model, its ranking is fused with that of the study's model.
     """
     training = chooser.training
     settings = training.settings
-    if code not in training.seen:
+    fits = chooser.workspace.fits
+    if code not in fits.known_classes(training):
         return None
-    is_prose = [column.is_prose and settings.model == settings.encoder == "auto" for column in settings.used]
+    is_prose = [column.is_prose and settings.reads_embeddings for column in settings.used]
     rankings = []
-    if any(is_prose):
+    if any(is_prose) and code in training.seen:
         view = chooser.view
         places = np.concatenate([view.place(training.rows), free])
-        ranker = chooser.workspace.fits.word_ranker(training)
+        ranker = fits.word_ranker(training)
         rankings.append(ranker.scores(view.in_pool(places), view.features[places], training.codes == code))
-    if (settings.text_model or not all(is_prose)) and chooser.scores.guiding is not None:
+    knows_more = not rankings or settings.text_model or not all(is_prose) or fits.hints(training)
+    if knows_more and chooser.scores.guiding is not None:
         rankings.append(chooser.scores.guiding[free, code])
     if len(rankings) < 2:
         return rankings[0] if rankings else None

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from askless.models.informed.inputs import Inputs
 from askless.querying.strategy import uncertainty_of
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.copies import EqualRows
 from askless.study.pool.features import Features
+from askless.study.pool.inputs import PoolInputs
 from askless.study.seeds import sample_except
 from askless.study.workspace import Workspace
 
@@ -56,6 +58,9 @@ class View:
 
     def in_pool(self, places: np.ndarray) -> np.ndarray:
         return places if self.positions is None else self.positions[places]
+
+    def inputs(self, pool: PoolInputs) -> Inputs:
+        return pool.at(self.in_pool(np.arange(len(self.features))), self.features)
 
     @property
     def taken(self) -> np.ndarray:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from askless.features import Column, read_values
+from askless.numerics.hashes import multipliers
 from askless.tables import Table, cell_key
 from askless.tables.pictures.picture import Picture
 
@@ -35,13 +36,6 @@ class EqualRows(NamedTuple):
         is_first[firsts] = True
         # Numbered in the order of the rows, so that nothing depends on the values of the hashes.
         return cls(np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts][sets])
-
-
-def feature_hashes(features: np.ndarray) -> np.ndarray:
-    """64 bits for each row. Integer arithmetic gives a row the same hash wherever it stands in a block."""
-    bits = (features + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-    bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits, which a product would lose
-    return bits @ _multipliers(bits.shape[1])
 
 
 def value_keys(table: Table, columns: Sequence[Column]) -> np.ndarray:
@@ -105,7 +99,7 @@ def _equal_by_chance(
 def _cell_keys(values: pd.DataFrame) -> np.ndarray:
     """Columns by rows. A row's key is the sum of its cells' keys."""
     hashes = np.array([cell_hashes(cells) for _, cells in values.items()], np.uint64)
-    return hashes * _multipliers(len(hashes))[:, None]
+    return hashes * multipliers(len(hashes))[:, None]
 
 
 def cell_hashes(cells: pd.Series) -> np.ndarray:
@@ -145,8 +139,3 @@ def _count_others(keys: np.ndarray) -> np.ndarray:
     """For each key, how many others are equal to it."""
     places = pd.factorize(keys)[0]
     return np.bincount(places)[places] - 1
-
-
-def _multipliers(count: int) -> np.ndarray:
-    """Odd numbers, so that a product loses no bit."""
-    return np.random.default_rng(0).integers(2**63, size=count, dtype=np.uint64) * 2 + 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -10,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from askless.features import TableEncoder
+from askless.numerics.hashes import feature_hashes
+from askless.numerics.row_memo import RowMemo, SparseRow
 from askless.numerics.rows import row_blocks
 from askless.progress import Progress, silent
-from askless.study.pool.copies import BLANK, EqualRows, feature_hashes
+from askless.study.pool.copies import BLANK, EqualRows
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
 from askless.study.pool.row_keys import RowKeys
@@ -42,6 +45,7 @@ class Features:
         parts: The pool's, ready for the encoder.
         width: How many features a row has.
         kept: Whether the pool is small enough for its features to be kept.
+        terms: For each text column by its origin, the terms of the rows that a model has read, by position.
     """
 
     def __init__(self, pool: Pool, settings: Settings, own_encoder: Any, progress: Progress = silent) -> None:
@@ -66,6 +70,7 @@ class Features:
         self._hashes = np.empty(kept_rows, np.uint64)
         self._is_encoded = np.zeros(kept_rows, bool)
         self._lock = threading.Lock()
+        self.terms: dict[int, RowMemo[SparseRow]] = defaultdict(lambda: RowMemo(SAMPLE_ROWS))
 
     def at(self, positions: np.ndarray) -> np.ndarray:
         if not self.kept:

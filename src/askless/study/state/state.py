@@ -202,6 +202,8 @@ class State:
         if step > 1 and settings.learned_from != self.settings.learned_from:
             self.columns_step = step
             self.model_step = step
+        if step > 1 and settings.class_texts != self.settings.class_texts:
+            self.model_step = step
         if step > 1 and settings.hinted_from != self.settings.hinted_from:
             self.hints_step = step
             self.model_step = step

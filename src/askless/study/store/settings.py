@@ -15,6 +15,7 @@ from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
 from askless.goals import Find, Goal, LowestCost
+from askless.study.store.class_texts import class_text
 from askless.study.store.classes import Classes
 from askless.tables import name_key
 
@@ -100,7 +101,25 @@ class Settings:
     def basis(self) -> tuple[Any, ...]:
         """All in the settings that decisions rest on. It is equal for settings that lead to the same ones."""
         goal = self.goal.seeking(self.sought) if isinstance(self.goal, Find) else self.goal
-        return self.classes.layout, self.matrix.tobytes(), self.learned_from, self.hinted_from, goal
+        return self.classes.layout, self.matrix.tobytes(), self.learned_from, self.class_texts, self.hinted_from, goal
+
+    @property
+    def reads_embeddings(self) -> bool:
+        """Whether the model and the encoder are the default ones, which have their own way with texts and pictures."""
+        return self.encoder == "auto" and self.model in ("auto", f"{CUSTOM}AutoClassifier")
+
+    @cached_property
+    def class_texts(self) -> tuple[str, ...]:
+        """Each class's name and description in words, by code. There are none unless the model reads them."""
+        if not self.reads_embeddings or not any(column.is_prose for column in self.used):
+            return ()
+        texts = tuple(class_text(self.classes.records[id]) for id in self.classes.ids)
+        return texts if any(texts) else ()
+
+    @property
+    def has_telling_names(self) -> bool:
+        """Whether the names alone can tell the classes apart. One of them may be all the rest."""
+        return bool(self.class_texts) and self.class_texts.count("") <= 1
 
     @cached_property
     def hinted_from(self) -> tuple[Any, ...]:

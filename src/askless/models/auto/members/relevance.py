@@ -10,12 +10,10 @@ from askless.numerics.distances import MATERN_RANGE, as_float32, kernel_scale, s
 from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE, TUNING_ROWS, KernelRidge
 from askless.numerics.linalg import inverse_cholesky
 from askless.numerics.rows import spread_sample
+from askless.numerics.rprop import Rprop
 
 # Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
 _ITERATIONS = 8
-_FIRST_STEP = 0.7  # In prior standard deviations, or in units of the logarithm if that is less.
-_STEP_GROWTH = 1.1  # While the gradient keeps its sign.
-_STEP_DECAY = 0.5  # When it changes sign.
 _COLUMN_VARIANCE = 1.0  # The prior variances of the logarithms.
 _FEATURE_VARIANCE = 0.25
 _SHARED_VARIANCE = 2.0
@@ -45,7 +43,7 @@ def learn_scales(
 
     The log of a feature's squared scale is the sum of three terms: one for the user's column that it came from, its
     own, and one shared by all. Each has a normal prior, so with few labels the scales stay near equal, and the levels
-    of a category rise and fall together. A few steps of Rprop (Riedmiller and Braun, 1993) need no line search.
+    of a category rise and fall together.
     """
     sample = spread_sample(len(rows), TUNING_ROWS)
     rows = rows[sample] * kernel_scale(variances)
@@ -60,21 +58,14 @@ def learn_scales(
         noise = _PRIOR_NOISE * np.exp(parameters[-1]) + _LEAST_NOISE
         return as_float32(np.exp(log_squared_scales / 2)), noise
 
-    parameters = np.zeros(len(prior_variances))
-    previous_signs = np.zeros(len(prior_variances))
-    step_sizes = _FIRST_STEP * np.sqrt(prior_variances).clip(max=1)
+    search = Rprop(np.zeros(len(prior_variances)), prior_variances)
     for _ in range(_ITERATIONS):
-        scales, noise = unpack(parameters)
+        scales, noise = unpack(search.parameters)
         by_feature, by_noise = evidence_gradient(rows * scales, targets, noise)
         by_column = np.bincount(feature_groups, by_feature)
         gradient = np.concatenate([by_column, by_feature, [by_feature.sum(), by_noise]])
-        signs = np.sign(gradient - parameters / prior_variances)
-        agreement = signs * previous_signs
-        step_sizes[agreement > 0] *= _STEP_GROWTH
-        step_sizes[agreement < 0] *= _STEP_DECAY
-        parameters += signs * step_sizes
-        previous_signs = signs
-    scales, noise = unpack(parameters)
+        search.step(gradient - search.parameters / prior_variances)
+    scales, noise = unpack(search.parameters)
     return scales * kernel_scale(variances), noise
 
 

@@ -1,0 +1,1 @@
+"""Learning with what is already known: pretrained embeddings, the classes' names, and hints."""

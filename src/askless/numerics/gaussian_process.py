@@ -1,0 +1,228 @@
+"""Gaussian process regression on one-hot labels, with several kernels and several prior means.
+
+The labels are  Y = Σₛ gₛ mₛ(x) + f(x) + noise,  where f has the kernel  Σⱼ wⱼ kⱼ + a constant. The gains g and the
+weights w are learnt by marginal likelihood (Rasmussen and Williams, 2006, sections 2.7 and 5.4), so a kernel or a
+prior mean that does not help fades out.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+
+from askless.numerics.kernel_ridge import TUNING_ROWS
+from askless.numerics.linalg import inverse_cholesky
+from askless.numerics.rows import spread_sample
+from askless.numerics.rprop import Rprop
+
+# These were chosen on the sets that benchmarks/text.py tunes on. The error is flat around them.
+_SHARPNESS = 2  # Of a local kernel.
+_INTERCEPT_VARIANCE = 0.1
+_NOISE = 0.05  # Expected, against kernel weights that sum to about 1.
+_LOG_WEIGHT_VARIANCE = 2.0
+_LOG_NOISE_VARIANCE = 1.0
+_ITERATIONS = 6
+_USEFUL = 0.8  # The probability that a source is of any use, before any label. Set by hand.
+_JITTER = 1e-4  # Of the kernel's diagonal. It keeps copies of a row from making the matrix singular.
+EXACT_ROWS = 3_000  # More labels are shared out among several fits, which are averaged. It bounds a cubic cost.
+_COMMON = 1 / 30  # A term in this share of the rows is quicker to multiply as a dense column.
+
+
+class View(NamedTuple):
+    """Some rows as one kernel sees them, each of about unit length.
+
+    Attributes:
+        is_local: Whether the kernel is exp(2 (u·v - 1)), which is Gaussian, rather than u·v.
+        weight: The kernel's expected weight.
+    """
+
+    rows: np.ndarray | sparse.csr_array
+    is_local: bool
+    weight: float
+
+    def take(self, places: np.ndarray) -> View:
+        return self._replace(rows=self.rows[places])
+
+
+class Prior(NamedTuple):
+    """What one source expects of some rows.
+
+    Attributes:
+        mean: n by K, on the scale of probabilities, with each row summing to 0.
+        source: Priors of the same source are useless together, or not at all.
+        gain, deviation: The mean and the standard deviation of its gain, if the source is of use.
+        noise: The noise to expect in that case. What a well-informed source gets wrong is hard to foresee.
+    """
+
+    mean: np.ndarray
+    source: str
+    gain: float
+    deviation: float
+    noise: float = 0.0
+
+    def take(self, places: np.ndarray) -> Prior:
+        return self._replace(mean=self.mean[places])
+
+
+class GaussianProcess:
+    """It works from no label on: the scores are then the priors' alone.
+
+    Args:
+        targets: n by K, from `centred_one_hot`.
+
+    Attributes:
+        weights: Of each view's kernel.
+        gains: Of each prior.
+        held_out: n by K, each row's scores under the fit to the others, with the weights and the gains held.
+    """
+
+    def __init__(self, views: Sequence[View], priors: Sequence[Prior], targets: np.ndarray) -> None:
+        self.weights, self.noise = _learn_weights(views, priors, targets)
+        n_fits = max(math.ceil(len(targets) / EXACT_ROWS), 1)
+        dual = np.empty_like(targets)
+        self.held_out = np.empty_like(targets)
+        for first in range(n_fits):
+            share = np.arange(first, len(targets), n_fits)
+            kernel = self.kernel([view.take(share) for view in views], len(share))
+            # Averaging smooths too, so each fit gets only its share of the noise (Zhang and others, 2013).
+            inverse = _inverse(kernel + _INTERCEPT_VARIANCE, self.noise / n_fits)
+            own_priors = [prior.take(share) for prior in priors]
+            if not first:
+                self.gains, _ = _learn_gains(own_priors, inverse, targets[share], self.weights.sum() + self.noise)
+            dual[share] = inverse @ (targets[share] - self._expected(own_priors))
+            self.held_out[share] = targets[share] - dual[share] / np.diag(inverse)[:, None]
+        dual /= n_fits
+        self._dual = dual
+        self._intercept = _INTERCEPT_VARIANCE * dual.sum(axis=0)
+        # A local kernel needs the labelled rows. A linear one comes down to a coefficient for each feature.
+        self._kept = [view.rows if view.is_local else view.rows.T @ dual for view in views]
+
+    def scores(self, views: Sequence[View], priors: Sequence[Prior]) -> np.ndarray:
+        """n by K, the posterior mean at these rows."""
+        scores = self._intercept + self._expected(priors)
+        for view, weight, kept in zip(views, self.weights, self._kept, strict=True):
+            term = _local(view.rows @ kept.T) @ self._dual if view.is_local else view.rows @ kept
+            scores = scores + weight * term
+        return scores
+
+    def kernel(self, views: Sequence[View], n_rows: int) -> np.ndarray:
+        """The prior covariance among these rows, without the constant."""
+        kernel = np.zeros((n_rows, n_rows))
+        for view, weight in zip(views, self.weights, strict=True):
+            kernel += weight * gram(view)
+        return kernel
+
+    def _expected(self, priors: Sequence[Prior]) -> np.ndarray | float:
+        return sum(gain * prior.mean for gain, prior in zip(self.gains, priors, strict=True))
+
+
+def gram(view: View) -> np.ndarray:
+    """The kernel among the rows of one view, as float32."""
+    rows: Any = view.rows.astype(np.float32)
+    if sparse.issparse(rows):
+        is_common = np.bincount(rows.indices, minlength=rows.shape[1]) > max(_COMMON * rows.shape[0], 1)
+        common = rows[:, is_common].toarray()
+        rare = rows[:, ~is_common]
+        products = common @ common.T + (rare @ rare.T).toarray()
+    else:
+        products = rows @ rows.T
+    return _local(products) if view.is_local else products
+
+
+def _local(products: np.ndarray) -> np.ndarray:
+    products -= 1
+    products *= _SHARPNESS
+    return np.exp(products, out=products)
+
+
+def _inverse(kernel: np.ndarray, noise: float) -> np.ndarray:
+    """(kernel + noise · I)⁻¹. The kernel is overwritten."""
+    if not len(kernel):
+        return kernel
+    whitening = inverse_cholesky(kernel, noise + _JITTER * kernel.diagonal().mean())
+    return whitening.T @ whitening
+
+
+def _learn_weights(views: Sequence[View], priors: Sequence[Prior], targets: np.ndarray) -> tuple[np.ndarray, float]:
+    """The most probable kernel weights and noise, under log-normal priors, with the scale of all optimised out."""
+    expected = np.log([*(view.weight for view in views), _expected_noise(priors, np.full(len(priors), _USEFUL))])
+    if not len(targets):
+        return np.exp(expected[:-1]), float(np.exp(expected[-1]))
+    sample = spread_sample(len(targets), TUNING_ROWS)
+    grams = np.array([gram(view.take(sample)) for view in views], np.float32).reshape(-1, len(sample), len(sample))
+    priors = [prior.take(sample) for prior in priors]
+    targets = targets[sample]
+    variances = np.append(np.full(len(views), _LOG_WEIGHT_VARIANCE), _LOG_NOISE_VARIANCE)
+    search = Rprop(expected.copy(), variances)
+    for _ in range(_ITERATIONS):
+        values = np.exp(search.parameters)
+        kernel = np.tensordot(values[:-1].astype(np.float32), grams, 1) + np.float32(_INTERCEPT_VARIANCE)
+        inverse = _inverse(kernel, values[-1])
+        gains, usefulness = _learn_gains(priors, inverse, targets, values.sum())
+        residuals = targets - sum(gain * prior.mean for gain, prior in zip(gains, priors, strict=True))
+        expected[-1] = np.log(_expected_noise(priors, usefulness))
+        gradient = values * evidence_gradient(grams, inverse, residuals)
+        search.step(gradient - (search.parameters - expected) / variances)
+    values = np.exp(search.parameters)
+    return values[:-1], float(values[-1])
+
+
+def evidence_gradient(grams: np.ndarray, inverse: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """The log evidence's gradient in the weight of each kernel, and in the noise.
+
+    With residuals R and the noisy kernel A, the log evidence is -(K - 1)/2 · (n log tr(RᵀA⁻¹R) + log |A|).
+    """
+    dual = (inverse @ residuals).astype(inverse.dtype)
+    precision = len(dual) / (np.vdot(dual, residuals) + 1e-12)
+    by_entry = dual @ dual.T * inverse.dtype.type(precision) - inverse
+    by_kernel = grams.reshape(len(grams), by_entry.size) @ by_entry.ravel()
+    return (residuals.shape[1] - 1) / 2 * np.append(by_kernel, np.trace(by_entry))
+
+
+def _expected_noise(priors: Sequence[Prior], usefulness: np.ndarray) -> float:
+    return _NOISE + np.max(usefulness * [prior.noise for prior in priors], initial=0)
+
+
+def _learn_gains(
+    priors: Sequence[Prior], inverse: np.ndarray, targets: np.ndarray, variance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each prior's gain, and the probability that its source is of use. `variance` is a row's under the noisy kernel.
+
+    A source's gains are either normal or all 0: a spike and a slab. The Savage-Dickey ratio weighs the two.
+    """
+    if not priors:
+        return np.empty(0), np.empty(0)
+    n_rows, n_classes = targets.shape
+    means = np.array([prior.mean for prior in priors])
+    solved = (inverse @ means).reshape(len(priors), targets.size)
+    # The kernel's scale is estimated from the labels, and from two more that are as large as labels are.
+    squares = np.vdot(inverse @ targets, targets) + 2 * (1 - 1 / n_classes) / variance
+    precision = (n_rows + 2) * (n_classes - 1) / squares
+    information = precision * solved @ means.reshape(solved.shape).T
+    observed = precision * solved @ targets.ravel()
+
+    def posterior(centres: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        covariance = np.linalg.inv(information + np.diag(1 / variances))
+        return covariance @ (observed + centres / variances), covariance
+
+    centres = np.array([prior.gain for prior in priors])
+    variances = np.array([prior.deviation for prior in priors]) ** 2
+    gains, covariance = posterior(centres, variances)
+    usefulness = np.empty(len(priors))
+    for source in {prior.source for prior in priors}:
+        own = np.array([prior.source == source for prior in priors])
+        before = _log_density_at_zero(centres[own], np.diag(variances[own]))
+        after = _log_density_at_zero(gains[own], covariance[np.ix_(own, own)])
+        usefulness[own] = expit(logit(_USEFUL) + before - after)
+    gains, _ = posterior(usefulness * centres, usefulness * variances + 1e-9)
+    return gains.clip(min=0), usefulness
+
+
+def _log_density_at_zero(mean: np.ndarray, covariance: np.ndarray) -> float:
+    """Of a normal distribution, but for a constant."""
+    return -(mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(covariance)[1]) / 2

@@ -1,0 +1,17 @@
+"""Hashing rows of numbers."""
+
+from __future__ import annotations
+
+import numpy as np
+
+
+def feature_hashes(features: np.ndarray) -> np.ndarray:
+    """64 bits for each row. Integer arithmetic gives a row the same hash wherever it stands in a block."""
+    bits = (features + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+    bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits, which a product would lose
+    return bits @ multipliers(bits.shape[1])
+
+
+def multipliers(count: int) -> np.ndarray:
+    """Odd numbers, so that a product loses no bit."""
+    return np.random.default_rng(0).integers(2**63, size=count, dtype=np.uint64) * 2 + 1
