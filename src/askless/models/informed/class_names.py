@@ -18,6 +18,9 @@ _MEANING_GAIN = 0.7
 _SPELLING_GAIN = 0.2  # Beside a sentence model.
 _SPELLING_ALONE_GAIN = 0.5
 _DEVIATION = 0.4
+# A standard score times a + b log K is a log probability: the best of many names must stand out further.
+_SHARPNESS_INTERCEPT = 0.7
+_SHARPNESS_SLOPE = 0.3
 _LEANING = 2  # The inverse temperature by which rows are shared out among the names.
 _MATCH_WEIGHT = 0.5  # Of sharing n-grams with a name, against being near the rows that do.
 
@@ -68,7 +71,9 @@ class ClassNames:
         is_filled = np.any([embedding.any(axis=1) for embedding in rows.own], axis=0)
 
         def prior(scores: np.ndarray, gain: float) -> Prior:
-            mean = softmax_in_place(scores.T.copy()).T - 1 / scores.shape[1]
+            n_classes = scores.shape[1]
+            sharpness = _SHARPNESS_INTERCEPT + _SHARPNESS_SLOPE * np.log(n_classes)
+            mean = softmax_in_place(sharpness * scores.T).T - 1 / n_classes
             return Prior(mean * is_filled[:, None], SOURCE, share * gain, share**0.5 * _DEVIATION)
 
         priors = []

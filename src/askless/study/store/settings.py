@@ -98,6 +98,10 @@ class Settings:
         return [column for column in self.columns if column.used]
 
     @cached_property
+    def is_slow_to_encode(self) -> bool:
+        return any(column.is_slow_to_encode for column in self.used)
+
+    @cached_property
     def basis(self) -> tuple[Any, ...]:
         """All in the settings that decisions rest on. It is equal for settings that lead to the same ones."""
         goal = self.goal.seeking(self.sought) if isinstance(self.goal, Find) else self.goal

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from race.protocol import BATCH, COUNTS
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_union
+
+from askless.features.kinds.text import plain_text
+from askless.features.pretrained.sentences import DEFAULT_MODEL, sentence_model
+
+Split = tuple[Any, np.ndarray, Any, np.ndarray]  # the pool, its hidden labels, the test rows and theirs
 
 
 def joined_texts(rows: pd.DataFrame) -> list[str]:
@@ -24,23 +30,30 @@ def words_and_characters() -> Any:
     )
 
 
-def margin_sampling(
-    new_model: Callable[[], Any], rows: Any, hidden: np.ndarray, scored: Any, seed: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """After each batch, which rows are labelled and the decisions on `scored`.
+def sentence_vectors(rows: pd.DataFrame) -> np.ndarray:
+    """By the same model and network as askless's default."""
+    return sentence_model(DEFAULT_MODEL).embed(list(map(plain_text, joined_texts(rows))))
 
-    It asks random rows until two classes are known, and then those with the smallest margin.
-    """
+
+def logistic(strength: float) -> Callable[[], LogisticRegression]:
+    return lambda: LogisticRegression(C=strength, max_iter=500)
+
+
+def margin_sampling(new_model: Callable[[], Any], data: Split, seed: int) -> np.ndarray:
+    """The test error after each batch. It asks random rows until two classes are known, then the closest calls."""
+    rows, hidden, test_rows, truth = data
     known = np.zeros(len(hidden), bool)
     margins = np.random.default_rng(seed).random(len(hidden))
+    errors = []
     for _ in COUNTS:
         known[np.argsort(np.where(known, np.inf, margins))[:BATCH]] = True
-        decided = np.full(scored.shape[0], hidden[known][0], object)
+        decided = hidden[known][0]
         if len(set(hidden[known])) > 1:
             model = new_model().fit(rows[known], hidden[known])
             margins = _margins(model, rows)
-            decided = model.predict(scored)
-        yield known, decided
+            decided = model.predict(test_rows)
+        errors.append(np.mean(decided != truth))
+    return np.array(errors)
 
 
 def _margins(model: Any, rows: Any) -> np.ndarray:
