@@ -46,4 +46,4 @@ class Pictureless:
 
 
 def _lack_pictures(features: np.ndarray, is_of_picture: np.ndarray) -> np.ndarray:
-    return ~features[:, is_of_picture].any(axis=1)
+    return np.count_nonzero(features[:, is_of_picture], axis=1) == 0
