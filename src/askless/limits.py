@@ -10,6 +10,7 @@ CELL_CHARACTERS = 1_000_000
 ROW_BYTES = 2**24  # of a text file, in UTF-8: the size of the blocks that the parser takes
 WORKBOOK_BYTES = 2**30  # once unpacked
 WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
+EMBEDDED_CHARACTERS = 50_000_000  # Past this a sentence model is not the default: it would take over 20 core-minutes.
 QUADRATIC_TERMS = 5_150  # what 100 columns expand to
 GRID_CELLS = 200_000_000
 SENT_COLUMNS = 500  # to a language model

@@ -88,6 +88,11 @@ kind_option = click.option(
     metavar="COL=KIND",
     help="Take a column as a number, category, date, text, vector or picture.",
 )
+text_model_option = click.option(
+    "--text-model",
+    metavar="NAME",
+    help="The sentence model for text: a name on the Hugging Face Hub, a folder, or none (default: an English one).",
+)
 model_option = click.option("--model", default="auto", metavar="NAME", help=f"One of {', '.join(MODELS)}.")
 picture_model_option = click.option(
     "--picture-model",

@@ -27,6 +27,7 @@ from askless.cli.options import (
     reading_options,
     seed_option,
     study_argument,
+    text_model_option,
     together,
 )
 from askless.cli.output import aligned, progress_bars, say
@@ -49,11 +50,7 @@ setting_options = together(
     ignore_option,
     kind_option,
     hint_options,
-    click.option(
-        "--text-model",
-        metavar="NAME",
-        help="Embed text with this sentence model: a name on the Hugging Face Hub, a folder, or none.",
-    ),
+    text_model_option,
     picture_model_option,
 )
 

@@ -23,6 +23,7 @@ from askless.cli.options import (
     reading_options,
     scheduler_option,
     seed_option,
+    text_model_option,
 )
 from askless.cli.output import progress_bars, say
 from askless.cli.studies import dask_client
@@ -53,6 +54,7 @@ _LINES_SHOWN = 10
     help="Those to compare with random (default value,margin). A goal takes one (default value).",
 )
 @model_option
+@text_model_option
 @picture_model_option
 @click.option("--budget", type=AtLeast(1), metavar="N", help="Labels in each replay (default 200; 2000 with a goal).")
 @click.option("--batch", type=AtLeast(1), default=10, metavar="N", help="Labels between two fits (default 10).")
@@ -73,6 +75,7 @@ def simulate(
     goal_options: GoalOptions,
     strategies: list[str],
     model: str,
+    text_model: str | None,
     picture_model: str | None,
     budget: int | None,
     batch: int,
@@ -113,6 +116,7 @@ def simulate(
             model=model,
             picture_model=picture_model,
             kinds=kinds,
+            text_model=text_model,
             **hint_arguments(hints, hint_confidences),
         )
     say(*found.remarks)

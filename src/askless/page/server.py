@@ -12,6 +12,7 @@ from waitress.wasyncore import close_all
 
 from askless.errors import AsklessError
 from askless.page.app import identity, make_app
+from askless.page.embedding import BackgroundEmbedding
 from askless.page.guards import LARGEST_REQUEST
 
 if TYPE_CHECKING:
@@ -32,8 +33,10 @@ class Server:
         self.address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._channels: dict[int, Any] = {}
+        app = make_app(study, token)
+        self._embedding = BackgroundEmbedding(study, app)
         self._waitress = waitress.create_server(
-            make_app(study, token),
+            app,
             map=self._channels,
             sockets=[listener],
             threads=THREADS,
@@ -42,7 +45,8 @@ class Server:
 
     def run(self) -> None:
         """Serve until Ctrl-C or `stop`, and then finish the requests in hand."""
-        self._waitress.run()
+        with self._embedding:
+            self._waitress.run()
         self._waitress.task_dispatcher.shutdown()
         close_all(self._channels)
 

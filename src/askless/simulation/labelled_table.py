@@ -119,7 +119,9 @@ class Examples:
         groups = None if group is None else cells.cells[cells.find(group)].to_numpy()
         kinds = {column.name: column.kind for column in study.columns if column.used and column.name not in apart}
         chosen = bool((study.history()["source"] == "asked").any())
-        return cls(values.drop(apart & set(values.names)), labels.to_numpy(), groups, [], kinds, chosen)
+        is_embedded = any(column.is_prose and column.is_slow_to_encode for column in study.columns)
+        remarks = ["Text is judged by its words alone here, without the study's sentence model."] if is_embedded else []
+        return cls(values.drop(apart & set(values.names)), labels.to_numpy(), groups, remarks, kinds, chosen)
 
 
 def _alone(hints: Hints, codes: np.ndarray) -> str:

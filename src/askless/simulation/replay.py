@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
+from askless.features import describe_columns
+from askless.features.values import read_values
 from askless.goals import Goal, LowestCost, StatedGoal
 from askless.notebook import summary
 from askless.progress import Progress
@@ -21,6 +23,8 @@ from askless.simulation.savings import Saving
 from askless.study.arguments import as_list, check_count
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.plugins import stored_name
+from askless.study.pool.features import fixed_sample
+from askless.study.pool.text_model import SAMPLE_ROWS, TextSample, chosen_model, text_columns
 from askless.study.study import Study
 from askless.tables import Reading, read_table
 from askless.wording import rounded
@@ -195,7 +199,7 @@ def simulate(
         ignore: Columns not to learn from.
         hint, hint_confidence: As for `Study.create`. Every strategy has the hints, random labelling too.
         client: A Dask client on which the replays run.
-        options: For `Study.create`, such as `costs`, `model` and `kinds`.
+        options: For `Study.create`, such as `costs`, `model`, `kinds` and `text_model`.
     """
     is_stated = isinstance(goal, StatedGoal)
     if budget is None:
@@ -219,6 +223,7 @@ def simulate(
     options["classes"] = pd.unique(examples.labels).tolist()
     if examples.hints:
         options |= {"hint": list(examples.hints), "hint_confidence": examples.hints}
+    options |= _text_options(examples, options)
     if isinstance(goal, StatedGoal):
         (options["strategy"],) = named.values()
         return simulate_goal(examples, goal, range(seed, seed + repeats), budget, batch, options, client, progress)
@@ -249,6 +254,28 @@ def simulate(
         name: Saving.of(counts, judged[name], judged["random"], mistake_cost) for name in named if name != "random"
     }
     return Simulation(counts, error, cost, measure, savings, examples.remarks)
+
+
+def _text_options(examples: Examples, options: dict[str, Any]) -> dict[str, Any]:
+    """The sentence model that a study of the whole table would get. Chosen once, it is the same in every replay."""
+    name = options.get("text_model")
+    if name == "none" or options.get("encoder", "auto") != "auto":
+        return {}
+    table = examples.table
+    kinds = options.get("kinds") or {}
+    columns = text_columns(describe_columns(table, kinds=kinds))
+    if not columns:
+        return {"text_model": name or "none"}  # A study refuses a model that has no work.
+
+    def sample() -> TextSample:
+        rows = table.take(fixed_sample(len(table), 0)[:SAMPLE_ROWS])
+        return TextSample(read_values(rows, columns), len(table))
+
+    model = chosen_model(name, sample, options.get("model"), examples.remarks.append)
+    if model is None:
+        return {"text_model": "none"}
+    # In a replay's share of the rows, a column may not look like text.
+    return {"text_model": model, "kinds": {**kinds, **{column.name: "text" for column in columns}}}
 
 
 def _curve(examples: Examples, job: tuple[np.ndarray, np.ndarray, dict[str, Any]]) -> list[tuple[float, float]]:

@@ -29,6 +29,7 @@ from askless.study.loop import (
     consult,
     create,
     doubts,
+    embed,
     hint,
     hint_status,
     history,
@@ -61,6 +62,8 @@ from askless.tables import Reading, Table
 from askless.tables.files.atomic import AnyPath
 
 if TYPE_CHECKING:
+    import threading
+
     from distributed import Client
 
     from askless.study.classifier import StudyClassifier
@@ -135,6 +138,7 @@ class Study:
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
             encoder: A scikit-learn transformer, or None to use the columns as they are.
             text_model: A sentence model for text columns, by its name on the Hugging Face Hub or its folder.
+                "none" is words alone. By default a small English model is downloaded: `remarks` says what was done.
             picture_model: The same for pictures. By default facebook/dinov2-small.
             count_from: The number of the first row, if the table has no ids. 0 is what pandas gives the same table.
             reading: Options for a file that is ambiguous.
@@ -487,6 +491,13 @@ class Study:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
         check_count(size, "rows in the overview")
         return overview.overview(self._workspace, *predict.current_labels(self._workspace), size)
+
+    def embed(self, *, stop: threading.Event | None = None) -> None:
+        """Embed the pool's texts and pictures now, rather than when they are needed. It changes no result.
+
+        Other threads can use the study meanwhile, and can end this early by setting `stop`.
+        """
+        embed.embed(self._workspace, stop)
 
     # Labels and history. These need no table.
 

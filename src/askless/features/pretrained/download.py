@@ -10,6 +10,7 @@ import json
 import logging
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
@@ -19,7 +20,12 @@ from typing import Any
 from askless.errors import AsklessError
 from askless.features.pretrained.telemetry import disable_telemetry
 
+_COMMIT = re.compile("[0-9a-f]{40}")
 _log = logging.getLogger("askless")
+
+
+class NotFetched(AsklessError):
+    """The Hub cannot be reached, or does not hand out the model."""
 
 
 def pinned(name: str | os.PathLike[str], remedy: str) -> str:
@@ -33,9 +39,11 @@ def pinned(name: str | os.PathLike[str], remedy: str) -> str:
     with _asking_the_hub(name, remedy):
         from huggingface_hub import errors, resolve_revision
 
-        if not revision:
+        if not revision or _COMMIT.fullmatch(revision):
             with suppress(errors.RevisionResolutionError):
-                return f"{repository}@{resolve_revision(repository, local_files_only=True).resolved}"
+                known = resolve_revision(repository, revision=revision or None, local_files_only=True)
+                return f"{repository}@{known.resolved}"
+        _check_hub_answers(repository)
         return f"{repository}@{resolve_revision(repository, revision=revision or None).resolved}"
 
 
@@ -57,7 +65,10 @@ def file_sizes(model: str, remedy: str) -> dict[str, int]:
     with _asking_the_hub(model, remedy):
         from huggingface_hub import RepoFile, list_repo_tree
 
-        entries = _kept_listing(model) or list_repo_tree(repository, revision=commit, recursive=True)
+        entries = _kept_listing(model)
+        if not entries:
+            _check_hub_answers(repository)
+            entries = list(list_repo_tree(repository, revision=commit, recursive=True))
         return {entry.path: entry.size for entry in entries if isinstance(entry, RepoFile)}
 
 
@@ -109,6 +120,13 @@ def read_json(model: str, file: str, remedy: str) -> Any:
         raise AsklessError(f"The file {file} of the model {model} cannot be read ({error}). {remedy}") from None
 
 
+def _check_hub_answers(repository: str) -> None:
+    """The client's other look-ups have no time limit, and would hang behind a firewall that drops requests."""
+    from huggingface_hub import constants, model_info
+
+    model_info(repository, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+
+
 def _kept_listing(model: str) -> list[Any]:
     """The list of a model's files that the Hub's client keeps after a download. It is empty before."""
     from huggingface_hub import errors, get_cached_repo_tree
@@ -133,7 +151,7 @@ def _asking_the_hub(model: str, remedy: str) -> Iterator[None]:
     except AsklessError:
         raise
     except Exception as error:  # the Hub's errors, and those of whichever HTTP library it uses
-        raise AsklessError(
+        raise NotFetched(
             f"The model {short_name(model)} is not on this machine, and could not be fetched from the Hugging Face "
             f"Hub ({type(error).__name__}). Check the name and the connection. {remedy}"
         ) from error

@@ -12,11 +12,11 @@ Studies from before format 3 have a bare name or path.
 from __future__ import annotations
 
 import hashlib
-import logging
+import json
 import os
 import re
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -39,8 +39,7 @@ DEFAULT_MODEL = f"{DEFAULT_NAME}@751bff37182d3f1213fa05d7196b954e230abad9#onnx/m
 _REMEDY = f"Give --text-model a sentence-transformers model or its folder, or {DEFAULT_NAME}, or none."
 _NETWORKS = ("model.onnx", "onnx/model.onnx")
 _NAME = re.compile(r"(?P<source>.*?)(?:@(?P<revision>[0-9a-f]{32,40}))?(?:#(?P<network>[^#]+\.onnx))?", re.DOTALL)
-
-_log = logging.getLogger("askless")
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")  # Shorter words of any language are often in an English vocabulary too.
 
 
 class Runner(Protocol):
@@ -79,11 +78,19 @@ def short_name(name: str) -> str:
     return _Name.parse(name).source
 
 
-def checked_name(given: str | os.PathLike[str]) -> str:
+def checked_name(given: str | os.PathLike[str], note: Callable[[str], None] | None = None) -> str:
     """The name to store for a model that the user gave, once the model has been fetched and seen to work."""
-    name = DEFAULT_MODEL if given in (DEFAULT_NAME, DEFAULT_MODEL) else _exact_name(given)
+    name = DEFAULT_MODEL if given in (DEFAULT_NAME, DEFAULT_MODEL) else _exact_name(given, note)
     sentence_model(name).compute("A test.")
     return name
+
+
+def share_of_known_words(texts: Iterable[str]) -> float:
+    """The share of the words of these texts that are in the default model's vocabulary. 1 if there is no word."""
+    folder = download.fetch(_Name.parse(DEFAULT_MODEL).pinned, ["tokenizer.json"], _REMEDY)
+    vocabulary = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
+    words = _LONG_WORD.findall(" ".join(texts).lower())
+    return sum(word in vocabulary for word in words) / len(words) if words else 1.0
 
 
 @lru_cache(maxsize=1)
@@ -168,7 +175,7 @@ class SentenceModel:
         return digest
 
 
-def _exact_name(given: str | os.PathLike[str]) -> str:
+def _exact_name(given: str | os.PathLike[str], note: Callable[[str], None] | None = None) -> str:
     """ONNX Runtime gets a model only if it has a network and takes the plain mean. The library gets all others."""
     wanted = _Name.parse(os.fspath(given))
     is_path = isinstance(given, os.PathLike)
@@ -187,8 +194,8 @@ def _exact_name(given: str | os.PathLike[str]) -> str:
         raise AsklessError(
             f"There is no text model in {source}: it needs modules.json, or tokenizer.json and model.onnx. {_REMEDY}"
         )
-    if "modules.json" not in files:
-        _log.warning(
+    if note and "modules.json" not in files:
+        note(
             f"The text model {source} has no modules.json to say how its tokens are pooled, so their mean is taken. "
             "If it was trained for another pooling, give --text-model its sentence-transformers original."
         )

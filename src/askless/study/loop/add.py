@@ -15,6 +15,7 @@ from askless.study.pool.columns import with_columns
 from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.parts import AnyTable, Part, header_of
 from askless.study.pool.pool import Pool
+from askless.study.pool.text_model import TextSample, remark_on_size, text_columns, with_text_model
 from askless.study.state.state import State
 from askless.study.store.records import Entry, Origin
 from askless.study.store.settings import Settings
@@ -76,6 +77,9 @@ def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
         answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
     check_hint_cells(settings, part, remarks.append)
     after = with_columns(settings, pool, settings.ignored, {}, remarks.append)
+    if after.text_model and text_columns(after.columns):
+        remark_on_size(TextSample.of(pool, after), remarks.append)
+    after = with_text_model(after, None, lambda: pool, remarks.append)
     remarks += pictures.record(source, after, workspace.store.path, workspace.progress)
     if len(part) >= mismatch.FEWEST_ROWS:
         # Rows of new kinds are a reason to add a table, and the study will ask about them. So this is no refusal.

@@ -17,10 +17,11 @@ from askless.study.exports import TOLD, holds_decisions, is_export, our_column
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
 from askless.study.loop.imported import imported
 from askless.study.pool import checks, intake, label_column, pictures
-from askless.study.pool.columns import with_columns, with_text_model
+from askless.study.pool.columns import with_columns
 from askless.study.pool.hint_checks import with_hint_columns
 from askless.study.pool.parts import AnyTable, Part, header_of
 from askless.study.pool.pool import Pool
+from askless.study.pool.text_model import with_text_model
 from askless.study.store.class_changes import ClassEdits
 from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
@@ -101,7 +102,7 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
     answers = [] if labels is None else imported(pool, labels, classes, remarks.append)
     settings = with_hint_columns(settings, pool, options.hint, options.hint_confidence, remarks.append)
     settings = with_columns(settings, pool, options.ignore, options.kinds)
-    settings = with_text_model(settings, options.text_model)
+    settings = with_text_model(settings, options.text_model, lambda: pool, remarks.append)
     settings = pictures.with_picture_model(settings, options.picture_model)
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks
 

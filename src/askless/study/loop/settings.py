@@ -11,9 +11,10 @@ from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.goals import Goal
 from askless.study.learning.plugins import check_class_count
-from askless.study.pool.columns import with_columns, with_text_model
+from askless.study.pool.columns import with_columns
 from askless.study.pool.hint_checks import with_hint_columns
 from askless.study.pool.pictures import with_picture_model
+from askless.study.pool.text_model import with_text_model
 from askless.study.state.state import State
 from askless.study.store.class_changes import ClassEdits, cost_remarks, with_classes
 from askless.study.store.classes import Classes
@@ -124,7 +125,7 @@ def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, no
         note(f"No longer read for hints, and now ignored, which means shown but not learned from: {listing(former)}.")
     if changes.ignore is not None or changes.kinds or settings.hint_names != hint_names:
         settings = with_columns(settings, workspace.current_pool(), ignored, changes.kinds or {})
-    settings = with_text_model(settings, changes.text_model)
+    settings = with_text_model(settings, changes.text_model, workspace.current_pool, note)
     settings = with_picture_model(settings, changes.picture_model)
     check_class_count(settings)
     return settings

@@ -20,6 +20,7 @@ from askless.study.workspace import Workspace
 VIEW_ROWS = 5_000  # a larger pool is seen through a fresh sample of this size in each round
 _WIDER = 8  # times as many rows, while that sample holds too few uncertain ones
 _WIDER_CELLS = 2_000_000  # but no more features than this
+FIRST_VIEW_ROWS = 300  # before any label, if rows are slow to encode: a second of texts, or half a minute of pictures
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +112,12 @@ def draw_view(
 ) -> View:
     """A view from which to choose `count` rows: `also` these and a sample, or the pool if `least` is None.
 
-    The sample has at `least` so many rows, or the usual number for 0.
+    The sample has at `least` so many rows, or the usual number for 0. The first questions do not wait for a
+    pretrained model to read that many.
     """
     pool_size = len(workspace.pools.pool(training.origins, training.settings))
+    if training.settings.is_slow_to_encode and not len(training.rows):
+        least = FIRST_VIEW_ROWS
     size = pool_size if least is None else max(least or VIEW_ROWS, 2 * count)
     if size < pool_size and _lacks_uncertain_rows(training):
         size = max(size, min(_WIDER * size, _WIDER_CELLS // workspace.fits.features(training).width))

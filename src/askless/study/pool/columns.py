@@ -22,7 +22,6 @@ from askless.study.pool.pool import Pool
 from askless.study.store.settings import CUSTOM, Settings
 from askless.tables import Table
 from askless.tables.cells import TEXT, texts
-from askless.tables.files.atomic import AnyPath
 
 AS_IT_IS = "as it is"  # the note of a column that only the user's own encoder has any use for
 
@@ -64,22 +63,6 @@ def with_columns(
     if settings.model == "quadratic" and not settings.encoder.startswith(CUSTOM):
         check_quadratic(Features(pool, settings, None).width)  # now, rather than once labelling has begun
     return settings
-
-
-def with_text_model(settings: Settings, name: AnyPath | None) -> Settings:
-    """The settings with this sentence model, or with "none". None changes nothing."""
-    if name is None:
-        return settings
-    model = None
-    if name != "none":
-        from askless.features.pretrained.sentences import checked_name  # most studies have no use for it
-
-        if settings.encoder != "auto":
-            raise AsklessError("A text model is part of the default encoder. Leave out either it or your encoder.")
-        if not any(column.is_prose for column in settings.columns):
-            raise AsklessError("No column was taken as text, so a text model has no work. Give --kind COL=text too.")
-        model = checked_name(name)
-    return replace(settings, text_model=model, columns=_embedded(settings.columns, model))
 
 
 def _embedded(columns: Sequence[Column], model: str | None) -> list[Column]:

@@ -51,6 +51,7 @@ class Features:
     def __init__(self, pool: Pool, settings: Settings, own_encoder: Any, progress: Progress = silent) -> None:
         self.pool = pool
         self.columns = settings.used
+        self._is_slow = settings.is_slow_to_encode
         self.sample = fixed_sample(len(pool), settings.seed)
         self.keys = RowKeys(pool, settings, self.sample[:UNLABELLED_ROWS])
         self.encoder: Any
@@ -77,6 +78,14 @@ class Features:
             return self._encode(positions)
         self._fill(positions)
         return self._features.take(positions, axis=0)
+
+    def embed_ahead(self, positions: np.ndarray) -> None:
+        """Have the pretrained models put these rows' vectors in their caches. Nobody waits for this."""
+        if self.kept:
+            with self._lock:  # A round that is being encoded goes first.
+                positions = positions[~self._is_encoded[positions]]
+        if len(positions):
+            self._encode(positions)
 
     def hashes(self, positions: np.ndarray) -> np.ndarray:
         """The same for rows with the same features."""
@@ -139,7 +148,7 @@ class Features:
         with self._lock:
             missing = positions[~self._is_encoded[positions]]
             # A small pool is encoded at once, because each call to the encoder has a fixed cost.
-            if len(missing) and len(self.pool) <= UNLABELLED_ROWS:
+            if len(missing) and len(self.pool) <= UNLABELLED_ROWS and not self._is_slow:
                 missing = np.arange(len(self.pool))
             for block in self.blocks(missing):
                 features = self._encode(block)

@@ -54,6 +54,7 @@ class Settings:
         encoder: "auto", "none" or, as for `model` and `strategy`, CUSTOM and the name of a type.
         text_model: The sentence model for text columns, which each of them also carries.
         picture_model: The same for columns of pictures.
+        is_text_model_chosen: False until the study has a text column, unless the user has said "none".
     """
 
     uid: str
@@ -73,6 +74,7 @@ class Settings:
     encoder: str
     text_model: str | None = None
     picture_model: str | None = None
+    is_text_model_chosen: bool = False
     goal: Goal = field(default_factory=LowestCost)
     hint_columns: tuple[HintColumn, ...] = ()
 
