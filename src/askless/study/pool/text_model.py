@@ -114,7 +114,7 @@ def _default(texts: TextSample, learner: object, note: Note) -> str | None:
     if excess := texts.excess():
         note(
             f"{words_alone}: there are {excess}, and a sentence model is the default only up to "
-            f"{EMBEDDED_CHARACTERS // 10**6} million. It saves labels, at about half a minute of one core for each "
+            f"{EMBEDDED_CHARACTERS // 10**6} million. It saves labels, at about 20 seconds of one core for each "
             f"million. To use it, {remedy}."
         )
         return None
