@@ -153,7 +153,7 @@ def test_the_page_embeds_the_rest_after_its_first_questions(folder, vector_cache
         origin, token = server.address.split("/?token=")
         headers = {"Content-Type": "application/json"}
         assert not embedded(vector_cache)
-        request = Request(f"{origin}/api/questions?token={token}", json.dumps({"asker": "tab"}).encode(), headers)
+        request = Request(f"{origin}/api/questions?token={token}", json.dumps({"tab": "one"}).encode(), headers)
         with urlopen(request) as reply:
             assert json.load(reply)["rows"]
         deadline = time.monotonic() + 60

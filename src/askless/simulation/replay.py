@@ -263,7 +263,8 @@ def _text_options(examples: Examples, options: dict[str, Any]) -> dict[str, Any]
         return {}
     table = examples.table
     kinds = options.get("kinds") or {}
-    columns = text_columns(describe_columns(table, kinds=kinds))
+    hint_columns = [*examples.hints, *examples.hints.values()]
+    columns = text_columns(describe_columns(table, skip=hint_columns, kinds=kinds))
     if not columns:
         return {"text_model": name or "none"}  # A study refuses a model that has no work.
 

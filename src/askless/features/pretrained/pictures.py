@@ -18,6 +18,7 @@ import numpy as np
 from askless.errors import AsklessError
 from askless.features.pretrained import download
 from askless.features.pretrained.cache import VectorCache
+from askless.features.pretrained.quiet import quietly
 from askless.progress import Progress, silent
 from askless.tables.pictures.picture import Picture, UnusablePicture
 from askless.wording import install_command, listing
@@ -144,7 +145,7 @@ class PictureModel:
     def _network(self) -> Any:
         from transformers import AutoModel
 
-        with _quietly():
+        with quietly():
             network, loading = AutoModel.from_pretrained(
                 self._folder, dtype="float32", use_safetensors=True, trust_remote_code=False, output_loading_info=True
             )
@@ -184,20 +185,3 @@ def _check_installed() -> None:
             "Learning from pictures needs the packages of the images extra. Leave their column out with --ignore, "
             f"or install them:\n  {install_command('images')}"
         )
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """transformers would draw a bar while it loads, and list the weights of a classifier's head, which go unused."""
-    from transformers.utils import logging
-
-    verbosity = logging.get_verbosity()
-    had_bars = logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.features.pretrained.quiet import quietly
 from askless.features.pretrained.sentence_settings import SentenceSettings
 from askless.features.pretrained.telemetry import disable_telemetry
 from askless.wording import install_command
@@ -47,7 +48,8 @@ class LibraryRunner:
         disable_telemetry()
         from sentence_transformers import SentenceTransformer
 
-        self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, trust_remote_code=False)
+        with quietly():
+            self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, trust_remote_code=False)
         self._prompt = settings.prompt
         self._lock = threading.Lock()  # The library's tokenizer cannot be shared by threads.
 
