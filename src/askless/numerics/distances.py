@@ -170,7 +170,7 @@ def _matern_row(row: np.ndarray, columns: np.ndarray, similarities: np.ndarray) 
     _distance_row(row, columns, similarities)
     for k in range(len(similarities)):
         # exp(r) as the 16th power of a Taylor series, which leaves the kernel good to 1e-5. Numba's own exp does not
-        # vectorise, and benchmarks/kernels.py times this beside NumPy's.
+        # vectorise, and benchmarks/own_kernels.py times this beside NumPy's.
         r = min(np.sqrt(similarities[k]), np.float32(MATERN_RANGE))
         x = r * np.float32(1 / 16)
         tail = np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120))

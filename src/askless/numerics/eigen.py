@@ -20,7 +20,7 @@ def leading_eigenpairs(matrix: sparse.csr_array, count: int, rng: np.random.Gene
     The matrix is symmetric and float32, with eigenvalues from -1 to 1. This is subspace iteration with a Chebyshev
     filter. It resolves only the eigenvalues above 0.8, whose vectors vary slowly over a graph: if there are too few
     of them, the other vectors are arbitrary, with small eigenvalues. Unlike ARPACK, it finds every copy of the
-    repeated eigenvalue of a graph in many pieces. benchmarks/kernels.py times the two.
+    repeated eigenvalue of a graph in many pieces. benchmarks/own_kernels.py times the two.
     """
     size = matrix.shape[0]
     identity = sparse.eye_array(size, dtype=np.float32)

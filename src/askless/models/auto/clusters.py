@@ -18,7 +18,7 @@ class Clusters:
     """Gaussian mixtures with diagonal covariance, fitted by EM without labels.
 
     The inner product of two rows' memberships is the chance that they share a cluster. Where the classes are
-    clusters, that kernel needs about one label for each. benchmarks/kernels.py times it beside scikit-learn's.
+    clusters, that kernel needs about one label for each. benchmarks/own_kernels.py times it beside scikit-learn's.
     """
 
     def __init__(self, pool: np.ndarray, flags: np.ndarray, rng: np.random.Generator) -> None:

@@ -87,7 +87,7 @@ def _standardise(rows: np.ndarray, unit: np.ndarray, centre: np.ndarray, scale: 
 
 @compiled
 def interpolate(rows: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """`np.interp` for each column, as a sum of ramps, which needs no search. benchmarks/kernels.py times the two."""
+    """`np.interp` for each column, as a sum of ramps, with no search. benchmarks/own_kernels.py times the two."""
     inverse_widths = np.float32(1) / np.maximum(knots[:, 1:] - knots[:, :-1], np.float32(1e-20))
     rises = heights[:, 1:] - heights[:, :-1]
     interpolated = np.empty_like(rows)

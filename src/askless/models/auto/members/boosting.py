@@ -1,7 +1,7 @@
 """Gradient boosting of oblivious trees with random cuts, once per fold, which gives held-out predictions.
 
 Every node on one level of an oblivious tree has the same split, so a row's leaf is a few comparisons that vectorise
-across rows. benchmarks/kernels.py times it beside scikit-learn's boosting.
+across rows. benchmarks/own_kernels.py times it beside scikit-learn's boosting.
 """
 
 from __future__ import annotations

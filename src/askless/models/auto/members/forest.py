@@ -1,7 +1,7 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), with out-of-bag predictions.
 
 A forest is refitted every round on a few hundred rows. scikit-learn spends nearly all of that time setting up each
-tree, so this one is grown in one compiled call. benchmarks/kernels.py times the two.
+tree, so this one is grown in one compiled call. benchmarks/own_kernels.py times the two.
 """
 
 from __future__ import annotations
