@@ -43,6 +43,16 @@ def test_start_names_the_columns_and_questions_leave_them_out(askless, sheet, tr
 
 
 @pytest.mark.usefixtures("ruled")
+def test_decisions_before_the_first_label_say_so_and_never_become_labels(askless):
+    grounds = "The decisions rest on no label, only on the hints of 'rule'."
+    assert grounds in askless("start", "loans.csv", *QUICK, "--hint", "rule").stderr
+    assert grounds in askless("predict", "loans.study", "-o", "decisions.xlsx").stderr
+    assert grounds in askless("status", "loans.study").stdout
+    askless("tell", "loans.study", "decisions.xlsx")
+    assert askless.labels() == {}
+
+
+@pytest.mark.usefixtures("ruled")
 def test_files_that_are_out_can_be_told_after_the_hint_columns_change(askless, study, taught, sheet, truth):
     askless("ask", study, "-o", "before.csv")
     askless("predict", study, "-o", "decisions.csv")

@@ -11,6 +11,16 @@ def hinted_loans():
     return table.assign(**{SOURCE: table["id"].map(truth), "sureness": 0.875})
 
 
+def test_decisions_can_be_had_before_the_first_label_and_say_what_they_rest_on(visit):
+    study, tab = visit(hinted_loans(), hint=SOURCE)
+    row = tab.row()
+    tab.press("g")
+    expect(tab["#guess strong"]).to_contain_text(truth(row))
+    tab["#open-downloads"].click()
+    expect(tab["#rests-on"]).to_have_text(study.rests_on)
+    expect(tab['#downloads [value="decisions.csv"]']).to_be_enabled()
+
+
 def test_the_panel_follows_the_labels_and_the_row_has_no_hint(visit):
     study, tab = visit(hinted_loans(), hint=SOURCE, hint_confidence="sureness")
     expect(tab["#hint-sources li"]).to_have_text(f"{SOURCE} Covers 40 rows. No label has tested it yet.")

@@ -51,10 +51,13 @@ def predict(
         by_class = tally({name: counts[name] for name in study.classes})
         say(*study.remarks)
         outcome = study.outcome()
+        rests_on = study.rests_on
     referred = counts.pop(None, 0)
     written = f", and wrote them to {output}" if output else ""
     others = f" and referred {referred:,}" if referred else ""
     say(f"Decided {counted(counts.total(), 'row')}{others}{written}.")
+    if rests_on:
+        say(rests_on)
     estimator = "`askless shares`" if outcome.is_stated else "an audit"
     say(f"Count of decisions: {by_class}.", f"These are not the classes' true shares, which {estimator} estimates.")
     if referred:

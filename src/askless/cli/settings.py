@@ -144,6 +144,8 @@ def start(
     ):
         say(f"Started {path} with {counted(len(study), 'row')}, {len(study.labels()):,} of them labelled.")
         say(*study.remarks, "", *column_lines(study), "", *aligned(settings_lines(study)), "")
+        if study.rests_on and study.labels().empty:
+            say(f"`askless predict` works already. {study.rests_on}", "")
     say("If a column was misread, `askless set` takes --kind and --ignore. Next:")
     say(
         f"  askless ask {quoted(path)} -o questions.xlsx",

@@ -48,6 +48,7 @@ def status(path: Path, as_json: bool) -> None:
             ("Open", counted(now.open, "question")),
             *terms_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
+            *([("", now.rests_on)] if now.rests_on else []),
             *_picture_lines(study),
             *(("" if place else "Hints", str(known)) for place, known in enumerate(now.hints)),
             *_leak_lines(study),

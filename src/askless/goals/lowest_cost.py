@@ -13,7 +13,6 @@ from askless.quality.gain import forecast_gain
 from askless.quality.history import History
 from askless.quality.rare_classes import RareClass, rare_classes
 from askless.quality.skill import Skill
-from askless.quality.unseen_classes import unseen_shares
 from askless.wording import counted, listing, rounded
 
 # Without a price, labels are worth their trouble while the next 50 spare the cheapest mistake in this share of rows.
@@ -84,9 +83,9 @@ def _why_no_forecast(history: History) -> str:
 
 
 def _unseen_rows(history: History) -> dict[Any, float]:
-    """About how many rows each class without a label has."""
-    rows = history.remaining * unseen_shares(history.counts)
-    return {history.classes[code]: float(rows[code]) for code in np.flatnonzero(history.counts == 0).tolist()}
+    """About how many rows each class has that cannot be decided."""
+    rows = history.remaining * history.unknown_shares
+    return {history.classes[code]: float(rows[code]) for code in np.flatnonzero(history.unknown_shares).tolist()}
 
 
 def _on_skill(skill: Skill) -> list[str]:
@@ -111,8 +110,8 @@ def _on_rare(rare: list[RareClass]) -> list[str]:
 
 
 def _on_unseen(history: History, rows: dict[Any, float]) -> list[str]:
-    names = [name for name, count in zip(history.classes, history.counts, strict=True) if not count]
-    if not names or not history.labels:
+    names = [name for code, name in enumerate(history.classes) if code not in history.decidable]
+    if not names or not len(history.decidable):
         return []
     where = " outside the audit" if history.audit else ""
     size = f", which may miss about {counted(round(sum(rows.values())), 'row')}" if rows else ""

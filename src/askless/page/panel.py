@@ -49,6 +49,7 @@ def panel_routes(study: Study) -> Blueprint:
             skipped=status.skipped,
             classes=classes,
             can_decide=study.can_decide,
+            rests_on=status.rests_on,
             goal=describe_goal(status.goal, class_ids),
             advice={"stop": status.advice.stop, "reason": status.advice.reason},
             hints=[{"source": known.source, "text": known.summary} for known in status.hints],

@@ -15,7 +15,6 @@ import numpy as np
 from askless.costs import cheapest, expected_costs
 from askless.quality.history import AHEAD, History
 from askless.quality.snapshots import Snapshot
-from askless.quality.unseen_classes import unseen_shares
 
 # Chosen among some twenty pairs, on seeds 20 to 23 of the tables that benchmarks/calibration.py tunes on. With them the
 # forecasts were near what the next labels then saved, and under 1% of them exceeded the mistakes that there were.
@@ -30,8 +29,8 @@ def forecast_gain(history: History) -> float | None:
     earlier = None if latest is None else _halfway_snapshot(history, latest)
     if latest is None or earlier is None or not len(history.record.answers):
         return None
-    # A regret is what a decision costs beyond the right one. Only the classes that have a label can be decided.
-    regrets = (history.costs - history.costs.min(axis=0))[history.seen]
+    # A regret is what a decision costs beyond the right one.
+    regrets = (history.costs - history.costs.min(axis=0))[history.decidable]
     decisions, foreseen = cheapest(history.record.probabilities[-AHEAD:], regrets)
     corrected = regrets[decisions, history.record.answers[-AHEAD:]].mean()
     expected = cheapest(latest.probabilities.astype(float), regrets)[1]
@@ -82,7 +81,7 @@ def _learning_pace(earlier: Snapshot, latest: Snapshot, regrets: np.ndarray) -> 
 
 def _discovery(history: History, regrets: np.ndarray) -> float:
     """What is at stake on the classes not seen yet, times the chance that the next labels turn each one up."""
-    shares = unseen_shares(history.counts)
+    shares = history.unknown_shares
     at_stake = history.remaining * shares * regrets.min(axis=0)
     return float(at_stake @ (1 - (1 - shares) ** history.ahead))
 

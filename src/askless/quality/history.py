@@ -12,6 +12,7 @@ from askless.quality.audit import Quality
 from askless.quality.ledger import Ledger
 from askless.quality.skill import Record, Skill
 from askless.quality.snapshots import Snapshot
+from askless.quality.unseen_classes import unseen_shares
 
 AHEAD = 50  # The advice is about this many more labels.
 
@@ -35,6 +36,7 @@ class History:
         ledger: What a stated goal has done.
         price: That of a label, if the study has one.
         audit: What the live audit has found. The model does not learn from its answers.
+        known: The classes that a label, a hint or a name says something about. None for those with a label.
     """
 
     snapshots: Sequence[Snapshot]
@@ -51,6 +53,7 @@ class History:
     ledger: Ledger
     price: float | None = None
     audit: Quality | None = None
+    known: np.ndarray | None = None
 
     @property
     def labels(self) -> int:
@@ -62,8 +65,18 @@ class History:
 
     @property
     def seen(self) -> np.ndarray:
-        """The classes that have a label. No other is ever decided."""
+        """The classes that have a label."""
         return np.flatnonzero(self.counts)
+
+    @property
+    def decidable(self) -> np.ndarray:
+        """The classes that a row can be decided to be."""
+        return self.seen if self.known is None else self.known
+
+    @property
+    def unknown_shares(self) -> np.ndarray:
+        """For each class that cannot be decided, its expected share of the rows. 0 for the others."""
+        return unseen_shares(np.maximum(self.counts, np.bincount(self.decidable, minlength=len(self.counts))))
 
     @property
     def latest(self) -> Snapshot | None:

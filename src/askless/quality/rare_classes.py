@@ -45,7 +45,7 @@ def rare_classes(history: History, latest: Snapshot) -> list[RareClass]:
     if not len(latest.probabilities):
         return []
     probabilities = latest.probabilities.astype(float)
-    decisions = history.seen[cheapest(probabilities, history.costs[history.seen])[0]]
+    decisions = history.decidable[cheapest(probabilities, history.costs[history.decidable])[0]]
     sizes = history.counts + history.remaining * probabilities.mean(axis=0)
     missed = history.remaining * np.mean(probabilities * (decisions[:, None] != np.arange(len(sizes))), axis=0)
     found = []

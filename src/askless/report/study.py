@@ -58,7 +58,7 @@ def study_report(study: Study, title: str | None = None) -> str:
         has_level=isinstance(study.goal, LevelGoal),
         descriptions=study.descriptions,
         leaks=study.leaks(),
-        grounds=_grounds(study, overview.member_weights) if study.can_decide else None,
+        grounds=_grounds(study, overview.member_weights) if study.can_decide and account.labelled else None,
         map=drawn(plot_overview, overview, status.classes, height=3.8),
         **_audit(status),
         **_costs(study.costs, status.classes),

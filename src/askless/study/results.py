@@ -85,6 +85,7 @@ class Status:
         open: Questions and audit rows that wait for an answer.
         counts: How many labels each class has.
         revision: Rises whenever labels, rows, settings, hints, notes or audits change, and when a stated goal asks.
+        rests_on: What the decisions rest on, if that is more than the labels: hints, or the classes' names.
         hints: For each source of hints, how many rows it covers and how far it has proved right.
     """
 
@@ -102,6 +103,7 @@ class Status:
     quality: Quality | None
     advice: Advice
     goal: Outcome
+    rests_on: str = ""
     hints: list[HintAccuracy] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
@@ -124,7 +126,7 @@ class Status:
         facts = {"Rows": self.rows, "Labelled": self.labelled, "Skipped": self.skipped, "Model": self.model}
         quality = self.quality or not_measured(self.unanswered)
         text = f"{self.goal.title}. {self.goal}" if self.goal.is_stated else f"{quality} {self.advice}"
-        text = " ".join([text, *(f"Hints of {known}" for known in self.hints)])
+        text = " ".join(filter(None, [text, self.rests_on, *(f"Hints of {known}" for known in self.hints)]))
         return summary("Study", text, facts, pd.Series(self.counts, name="labels").to_frame())
 
 

@@ -30,6 +30,7 @@ from askless.study.loop import (
     create,
     doubts,
     embed,
+    grounds,
     hint,
     hint_status,
     history,
@@ -404,13 +405,16 @@ class Study:
         count_from: int = 0,
         force: bool = False,
     ) -> pd.DataFrame:
-        """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table."""
+        """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table.
+
+        Decisions that rest on hints or on the classes' names say so in `.attrs["note"]`.
+        """
         if ids is None:
             decisions = predict.frame(self._workspace, self._other(table, reading, count_from, force))
-            return exports.marked(self._guarded(decisions) if table is None else decisions)
+            return self._noted(self._guarded(decisions) if table is None else decisions)
         if table is not None:
             raise AsklessError("ids are rows of the study. Give either them or another table.")
-        return exports.marked(self._guarded(predict.frame_of_rows(self._workspace, self._positions(ids))))
+        return self._noted(self._guarded(predict.frame_of_rows(self._workspace, self._positions(ids))))
 
     def export(
         self, table: Any = None, *, reading: Reading | None = None, count_from: int = 0, force: bool = False
@@ -426,8 +430,13 @@ class Study:
 
     @property
     def can_decide(self) -> bool:
-        """Whether the labels are enough for `predict`."""
+        """Whether the labels, the hints or the classes' names are enough for `predict`."""
         return self._workspace.fits.can_decide(self._workspace.current_training())
+
+    @property
+    def rests_on(self) -> str:
+        """In a sentence, what the decisions rest on besides the labels. Empty if there is nothing else."""
+        return grounds.rests_on(self._workspace, self._workspace.current_training())
 
     def refit(self) -> None:
         """Fit the model now, if it is out of date, so that the next call need not. Labels can be told meanwhile."""
@@ -483,9 +492,9 @@ class Study:
         return leaks.leaks(self._workspace, self._workspace.current_training())
 
     def status(self) -> Status:
+        hints = hint_status.hint_accuracies(self._workspace)  # first, so that no lock is held while they are read
         with self._store.reading() as state:
-            now = status.status(self._workspace, state)
-        return replace(now, hints=hint_status.hint_accuracies(self._workspace))
+            return replace(status.status(self._workspace, state), hints=hints)
 
     def overview(self, size: int = 1500) -> Overview:
         """The rows of `sample(size)` and the labelled ones, with their features and decisions."""
@@ -687,6 +696,12 @@ class Study:
 
     def _guarded(self, decisions: pd.DataFrame) -> pd.DataFrame:
         return FrameFromOne(decisions) if self._counts_from_one else decisions
+
+    def _noted(self, decisions: pd.DataFrame) -> pd.DataFrame:
+        note = self.rests_on
+        if note:
+            decisions.attrs["note"] = note
+        return exports.marked(decisions)
 
     def _positions(self, ids: Iterable[Any]) -> np.ndarray:
         return np.array([row for row, _ in lookup.locate(self._workspace, as_list(ids))], np.intp)

@@ -19,7 +19,9 @@ async function download(name) {
 setUpDialog("downloads");
 for (const button of buttons) button.onclick = () => attempt($("downloads"), () => download(button.value));
 
-on("summary", ({ can_decide }) => {
+on("summary", ({ can_decide, rests_on }) => {
+  $("rests-on").textContent = rests_on;
+  $("rests-on").hidden = !rests_on;
   $("no-decisions").hidden = can_decide;
   for (const button of buttons) button.disabled = !can_decide && button.value.startsWith("decisions");
 });

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from askless.errors import AsklessError
 from askless.quality.hint_accuracy import HintAccuracy
-from askless.study.state.hints import in_codes
+from askless.study.loop.grounds import hints_in_reach
 from askless.study.state.samples import FEW_UNREACHED, all_draws
 from askless.study.workspace import Workspace
 
@@ -31,12 +30,10 @@ def hint_accuracies(workspace: Workspace) -> list[HintAccuracy]:
     added = ledger.rows - min((batch.table_rows for batch in ledger.draws), default=ledger.rows)
 
     found = {source: HintAccuracy(source, 0) for source in sources}
-    try:
-        all_hints = workspace.fits.hints(training)
-    except AsklessError:  # A Parquet pool is out of reach. The rest of the status does not need it.
+    all_hints, has_columns = hints_in_reach(workspace, training)
+    if not has_columns:
         found |= {column.source: HintAccuracy(column.source, None) for column in training.settings.hint_columns}
-        all_hints = [in_codes(given, training.settings.classes) for given in training.stored_hints]
-    for hints in filter(len, all_hints):
+    for hints in all_hints:
         known = HintAccuracy.of(hints, labels, chosen).measured(hints, ledger, unreached + added)
         accuracy = known.accuracy
         if accuracy is None and snapshot and known.labelled:

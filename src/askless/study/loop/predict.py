@@ -23,6 +23,7 @@ from askless.study.store.settings import CUSTOM, Settings, own_name
 from askless.study.workspace import Workspace
 from askless.tables import Reading, Table, cell_text
 from askless.tables.cells import TEXT
+from askless.wording import listing
 
 _SOURCES = pd.array(["predicted", "told", "referred"], dtype=TEXT)
 
@@ -173,6 +174,11 @@ def _decide_other(workspace: Workspace, other: OtherTable) -> tuple[Decisions, I
     # Its label column, if it has one, is among the cells to hand back.
     its_settings = replace(settings, names=header.names, id=id, id_name=id_name, label=None)
     other.remarks[:] = header.notes
+    if training.stored_hints:
+        other.remarks.append(
+            f"The hints of {listing(given.source for given in training.stored_hints)} are about the study's own rows. "
+            f"The rows of {header.title} get only what the model has learned from them."
+        )
     usual = None if other.force else workspace.fits.profile(training)
     blocks = _predict_parts(workspace, predictor, [readable(part, settings, usual, other.remarks.append)])
     return Decisions.of(settings, Pool([part], its_settings), {}), blocks

@@ -8,7 +8,9 @@ from dataclasses import replace
 from askless.goals import Advice, Outcome, StatedGoal
 from askless.quality.audit import Quality
 from askless.quality.history import History
+from askless.study.learning.fitted import known_classes
 from askless.study.loop.audit import audit_progress, quality
+from askless.study.loop.grounds import hints_in_reach, rests_on
 from askless.study.results import Status
 from askless.study.state.state import State
 from askless.study.store.settings import CUSTOM
@@ -48,6 +50,8 @@ def _history(workspace: Workspace, state: State, audit: Quality | None) -> Histo
         only_copies_left = exhausted_at is not None and training.asked >= exhausted_at
     else:  # With no snapshot to say so, it takes a look at the table.
         only_copies_left = workspace.fits.settled_rows(state) == remaining
+    # Hints can only add a class that has no label, and reading them may take the table.
+    hints = [] if training.counts.all() else hints_in_reach(workspace, training)[0]
     return History(
         snapshots=snapshots,
         record=training.record(since=state.basis_step),
@@ -57,6 +61,7 @@ def _history(workspace: Workspace, state: State, audit: Quality | None) -> Histo
         has_changed=len(snapshots) < len(stored),
         classes=state.settings.classes.names,
         counts=training.counts,
+        known=known_classes(training, hints),
         costs=state.settings.matrix,
         asked=training.asked,
         remaining=remaining,
@@ -86,4 +91,5 @@ def status(workspace: Workspace, state: State) -> Status:
         quality=measured,
         advice=advice,
         goal=outcome,
+        rests_on=rests_on(workspace, workspace.fits.training_set(state)),
     )
