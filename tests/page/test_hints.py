@@ -23,7 +23,7 @@ def test_decisions_can_be_had_before_the_first_label_and_say_what_they_rest_on(v
 
 def test_the_panel_follows_the_labels_and_the_row_has_no_hint(visit):
     study, tab = visit(hinted_loans(), hint=SOURCE, hint_confidence="sureness")
-    expect(tab["#hint-sources li"]).to_have_text(f"{SOURCE} Covers 40 rows. No label has tested it yet.")
+    expect(tab["#hint-sources li"]).to_have_text(f"{SOURCE}: Covers 40 rows. No label has tested it yet.")
     expect(tab[".cell"]).to_have_count(2)
     assert "0.875" not in tab.page.content()
     tab.answer_truly()

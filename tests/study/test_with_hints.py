@@ -112,6 +112,9 @@ def test_added_rows_other_tables_and_the_classifier_go_by_their_own_hints(start,
     classifier = pickle.loads(pickle.dumps(study.classifier()))
     assert classifier.predict(new).tolist() == decisions["label"].tolist()
     assert accuracy(decisions, kinds[400:]) > accuracy(study.predict(new.drop(columns="old")), kinds[400:]) + 0.03
+    assert len(classifier.predict(new[:1].assign(old="meh"))) == 1
+    with pytest.warns(UserWarning, match="no column 'old'"):
+        classifier.predict(new.drop(columns="old"))
     study.add(new)
     assert accuracy(study.predict(ids=new.index), kinds[400:]) > accuracy(decisions, kinds[400:]) - 0.02
 
@@ -143,3 +146,18 @@ def test_a_parquet_pool_and_a_cluster_give_the_decisions_of_a_loaded_table(start
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**options) as cluster, Client(cluster) as client, Study.open(study.path, client=client) as shared:
         pd.testing.assert_frame_equal(shared.predict(), expected)
+
+
+def test_class_names_are_said_to_be_the_grounds_only_if_they_are_words():
+    rng = np.random.default_rng(0)
+    fillers = ["please", "today", "again", "my", "the", "about", "help", "with", "thanks", "soon"]
+    topics = rng.choice(["refund", "delivery"], 200)
+    texts = pd.DataFrame({"text": [" ".join([*rng.choice(fillers, 7), topic]) for topic in topics]})
+    with Study.create(None, texts, classes=["refund", "delivery"]) as study:
+        decisions = study.predict()
+        assert decisions.attrs["note"].startswith("The decisions rest on no label, only on the classes' names. ")
+        assert (decisions["label"] == topics).mean() > 0.9
+    with Study.create(None, texts, classes=[0, 1]) as study:
+        assert (study.can_decide, study.rests_on) == (False, "")
+        study.set(descriptions={0: "refund", 1: "delivery"})
+        assert "only on the classes' names and descriptions" in study.rests_on

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from askless.study.pool.mismatch import PoolProfile
 from askless.study.pool.parts import Part
 from askless.study.store.settings import Settings
 from askless.study.workspace import Workspace
+from askless.wording import listing
 
 
 class StudyClassifier(ClassifierMixin, BaseEstimator):
@@ -69,4 +71,7 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
 
     def _predictions(self, X: Any) -> Predictions:
         part = readable(Part(read_later(X, None, self._settings, None), 0), self._settings, self._usual)
+        absent = [column.name for column in self._settings.hint_columns if part.header.get(column.name) is None]
+        if absent:
+            warnings.warn(f"The rows have no column {listing(absent)}, so they go without those hints.", stacklevel=3)
         return Predictions.joined(map(self._predictor.predict_cells, part.blocks()), len(self.classes_))

@@ -120,5 +120,6 @@ def test_the_reader_of_new_tables_can_be_pickled(start, table, truth):
     (hints,) = reader.read(read_table(pd.DataFrame({"Old": [None, "bad"], "sure": [50, 1]})))
     assert (hints.source, hints.rows.tolist(), hints.confidences.tolist()) == ("old", [1], [0.01])
     study.tell(truth[:30])
+    assert len(study.predict(table[:1].assign(sure=7))) == 1
     with pytest.raises(AsklessError, match="confidences are out of 100"):
         study.predict(table)

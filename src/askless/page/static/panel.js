@@ -40,7 +40,7 @@ function showAdvice({ advice, goal }) {
 }
 
 function showHints({ hints }) {
-  const line = ({ source, text }) => element("li", {}, element("strong", {}, source), ` ${text}`);
+  const line = ({ source, text }) => element("li", {}, element("strong", {}, `${source}:`), ` ${text}`);
   $("hint-sources").replaceChildren(...hints.map(line));
   $("hint-sources").parentElement.hidden = !hints.length;
 }

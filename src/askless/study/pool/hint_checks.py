@@ -15,6 +15,7 @@ from askless.study.pool.confidences import are_in_percent
 from askless.study.pool.hint_columns import distinct_cells, written_confidences
 from askless.study.pool.parts import Part
 from askless.study.pool.pool import Pool
+from askless.study.pool.profiles import FEWEST_ROWS
 from askless.study.store.classes import Classes, is_blank, may_be_blank
 from askless.study.store.settings import HintColumn, Settings
 from askless.wording import counted, listing, suggestion
@@ -57,7 +58,7 @@ def find_hint_columns(
 
 def checked_column(column: HintColumn, parts: Sequence[Part], classes: Classes, note: Note) -> HintColumn:
     """A new column of hints whose cells have been checked, with the scale of its confidences."""
-    column = replace(column, in_percent=_is_in_percent(column, parts) or False)
+    column = replace(column, in_percent=_is_in_percent(column, parts))
     _check_cells(column, parts, classes, note)
     return column
 
@@ -71,15 +72,16 @@ def check_hint_cells(settings: Settings, part: Part, note: Note) -> None:
             continue
         if column.confidence is not None and header.get(column.confidence) is None:
             note(f"There is no column {column.confidence!r} in {header.title}, so its hints have no confidences.")
-        if column.in_percent and _is_in_percent(column, [part]) is False:
+        if column.in_percent and 0 < _highest_bare(column, part) <= 1:
             raise AsklessError(
                 f"The column {column.confidence!r} of {header.title} has no number above 1, and the study's "
                 "confidences are out of 100. Write them as the study has them, or with a per cent sign."
             )
-        _check_cells(column, [part], settings.classes, note)
+        # One stray word is all the hints of a table of one row, which a classifier may well be given.
+        _check_cells(column, [part], settings.classes, note, may_refuse=len(part) >= FEWEST_ROWS)
 
 
-def check_unknown(counts: Counter[str], classes: Classes, what: str, note: Note) -> None:
+def check_unknown(counts: Counter[str], classes: Classes, what: str, note: Note, may_refuse: bool = True) -> None:
     """Of hints counted by their text, report those that are no class, or refuse if nearly all are."""
     known = sum(count for word, count in counts.items() if classes.get(word) is not None)
     others = (word for word in counts if classes.get(word) is None)
@@ -89,7 +91,7 @@ def check_unknown(counts: Counter[str], classes: Classes, what: str, note: Note)
     if not filled:
         note(f"All of {what} are blank.")
     spellings = [word for word, _ in unknown.most_common()]
-    if count > _MOST_UNKNOWN * filled:
+    if may_refuse and count > _MOST_UNKNOWN * filled:
         raise AsklessError(
             f"Of {what}, {count:,} out of {filled:,} are no class, such as {spellings[0][:40]!r}. "
             f"{suggestion(spellings[0], classes.names)} Spell the hints as the classes are spelled."
@@ -134,11 +136,11 @@ def check_roles(columns: list[HintColumn], id: Hashable | None, label: Hashable 
             raise AsklessError(f"The column {name!r} cannot hold both hints and their confidences. Name another.")
 
 
-def _is_in_percent(column: HintColumn, parts: Sequence[Part]) -> bool | None:
-    """Whether the bare numbers among the confidences are out of 100. None if there are none to tell by."""
+def _is_in_percent(column: HintColumn, parts: Sequence[Part]) -> bool:
+    """Whether the bare numbers among the confidences are out of 100."""
     scales = set()
     for part in parts:
-        highest = max((block.highest_bare for block in written_confidences(part, column.confidence)), default=0)
+        highest = _highest_bare(column, part)
         if highest:
             scales.add(are_in_percent(highest, f"the numbers in the column {column.confidence!r}"))
     if len(scales) > 1:
@@ -146,10 +148,16 @@ def _is_in_percent(column: HintColumn, parts: Sequence[Part]) -> bool | None:
             f"The column {column.confidence!r} is out of 1 in one of the study's tables, and out of 100 in another. "
             "Leave its confidences out."
         )
-    return next(iter(scales), None)
+    return True in scales
 
 
-def _check_cells(column: HintColumn, parts: Sequence[Part], classes: Classes, note: Note) -> None:
+def _highest_bare(column: HintColumn, part: Part) -> float:
+    return max((block.highest_bare for block in written_confidences(part, column.confidence)), default=0)
+
+
+def _check_cells(
+    column: HintColumn, parts: Sequence[Part], classes: Classes, note: Note, may_refuse: bool = True
+) -> None:
     counts: Counter[str] = Counter()
     for part in parts:
         for cells in part.column_blocks(column.name):
@@ -158,4 +166,4 @@ def _check_cells(column: HintColumn, parts: Sequence[Part], classes: Classes, no
                 counts[word] += count
         for block in written_confidences(part, column.confidence):
             block.shares(column.in_percent)  # refuses a number that is out of range
-    check_unknown(counts, classes, f"the hints in the column {column.name!r}", note)
+    check_unknown(counts, classes, f"the hints in the column {column.name!r}", note, may_refuse)
