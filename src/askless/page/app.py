@@ -17,13 +17,14 @@ from askless.page.classes import class_routes
 from askless.page.costs import cost_routes
 from askless.page.downloads import download_routes
 from askless.page.goals import goal_routes
-from askless.page.guards import guard
+from askless.page.guards import Door, guard
 from askless.page.history import history_routes
 from askless.page.messages import OutdatedError, Reply
 from askless.page.panel import panel_routes
 from askless.page.pictures import picture_routes
 from askless.page.questions import question_routes
 from askless.page.rows import Rows
+from askless.page.visitors import visitor
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -35,11 +36,9 @@ def identity(study: Study) -> int:
     return zlib.crc32(ascii((study.uid, place)).encode())
 
 
-def make_app(study: Study, token: str) -> Flask:
-    """A WSGI application that serves the study to whoever has the token."""
-    mimetypes.add_type("text/javascript", ".js")  # Windows often says text/plain, which browsers will not run.
-    app = Flask(__name__)
-    guard(app, token)
+def make_app(study: Study, admit: Door) -> Flask:
+    """A WSGI application that serves the study to those whom `admit` knows."""
+    app = guarded_app(admit)
     rows = Rows(study)
     for routes in (
         question_routes(study, rows),
@@ -58,7 +57,16 @@ def make_app(study: Study, token: str) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render_template("page.html", name=name, identity=identity(study))
+        return render_template("page.html", name=name, identity=identity(study), visitor=visitor())
+
+    return app
+
+
+def guarded_app(admit: Door) -> Flask:
+    """An application with the guards, the static files and the reports of failures, and with no route of a study."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows often says text/plain, which browsers will not run.
+    app = Flask(__name__)
+    guard(app, admit)
 
     @app.get("/theme.css")
     def theme() -> Response:

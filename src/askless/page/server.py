@@ -3,40 +3,45 @@
 from __future__ import annotations
 
 import logging
-import secrets
 import socket
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import waitress
+from flask import Blueprint
 from waitress.wasyncore import close_all
 
 from askless.errors import AsklessError
-from askless.page.app import identity, make_app
-from askless.page.embedding import BackgroundEmbedding
+from askless.page.app import identity
 from askless.page.guards import LARGEST_REQUEST
-
-if TYPE_CHECKING:
-    from askless.study import Study
+from askless.page.site import Site
+from askless.study import Study
 
 LOOPBACK = "127.0.0.1"
 PORTS = range(20_000, 30_000)  # below those that systems hand out for outgoing connections
 PORT_ATTEMPTS = 20  # more than the studies that one person serves at a time
 THREADS = 16  # so that an answer never queues behind the requests that are waiting for a refit
 
+# Makes the start screen's routes, given the function that serves a study and returns the path of its owner's page.
+StartScreen = Callable[[Callable[[Study], str]], Blueprint]
+
 
 class Server:
-    """The page of one study, listening at `address` from the moment that it is made."""
+    """The page of a study, or a start screen that opens studies, listening at `address` from the moment it is made."""
 
-    def __init__(self, study: Study, port: int | None = None) -> None:
-        token = secrets.token_urlsafe(24)
-        listener = _listen_at_own_port(study) if port is None else _listen(port)
-        self.address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
+    def __init__(self, first: Study | StartScreen, port: int | None = None) -> None:
+        self._site = Site()
+        if isinstance(first, Study):
+            listener = _listen_near(identity(first)) if port is None else _listen(port)
+            path = self._site.open(first)
+        else:
+            listener = _listen_near(0) if port is None else _listen(port)
+            path = self._site.add_screen(first(self._site.open))
+        self.address = f"http://{LOOPBACK}:{listener.getsockname()[1]}{path}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._channels: dict[int, Any] = {}
-        app = make_app(study, token)
-        self._embedding = BackgroundEmbedding(study, app)
         self._waitress = waitress.create_server(
-            app,
+            self._site,
             map=self._channels,
             sockets=[listener],
             threads=THREADS,
@@ -45,7 +50,7 @@ class Server:
 
     def run(self) -> None:
         """Serve until Ctrl-C or `stop`, and then finish the requests in hand."""
-        with self._embedding:
+        with self._site:
             self._waitress.run()
         self._waitress.task_dispatcher.shutdown()
         close_all(self._channels)
@@ -55,11 +60,11 @@ class Server:
         self._waitress.trigger.pull_trigger(lambda: close_all(self._channels))
 
 
-def _listen_at_own_port(study: Study) -> socket.socket:
+def _listen_near(preferred: int) -> socket.socket:
     """A browser keeps unsaved answers by port, so a study returns to the same one whenever it can."""
     for step in range(PORT_ATTEMPTS):
         try:
-            return _listen(PORTS[(identity(study) + step) % len(PORTS)])
+            return _listen(PORTS[(preferred + step) % len(PORTS)])
         except AsklessError as error:
             taken = error
     raise taken
