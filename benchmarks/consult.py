@@ -45,7 +45,7 @@ def trial(table: Path, seed: int) -> list[np.ndarray]:
 
 
 if __name__ == "__main__":
-    arguments = parser(__doc__, seeds=2).parse_args()
+    arguments = parser(__doc__, seeds=3).parse_args()
     lines = {}
     for name, (picked, drawn) in averaged(trial, arguments.tables, seeds_of(arguments)).items():
         lines[name] = {"saving": saving(picked, drawn), "error, %": 100 * picked[-1], "at random, %": 100 * drawn[-1]}
