@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from askless import Study
 from askless.page.app import make_app
-from askless.page.guards import door
+from askless.page.guards import Door
 
 OPTIONS = {"classes": SHAPES, "id": None, **UNSEEING}
 SHAPE_SHOWN = """image => {
@@ -92,7 +92,7 @@ def test_only_the_pixels_of_the_studys_own_pictures_are_served(tmp_path):
     (tmp_path / "private.txt").write_text("secret")
     (tmp_path / "private.jpg").write_text("secret")
     table = pd.DataFrame({"photo": map(str, [*own, tmp_path / "private.txt", tmp_path / "private.jpg"])})
-    client = make_app(Study.create(None, table, **OPTIONS), door("key")).test_client()
+    client = make_app(Study.create(None, table, **OPTIONS), Door("key")).test_client()
 
     def get(id, **query):
         return client.get("/api/picture", query_string={"id": id, "size": "large", "token": "key"} | query)

@@ -14,7 +14,7 @@ from browsing import loans, serving, small_study
 from askless import AsklessError, Study
 from askless.page.app import identity, make_app
 from askless.page.costs import parse_amount
-from askless.page.guards import LARGEST_REQUEST, PUBLIC, door
+from askless.page.guards import LARGEST_REQUEST, PUBLIC, Door
 from askless.page.server import Server
 from askless.page.spreads import BINS, Spread
 
@@ -47,7 +47,7 @@ def served():
 @pytest.mark.parametrize("query", ["", "token=", "token=wrong", "token=%C3%A9"])
 def test_every_route_needs_the_token(served, query):
     study, address = served
-    rules = [rule for rule in make_app(study, door("")).url_map.iter_rules() if rule.endpoint not in PUBLIC]
+    rules = [rule for rule in make_app(study, Door("")).url_map.iter_rules() if rule.endpoint not in PUBLIC]
     assert len(rules) > 10
     for rule in rules:
         path = rule.build({"extension": "csv"}, append_unknown=False)[1]

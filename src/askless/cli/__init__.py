@@ -9,6 +9,7 @@ from askless.cli import (
     consult,
     demo,
     hint,
+    invite,
     label,
     predict,
     questions,
@@ -38,6 +39,7 @@ def main() -> None:
 for _command in (
     settings.start,
     label.label,
+    invite.invite,
     questions.ask,
     answers.tell,
     answers.skip,

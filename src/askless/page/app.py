@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
 import mimetypes
-import zlib
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -24,21 +24,21 @@ from askless.page.panel import panel_routes
 from askless.page.pictures import picture_routes
 from askless.page.questions import question_routes
 from askless.page.rows import Rows
-from askless.page.visitors import visitor
+from askless.page.visitors import for_labellers, is_owner_asking, visitor
+from askless.study.addresses import file_identity
 
 if TYPE_CHECKING:
     from askless.study import Study
 
 
 def identity(study: Study) -> int:
-    """What a browser knows the study by. A copy of its file has another, so it never gets the original's answers."""
-    place = study.path.resolve() if study.path else None
-    return zlib.crc32(ascii((study.uid, place)).encode())
+    """What a browser knows the study by."""
+    return file_identity(study.uid, study.path)
 
 
-def make_app(study: Study, admit: Door) -> Flask:
-    """A WSGI application that serves the study to those whom `admit` knows."""
-    app = guarded_app(admit)
+def make_app(study: Study, door: Door) -> Flask:
+    """A WSGI application that serves the study to those whom the door admits."""
+    app = guarded_app(door)
     rows = Rows(study)
     for routes in (
         question_routes(study, rows),
@@ -56,17 +56,25 @@ def make_app(study: Study, admit: Door) -> Flask:
     name = study.path.stem if study.path else "study"
 
     @app.get("/")
+    @for_labellers
     def page() -> str:
-        return render_template("page.html", name=name, identity=identity(study), visitor=visitor())
+        return render_template("page.html", name=name, identity=_identity_for_visitor(study), visitor=visitor())
 
     return app
 
 
-def guarded_app(admit: Door) -> Flask:
+def _identity_for_visitor(study: Study) -> str:
+    """Tabs with the same identity share their token and their unsaved answers, so two people must never have one."""
+    name = visitor().name
+    person = "" if name is None else f"-{hashlib.sha256(name.encode()).hexdigest()}"
+    return f"{identity(study)}{person}"
+
+
+def guarded_app(door: Door) -> Flask:
     """An application with the guards, the static files and the reports of failures, and with no route of a study."""
     mimetypes.add_type("text/javascript", ".js")  # Windows often says text/plain, which browsers will not run.
     app = Flask(__name__)
-    guard(app, admit)
+    guard(app, door)
 
     @app.get("/theme.css")
     def theme() -> Response:
@@ -83,7 +91,7 @@ def guarded_app(admit: Door) -> Flask:
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> Response:
         text = error.description
-        if isinstance(error, InternalServerError):
+        if isinstance(error, InternalServerError) and is_owner_asking():
             text = f"askless failed: {error.original_exception!r}. The terminal shows the details."
         return Response(text, error.code, mimetype="text/plain")
 

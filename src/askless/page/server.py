@@ -1,4 +1,4 @@
-"""Serving the page on this machine only."""
+"""Serving the page on this machine only. Colleagues reach it through a proxy."""
 
 from __future__ import annotations
 
@@ -16,11 +16,12 @@ from askless.page.app import identity
 from askless.page.guards import LARGEST_REQUEST
 from askless.page.site import Site
 from askless.study import Study
+from askless.study.addresses import LOOPBACK, port_of
 
-LOOPBACK = "127.0.0.1"
-PORTS = range(20_000, 30_000)  # below those that systems hand out for outgoing connections
 PORT_ATTEMPTS = 20  # more than the studies that one person serves at a time
-THREADS = 16  # so that an answer never queues behind the requests that are waiting for a refit
+# Enough for 50 tabs that each wait for a refit, so that an answer never queues behind those requests.
+THREADS = 64
+CONNECTIONS = 400  # A browser keeps up to six open. This is below the 512 that select() can watch on Windows.
 
 # Makes the start screen's routes, given the function that serves a study and returns the path of its owner's page.
 StartScreen = Callable[[Callable[[Study], str]], Blueprint]
@@ -46,6 +47,9 @@ class Server:
             sockets=[listener],
             threads=THREADS,
             max_request_body_size=LARGEST_REQUEST,
+            connection_limit=CONNECTIONS,
+            trusted_proxy=LOOPBACK,  # It is believed about HTTPS, and about nothing else.
+            trusted_proxy_headers={"x-forwarded-proto"},
         )
 
     def run(self) -> None:
@@ -64,7 +68,7 @@ def _listen_near(preferred: int) -> socket.socket:
     """A browser keeps unsaved answers by port, so a study returns to the same one whenever it can."""
     for step in range(PORT_ATTEMPTS):
         try:
-            return _listen(PORTS[(preferred + step) % len(PORTS)])
+            return _listen(port_of(preferred + step))
         except AsklessError as error:
             taken = error
     raise taken

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import secrets
 import threading
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Blueprint, Flask, Request
 
+from askless.errors import AsklessError
 from askless.page.app import guarded_app, identity, make_app
 from askless.page.embedding import BackgroundEmbedding
-from askless.page.guards import Door, door
+from askless.page.guards import Door
+from askless.study.addresses import new_token, path_with
 
 if TYPE_CHECKING:
     from askless.study import Study
-
-TOKEN_BYTES = 24  # 192 bits, far more than can be guessed
 
 
 class Site(ExitStack):
@@ -34,25 +33,33 @@ class Site(ExitStack):
         """Serve the study from now on, unless its file is served already. Returns the path of its owner's page."""
         with self._opening:
             if identity(study) not in self._paths:
-                token = secrets.token_urlsafe(TOKEN_BYTES)
-                admit = door(token)
-                app = make_app(study, admit)
+                door = Door(new_token(), study)
+                app = make_app(study, door)
                 self.enter_context(BackgroundEmbedding(study, app))
-                self._apps.append((admit, app))
-                self._paths[identity(study)] = f"/?token={token}"
+                self._apps.append((door, app))
+                self._paths[identity(study)] = path_with(door.owner_token)
             return self._paths[identity(study)]
 
     def add_screen(self, routes: Blueprint) -> str:
         """Serve routes that belong to no study, to the owner alone. Returns the path of the route `/` among them."""
-        token = secrets.token_urlsafe(TOKEN_BYTES)
-        admit = door(token)
-        app = guarded_app(admit)
+        door = Door(new_token())
+        app = guarded_app(door)
         app.register_blueprint(routes)
-        self._apps.append((admit, app))
-        return f"/?token={token}"
+        self._apps.append((door, app))
+        return path_with(door.owner_token)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         token = Request(environ, populate_request=False).args.get("token", "")
+        return self._app_for(token)(environ, start_response)
+
+    def _app_for(self, token: str) -> Flask:
+        """Owners' tokens are tried first, since that reads no file."""
+        for door, app in self._apps:
+            if door.is_owners(token):
+                return app
+        for door, app in self._apps:
+            with suppress(AsklessError):  # One unreadable study must not shut the others' labellers out.
+                if door.admit(token):
+                    return app
         _, first = self._apps[0]  # It serves the static files, and refuses all else that comes with no known token.
-        app = next((app for admit, app in self._apps if admit(token)), first)
-        return app(environ, start_response)
+        return first

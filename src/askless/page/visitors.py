@@ -35,6 +35,11 @@ def visitor() -> Visitor:
     return known
 
 
+def is_owner_asking() -> bool:
+    """False too for a request that failed before its token was read."""
+    return bool(g.get("visitor") == OWNER)
+
+
 def for_labellers(route: Route) -> Route:
     """Let invited people use this route too. It must then show them nothing that follows from others' answers."""
     route.__dict__["for_labellers"] = True

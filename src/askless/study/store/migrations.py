@@ -126,6 +126,9 @@ def _column_names_1(connection: sqlite3.Connection, step: int) -> list[Any]:
 
 def _from_2_to_3(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE TABLE moves (step INTEGER PRIMARY KEY, recipe INTEGER NOT NULL, json TEXT NOT NULL)")
+    connection.execute(
+        "CREATE TABLE invitations (person TEXT PRIMARY KEY, digest TEXT, address TEXT NOT NULL, time TEXT NOT NULL)"
+    )
 
 
 # By the format that each starts from.

@@ -21,6 +21,7 @@ from askless.study.state.state import State
 from askless.study.store import codec, log
 from askless.study.store.database import create_database, damaged, explained, new_file
 from askless.study.store.file import StudyFile
+from askless.study.store.invitations import Invitation, put_invitation, read_invitations
 from askless.study.store.recipes import Recipes
 from askless.study.store.records import Entry, Question, SnapshotStamp
 from askless.study.store.replica import Replica
@@ -152,6 +153,16 @@ class Store:
             assert self._replica is not None
             self._snapshots += log.read_snapshots(self._connection, len(self._snapshots), self._replica.recipes)
             return self._replica.recoded(self._snapshots, state.settings.classes)
+
+    def invitations(self) -> list[Invitation]:
+        """Oldest first."""
+        with self.reading():
+            return read_invitations(self._connection)
+
+    def put_invitation(self, invitation: Invitation) -> None:
+        """Keep a person's link, in place of their earlier one."""
+        with self.writing():
+            put_invitation(self._connection, invitation)
 
     def table(self, step: int) -> Table:
         """The cells that a step brought."""
