@@ -3,6 +3,14 @@ from contextlib import ExitStack
 import pytest
 from browsing import Tab, chromium, serving, small_study, window
 
+from askless.page import spares
+
+
+@pytest.fixture(autouse=True)
+def no_spares(monkeypatch):
+    """Whether a spare row is shown depends on the machine's speed. test_spares.py holds the model back instead."""
+    monkeypatch.setattr(spares, "SPARES", 0)
+
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests must not inherit.
 @pytest.fixture(scope="module")

@@ -24,6 +24,7 @@ from askless.page.panel import panel_routes
 from askless.page.pictures import picture_routes
 from askless.page.questions import question_routes
 from askless.page.rows import Rows
+from askless.page.spares import spare_routes
 from askless.page.visitors import for_labellers, is_owner_asking, visitor
 from askless.study.addresses import file_identity
 
@@ -42,6 +43,7 @@ def make_app(study: Study, door: Door) -> Flask:
     rows = Rows(study)
     for routes in (
         question_routes(study, rows),
+        spare_routes(study, rows),
         answer_routes(study, rows),
         history_routes(study),
         picture_routes(study),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flask import Blueprint, Response, jsonify, request
 
-from askless.page.audits import audit_rows_open
+from askless.page.audits import audit_rows_open, live_audit
 from askless.page.costs import new_class_remarks
 from askless.page.goals import describe_goal
 from askless.page.messages import Reply, given_asker, with_class_ids
@@ -55,6 +55,7 @@ def panel_routes(study: Study) -> Blueprint:
             hints=[{"source": known.source, "text": known.summary} for known in status.hints],
             quality=quality,
             not_measured=not_measured(status.unanswered),
+            has_live_audit=live_audit(study) is not None,
             audit_open=audit_rows_open(study),
             cost_remarks=new_class_remarks(study, status),
             recent=recent_steps(study, given_asker()),

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 # A tab holds the row on show and three more. Each answer brings one new question, chosen by the newest model, so a
 # quick run of answers never waits for a refit, and no question is older than those of a batch of four.
 AHEAD = 4
+# A tab that answers faster than the model refits holds enough for two refits, up to this many. A goal takes a question
+# for overdue after 30 other labels.
+MOST_AHEAD = 16
 LEASE = 180  # seconds; a tab renews its questions twice a minute, or once a minute when the browser slows it down
 
 
@@ -30,7 +33,8 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
         While an audit is live, the questions are its rows, since any other label would end it. A tab has to `leave` it
         on purpose. The audit goes by its number of rows, so that a tab returns to it when more are drawn.
 
-        A tab that is `at_goal` gets no questions, so that nobody labels on without knowing that the job is done.
+        A tab that is `at_goal` gets no questions, so that nobody labels on without knowing that the job is done. Its
+        `pace` is the number of answers that it gave while its last questions were chosen.
         """
         asker = given_asker()
         watched = {key: row_id_of(key) for key in map(str, field("watched", list | None) or [])}
@@ -42,7 +46,8 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
         elif auditing:
             asked = list(study.audit(AHEAD, asker=asker, lease=LEASE, draw=False).index)
         else:
-            asked = list(study.ask(AHEAD, asker=asker, lease=LEASE).index)
+            ahead = min(max(2 * (field("pace", int | None) or 0), AHEAD), MOST_AHEAD)
+            asked = list(study.ask(ahead, asker=asker, lease=LEASE).index)
         standings = Standings.of(study)
         return rows.describe(asked, audit=auditing, standings=standings) | {
             "revision": standings.revision,

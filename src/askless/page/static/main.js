@@ -21,12 +21,17 @@ import { watchMap } from "./map.js";
 import { resume } from "./outbox.js";
 import { watchLeaks } from "./panel.js";
 import { refill } from "./queue.js";
+import { renewSpares } from "./spares.js";
 import { isOnline, on } from "./state.js";
 import { watchStudy } from "./summary.js";
 
 const RENEWAL = 30000; // milliseconds between askings, which keep this tab's questions from expiring
 
-const catchUp = () => resume().then(refill);
+async function catchUp() {
+  await resume();
+  renewSpares();
+  await refill();
+}
 
 await new Promise((resolve) => {
   on("classes", resolve);

@@ -1,11 +1,16 @@
 // Which row is on show. A few questions wait here, so that the next one appears while the model is still refitting.
+// If they run out all the same, as during the first fit, spare rows take their place.
 
 import { $, speak } from "./dom.js";
 import { complain, mention, withdraw } from "./notices.js";
 import { save, send, unsaved } from "./outbox.js";
 import { get, post, Refusal } from "./server.js";
+import { nextSpares, useUp } from "./spares.js";
 import { classOf, emit, isOnline, on, oneAtATime, state, update } from "./state.js";
 import { refreshSummary } from "./summary.js";
+
+const FIRST_WAIT = 500; // milliseconds that the model has for the first questions, before a spare row is shown
+const SPARES_IN_SIGHT = 3; // whose pictures are loaded ahead
 
 let questions = [];
 let reviewed = null; // a row from the history, shown in front of the questions
@@ -13,6 +18,8 @@ let whyNone = null; // the server's reason for having no questions
 let liveAudit = null; // the size of the audit that measures the present decisions, if there is one
 let passedGoal = null; // the title of a reached goal, once the user has chosen to label on
 let isTurning = false; // whether another row is being fetched, for which the next key would be meant
+let isStarting = true;
+let pace = 0; // how many answers were given while the last questions were being chosen
 const answeredSinceAsking = new Set(); // A reply that is on its way still lists these rows.
 
 const heldRows = () => (reviewed ? [reviewed, ...questions] : questions);
@@ -22,9 +29,22 @@ const rowsOf = ({ rows, layout }) => rows.map((row) => ({ ...row, layout, seen: 
 
 export const isReviewing = () => reviewed !== null;
 
+function isAtGoal() {
+  const { goal } = state.summary;
+  return Boolean(goal?.reached) && goal.title !== passedGoal;
+}
+
+/** A label on a spare row would end an audit, or go on past the goal. */
+function maySpare() {
+  const hasAudit = state.summary.has_live_audit && state.leftAudit === null;
+  return !isStarting && !whyNone && !hasAudit && !isAtGoal();
+}
+
 function show() {
+  if (!heldRows().length && maySpare()) questions = nextSpares(1);
+  if (heldRows().length) useUp(heldRows()[0].id);
   update("row", heldRows()[0] ?? null);
-  emit("held", heldRows());
+  emit("held", [...heldRows(), ...nextSpares(SPARES_IN_SIGHT)]);
   if (!state.row) emit("no-row", whyNone);
 }
 
@@ -40,13 +60,16 @@ function amend(id, standing) {
 export const refill = oneAtATime(async () => {
   answeredSinceAsking.clear();
   for (const { action, body } of unsaved) if (action === "answer") answeredSinceAsking.add(body.id);
+  const answeredBefore = answeredSinceAsking.size;
+  if (isStarting) setTimeout(stopWaiting, FIRST_WAIT);
   try {
-    const { goal } = state.summary;
     const reply = await post("questions", {
       leave: state.leftAudit,
-      at_goal: Boolean(goal?.reached) && goal.title !== passedGoal,
+      at_goal: isAtGoal(),
+      pace,
       watched: heldRows().map((row) => row.id),
     });
+    pace = answeredSinceAsking.size - answeredBefore;
     withdraw("questions");
     takeQuestions(reply);
     followAudit(reply);
@@ -57,6 +80,11 @@ export const refill = oneAtATime(async () => {
   }
   show();
 });
+
+function stopWaiting() {
+  isStarting = false;
+  show();
+}
 
 function takeQuestions(reply) {
   // The row being read stays, or a key meant for it would label another. Only the start or end of an audit replaces it,
@@ -149,6 +177,7 @@ export function resumeAudit() {
   return refill();
 }
 
+on("spares", show);
 on("saved", ({ letter }) => {
   if (letter.action === "note") amend(letter.body.id, { note: letter.body.text });
 });

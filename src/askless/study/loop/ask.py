@@ -163,6 +163,9 @@ def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: 
         return Batch(rows, None)
     if len(new) == claims.free:
         return Batch(rows, _why_short(state, len(rows)))
+    if hold.lease is not None and new and len(new) == len(proposal.questions):
+        # The asker is answering meanwhile. It needs these now, rather than a full batch after another fit.
+        return Batch(rows, "Some of the asker's questions were answered meanwhile. Ask again for more.")
     return None
 
 
