@@ -71,7 +71,9 @@ class Guesses:
 
 class Dies(Guesses):
     def fit(self, X, y):
-        os.kill(os.getpid(), signal.SIGKILL)
+        if len(y) == 2:  # and not in the trial on made-up labels
+            os.kill(os.getpid(), signal.SIGKILL)
+        super().fit(X, y)
 
 
 def die_in_a_refit(pipe, path):

@@ -139,8 +139,9 @@ def test_decisions_are_the_users_labels_and_costs_follow_the_names(start, loans,
     assert {type(label) for label in decided} <= set(map(type, classes))
 
 
-def test_a_model_that_fails_to_fit_says_so(start, truth):
-    study = start(model=LogisticRegression(C=-1))
+def test_a_model_that_fails_to_fit_says_so(tmp_path, start, truth):
+    start(path=tmp_path / "s.study", model=LogisticRegression())
+    study = Study.open(tmp_path / "s.study", model=LogisticRegression(C=-1))
     study.tell(truth[:20])
     for call in (study.ask, study.predict, study.audit):
         with pytest.raises(AsklessError, match="LogisticRegression could not be fitted on 20 labels"):

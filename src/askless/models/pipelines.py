@@ -6,7 +6,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.pipeline import Pipeline
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 
 def final_step(model: Any) -> Any:
@@ -39,3 +42,41 @@ def give_groups(model: Any, groups: np.ndarray | None) -> None:
     """Tell an unfitted model which features come from the same column, if it takes that."""
     if takes_groups(model):
         final_step(model).set_params(groups=groups)
+
+
+def asks_for_cells(model: Any) -> bool:
+    """Whether the model begins by picking columns by name or by encoding categories, so that it wants a raw frame."""
+    match model:
+        case Pipeline():
+            steps = (step for _, step in model.steps if step not in (None, "passthrough"))
+            return asks_for_cells(next((step for step in steps if not isinstance(step, SimpleImputer)), None))
+        case ColumnTransformer():
+            return any(_are_names(columns) for *_, columns in model.transformers)
+        case FeatureUnion():
+            return any(asks_for_cells(part) for _, part in model.transformer_list)
+        case OneHotEncoder() | OrdinalEncoder() | TargetEncoder():
+            return True
+    if type(model).__module__.partition(".")[0] in ("skrub", "category_encoders"):
+        return True
+    # A search, a calibration or a threshold has an `estimator`, and a vote or a stack has `estimators`.
+    inner = [getattr(model, "estimator", None), *(named[-1] for named in getattr(model, "estimators", ()))]
+    return any(asks_for_cells(one) for one in inner if one is not None)
+
+
+def allow_unseen_categories(model: Any) -> None:
+    """A few labels never show every category, so an encoder that would refuse a new one is made to pass it over."""
+    parts = model.get_params().values() if hasattr(model, "get_params") else ()
+    for part in parts:
+        is_encoder = isinstance(part, OneHotEncoder | OrdinalEncoder)
+        if not is_encoder or part.handle_unknown != "error" or not isinstance(part.categories, str):
+            continue
+        if isinstance(part, OneHotEncoder):
+            part.set_params(handle_unknown="ignore")
+        else:
+            part.set_params(handle_unknown="use_encoded_value", unknown_value=-1)
+
+
+def _are_names(columns: Any) -> bool:
+    if isinstance(columns, slice):
+        columns = [columns.start, columns.stop]
+    return isinstance(columns, make_column_selector) or any(isinstance(name, str) for name in np.ravel(columns))

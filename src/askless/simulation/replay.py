@@ -258,8 +258,10 @@ def simulate(
 
 def _text_options(examples: Examples, options: dict[str, Any]) -> dict[str, Any]:
     """The sentence model that a study of the whole table would get. Chosen once, it is the same in every replay."""
+    from askless.models.pipelines import asks_for_cells  # loads scikit-learn
+
     name = options.get("text_model")
-    if name == "none" or options.get("encoder", "auto") != "auto":
+    if name == "none" or options.get("encoder", "auto") != "auto" or asks_for_cells(options.get("model")):
         return {}
     table = examples.table
     kinds = options.get("kinds") or {}

@@ -39,6 +39,7 @@ from askless.study.loop import (
     leaks,
     lookup,
     overview,
+    own_pipeline,
     predict,
     settings,
     shares,
@@ -136,7 +137,8 @@ class Study:
             descriptions: What each class means, for those who label.
             price: The price of one label, in the units of the costs.
             goal: What the user wants from the table, from `askless.goals`. By default, the lowest cost.
-            model: The name of a built-in one, or a scikit-learn classifier.
+            model: The name of a built-in one, or a scikit-learn classifier. A pipeline that picks columns by name, or
+                encodes categories, is given the raw frame.
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
             encoder: A scikit-learn transformer, or None to use the columns as they are.
             text_model: A sentence model for text columns, by its name on the Hugging Face Hub or its folder.
@@ -454,6 +456,10 @@ class Study:
         from askless.study.classifier import StudyClassifier  # loads scikit-learn
 
         return StudyClassifier.of(self._workspace, force)
+
+    def pipeline(self) -> Any:
+        """A fitted copy of your own pipeline, which needs no askless. It knows nothing of costs, hints and copies."""
+        return own_pipeline.fitted_pipeline(self._workspace)
 
     @property
     def can_decide(self) -> bool:

@@ -89,9 +89,8 @@ class FailsOnOneRow(DummyClassifier):
         return super().fit(X, y)
 
 
-@pytest.mark.parametrize("model", [LogisticRegression(solver="none such"), FailsOnOneRow()])
-def test_a_failure_that_labels_would_not_cure_does_not_blame_them(start, model):
-    study = start(np.arange(5000.0)[:, None], model=model, encoder=None)
+def test_a_failure_that_labels_would_not_cure_does_not_blame_them(start):
+    study = start(np.arange(5000.0)[:, None], model=FailsOnOneRow(), encoder=None)
     study.tell({777: "good", 1: "bad"})
     for call in (study.predict, study.ask, study.doubts):
         with pytest.raises(AsklessError, match="could not be fitted on 2 labels") as raised:

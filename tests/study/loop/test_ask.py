@@ -152,6 +152,7 @@ def test_the_model_is_fitted_once_for_each_change(start, loans, truth):
             return super().fit(X, y)
 
     study = start(model=Counting())
+    fits.clear()  # of the trial on made-up labels
     study.tell(truth[:20])
     study.predict(loans)
     study.skip(study.ask().index[:2])
@@ -172,7 +173,10 @@ def test_a_label_does_not_wait_for_a_fit_and_its_row_is_not_offered(start, loans
             assert told.wait(60)
             return super().fit(X, y)
 
+    told.set()  # for the trial on made-up labels
     study, batches = start(model=Slow(), strategy=Spy()), []
+    fitting.clear()
+    told.clear()
     study.tell(truth[-20:])
     asking = threading.Thread(target=lambda: batches.append(study.ask(3)))
     asking.start()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -35,7 +35,9 @@ class TableModel(Protocol):
 
     codes: np.ndarray
 
-    def probabilities(self, features: np.ndarray) -> np.ndarray: ...
+    def read(self, inputs: Inputs, features: np.ndarray) -> Any: ...
+
+    def probabilities(self, rows: Any, /) -> np.ndarray: ...
 
 
 class TablePart(NamedTuple):
@@ -100,7 +102,7 @@ class InformedClassifier:
         blocks = [inputs] if len(inputs) <= _BLOCK_ROWS else map(inputs.take, row_blocks(len(inputs), _BLOCK_ROWS))
         scores = np.concatenate([self._process.scores(*self._knowledge.read(block)) for block in blocks])
         table = self._table
-        probabilities = None if table is None else table.model.probabilities(inputs.features[:, table.features])
+        probabilities = None if table is None else table.model.probabilities(table.model.read(inputs, table.features))
         return np.tensordot(self._weights, self._terms(scores, probabilities), 1)
 
     def _terms(self, scores: np.ndarray, table_probabilities: np.ndarray | None) -> np.ndarray:

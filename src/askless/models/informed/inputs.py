@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from askless.numerics.hashes import feature_hashes
 
@@ -30,11 +31,13 @@ class Inputs:
         features: n by d.
         terms: Rows by terms, for each text column by its position among the encoder's columns.
         hints: By source. A source that is not here has no hint on these rows.
+        cells: The raw frame, if the study's model is a pipeline that reads that.
     """
 
     features: np.ndarray
     terms: Mapping[int, sparse.csr_array] = field(default_factory=dict)
     hints: Mapping[str, RowHints] = field(default_factory=dict)
+    cells: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.features)
@@ -47,7 +50,8 @@ class Inputs:
     def take(self, places: np.ndarray | slice) -> Inputs:
         terms = {origin: terms[places] for origin, terms in self.terms.items()}
         hints = {source: RowHints(*(part[places] for part in hints)) for source, hints in self.hints.items()}
-        return Inputs(self.features[places], terms, hints)
+        cells = None if self.cells is None else self.cells.iloc[places].reset_index(drop=True)
+        return Inputs(self.features[places], terms, hints, cells)
 
     @classmethod
     def joined(cls, blocks: Sequence[Inputs]) -> Inputs:
@@ -60,4 +64,5 @@ class Inputs:
             source: RowHints(*map(np.concatenate, zip(*(block.hints[source] for block in blocks), strict=True)))
             for source in first.hints
         }
-        return cls(np.concatenate([block.features for block in blocks]), terms, hints)
+        cells = None if first.cells is None else pd.concat([block.cells for block in blocks], ignore_index=True)
+        return cls(np.concatenate([block.features for block in blocks]), terms, hints, cells)

@@ -18,6 +18,7 @@ from askless.study.learning.pictureless import Pictureless
 from askless.study.learning.plugins import Plugins
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
+from askless.study.learning.trial import trial_size
 from askless.study.learning.twins import Twins, count_settled
 from askless.study.pool.features import SAMPLE_ROWS, UNLABELLED_ROWS, Features, fixed_sample
 from askless.study.pool.hint_columns import HintColumns
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
     from askless.study.learning.word_ranker import WordRanker
 
 _NO_ROWS = np.empty(0, np.intp)
-_TRIAL_LABELS = 200  # Made-up labels on which a failing model is tried again. Enough for a grid search; not tuned.
 _ONE_CLASS_ANSWERS = 10  # One batch of questions. If all have the same answer, that says something about the table.
 
 
@@ -244,12 +244,12 @@ class FitCache:
         inputs = self.inputs(training)
         features = inputs.features
         if len(self.known_classes(training)) < 2:
-            return fit(None, training, features)
+            return fit(None, training, inputs)
         model = self._plugins.new_model(training.settings, inputs.ordinary_groups)
         if inputs.embedded or inputs.hints or len(training.seen) < 2:
             fitted = self._knowledge_of(features).fit(model, training, inputs)
         else:
-            fitted = fit(model, training, features)
+            fitted = fit(model, training, inputs)
         if _has_own_model(training):
             # Nearest neighbours can be fitted on too few labels, and fail only when they predict.
             fitted.probabilities(inputs.at(training.rows[:1]))
@@ -266,7 +266,7 @@ class FitCache:
 
     def _works_on_more(self, training: TrainingSet) -> bool:
         """Whether the model runs once plenty of made-up labels of each class are added to the real ones."""
-        size = max(_TRIAL_LABELS, 10 * len(training.seen))
+        size = trial_size(len(training.seen))
         more = replace(
             training,
             rows=np.concatenate([training.rows, np.resize(self.features(training).sample, size)]),
@@ -293,6 +293,7 @@ def _predictor(training: TrainingSet, inputs: PoolInputs, fitted: Fitted, twins:
         embedded=inputs.embedded,
         hint_columns=HintColumns.of(settings),
         pictureless=Pictureless.of(features, training.rows),
+        raw=features.raw,
     )
 
 

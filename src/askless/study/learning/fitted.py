@@ -14,7 +14,7 @@ from askless.quality.calibration import Correction
 from askless.querying.strategy import Likeness
 from askless.study.learning.model_adapter import ModelAdapter
 from askless.study.learning.training_set import TrainingSet
-from askless.study.pool.features import Features
+from askless.study.pool.inputs import PoolInputs
 
 if TYPE_CHECKING:
     from askless.study.learning.informed_model import InformedModel
@@ -89,7 +89,7 @@ class Fitted:
 
     def _read(self, inputs: Inputs) -> Any:
         """What the model's methods take."""
-        return inputs.features if isinstance(self.model, ModelAdapter) else inputs
+        return self.model.read(inputs) if isinstance(self.model, ModelAdapter) else inputs
 
     def _widened(self, probabilities: np.ndarray) -> np.ndarray:
         """With a column for each declared class."""
@@ -98,13 +98,13 @@ class Fitted:
         return wide
 
 
-def fit(model: ModelAdapter | None, training: TrainingSet, features: Features) -> Fitted:
+def fit(model: ModelAdapter | None, training: TrainingSet, pool: PoolInputs) -> Fitted:
     """Fit a fresh `model`, which is None if only one class has been seen."""
     n_classes = len(training.settings.classes)
     if model is None:
         return Fitted(None, training.seen, n_classes, Correction.of(training.counts, training.seen))
-    unlabelled = features.unlabelled if model.abilities.takes_pool else None
-    model.fit(features.at(training.rows), training.codes, unlabelled)
+    unlabelled = model.read(pool.unlabelled) if model.abilities.takes_pool else None
+    model.fit(model.read(pool.at(training.rows)), training.codes, unlabelled)
     return Fitted.of(model, training)
 
 

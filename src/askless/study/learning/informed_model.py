@@ -44,8 +44,8 @@ class InformedModel:
         labelled = pool.at(training.rows)
         table = None
         if self._model is not None:
-            features = labelled.features[:, ordinary]
-            unlabelled = pool.features.unlabelled[:, ordinary] if model.abilities.takes_pool else None
+            features = model.read(labelled, ordinary)
+            unlabelled = model.read(pool.unlabelled, ordinary) if model.abilities.takes_pool else None
             model.fit(features, training.codes, unlabelled)
             table = TablePart(model, ordinary, model.cross_validated(features, training.codes))
         sample = pool.features.sample[:_SAMPLE_ROWS]

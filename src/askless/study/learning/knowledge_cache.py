@@ -68,7 +68,7 @@ def _source(hints: Hints, knowledge: Knowledge, training: TrainingSet, pool: Poo
     if len(lesson.seen) > 1:
         model = ModelAdapter(make_model("auto", training.settings.seed), pool.ordinary_groups)
         without_hints = replace(pool, hints=())
-        student = _fit(knowledge, model, lesson, without_hints) if pool.embedded else fit(model, lesson, pool.features)
+        student = _fit(knowledge, model, lesson, without_hints) if pool.embedded else fit(model, lesson, pool)
         held_out = student.held_out(taught, codes)
     return HintSource(hints.source, student, taught, held_out, len(hints) / len(pool.features.pool))
 

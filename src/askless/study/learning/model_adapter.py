@@ -5,12 +5,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.models.informed.inputs import Inputs
 from askless.models.probabilities import class_probabilities
 from askless.numerics.rows import stratified_folds
 from askless.wording import counted
@@ -81,6 +82,7 @@ class ModelAdapter:
         estimator: An unfitted one, which the adapter may change.
         feature_groups: For each feature, a number for the column that it came from. None where that is not known.
         class_names: To fit on in place of the codes, since the user's own model may have a `class_weight` by name.
+        reads_cells: Whether it takes the raw frame. Its methods then take that in place of features.
 
     Attributes:
         codes: Once it is fitted, the class of each column of its probabilities.
@@ -89,23 +91,37 @@ class ModelAdapter:
     codes: np.ndarray
 
     def __init__(
-        self, estimator: Any, feature_groups: np.ndarray | None = None, class_names: np.ndarray | None = None
+        self,
+        estimator: Any,
+        feature_groups: np.ndarray | None = None,
+        class_names: np.ndarray | None = None,
+        reads_cells: bool = False,
     ) -> None:
         from askless.models import pipelines  # loads scikit-learn
 
         self.estimator = estimator
         self.abilities = Abilities.of(estimator)
+        self._reads_cells = reads_cells
+        if reads_cells:
+            self.abilities = replace(self.abilities, takes_groups=False, has_feature_weights=False, tracks=False)
+            pipelines.allow_unseen_categories(estimator)
         self._classifier = pipelines.final_step(estimator)
         # The default model has no use for names, and gives the same probabilities however it was passed.
-        self._class_names = None if _is_default_model(self._classifier) else class_names
+        self._class_names = None if _is_default_model(self._classifier) and not reads_cells else class_names
         if self.abilities.takes_groups:
             pipelines.give_groups(estimator, feature_groups)
         _score_each_class(estimator)
 
-    def fit(self, features: np.ndarray, codes: np.ndarray, unlabelled: np.ndarray | None = None) -> None:
-        """`unlabelled` is a sample of the pool, for a model that takes one."""
+    def read(self, inputs: Inputs, features: np.ndarray | slice = slice(None)) -> Any:
+        """What the other methods take of these rows: some of their `features`, or the raw frame."""
+        if inputs.cells is not None and self._reads_cells:
+            return inputs.cells.copy()  # A step may write to its frame.
+        return inputs.features[:, features]
+
+    def fit(self, features: np.ndarray, codes: np.ndarray, unlabelled: Any = None, described: str = "") -> None:
+        """`unlabelled` is a sample of the pool, for a model that takes one. An error calls the labels `described`."""
         targets = self._targets(codes)
-        with self._reporting(f"be fitted on {counted(len(codes), 'label')}"):
+        with self._reporting(f"be fitted on {described or counted(len(codes), 'label')}"):
             if self.abilities.takes_pool:
                 _fit_with_pool(self.estimator, features, targets, unlabelled)
             else:
@@ -143,6 +159,8 @@ class ModelAdapter:
 
         if self.abilities.has_held_out:
             return self._classifier.held_out_
+        if self._reads_cells:  # Encoding the cells anew for each label would take minutes.
+            return self.cross_validated(features, codes)
         with self._reporting("leave each label out in turn"):
             if not self.abilities.has_leave_one_out:
                 return leave_one_out(self.estimator, features, self._targets(codes))
@@ -154,7 +172,7 @@ class ModelAdapter:
 
     def cross_validated(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """The same as `held_out`, but where that takes a fit for each row, by a fit for each of a few folds."""
-        if self.abilities.has_held_out or self.abilities.has_leave_one_out:
+        if self.abilities.has_held_out or (self.abilities.has_leave_one_out and not self._reads_cells):
             return self.held_out(features, codes)
         with self._reporting("leave some labels out"):
             return self._by_folds(features, codes)

@@ -11,7 +11,7 @@ from askless.errors import AsklessError
 from askless.models.registry import MODELS, make_model
 from askless.querying import STRATEGIES, Strategy, make_strategy
 from askless.study.learning.model_adapter import ModelAdapter
-from askless.study.store.settings import CUSTOM, Settings
+from askless.study.store.settings import CUSTOM, RAW, Settings
 from askless.wording import suggestion
 
 # For each role: its built-in names, and the method that an object needs to fill it.
@@ -60,6 +60,8 @@ class Plugins:
     def check(self, settings: Settings) -> None:
         """Refuse what the study was not made with: its decisions would change under the audits of them."""
         for role, choice in vars(self).items():
+            if role == "encoder" and isinstance(choice, str) and settings.encoder == RAW:
+                continue  # The model has its own, whatever was said.
             if choice is not None and stored_name(role, choice) != getattr(settings, role):
                 made_with = getattr(settings, role).removeprefix(CUSTOM)
                 raise AsklessError(
@@ -67,14 +69,22 @@ class Plugins:
                     "or start another study with these labels in a label column."
                 )
 
+    def encoders_to_try(self) -> list[str]:
+        """The stored names of what may feed the model, the likeliest first. The user's own may want the raw cells."""
+        given = stored_name("encoder", self.encoder)
+        if isinstance(self.model, str) or given.startswith(CUSTOM):
+            return [given]
+        from askless.models.pipelines import asks_for_cells  # loads scikit-learn
+
+        return [RAW, given] if asks_for_cells(self.model) else [given, RAW]
+
     def new_model(self, settings: Settings, feature_groups: np.ndarray | None) -> ModelAdapter:
         """An unfitted model. `feature_groups` has, for each feature, a number for the column that it came from."""
         own = self._own("model", settings)
         if own is None:
             return ModelAdapter(make_model(settings.model, settings.seed), feature_groups)
-        classes = settings.classes
-        sklearn_takes_names = set(map(type, classes.names)) in ({str}, {int}, {bool})
-        return ModelAdapter(_fresh(own, settings.seed), feature_groups, classes.array if sklearn_takes_names else None)
+        names = settings.classes.array if settings.classes.are_of_one_plain_type else None
+        return ModelAdapter(_fresh(own, settings.seed), feature_groups, names, reads_cells=settings.encoder == RAW)
 
     def new_encoder(self, settings: Settings) -> Any:
         """None unless the encoder is the user's."""
@@ -103,5 +113,19 @@ def _fresh(estimator: Any, seed: int) -> Any:
 
     copy = clone(estimator, safe=False)
     parameters = copy.get_params() if hasattr(copy, "get_params") else {}
+    for part in (copy, *parameters.values()):
+        _seed_folds(part, seed)
     unseeded = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
     return copy.set_params(**dict.fromkeys(unseeded, seed)) if unseeded else copy
+
+
+def _seed_folds(part: Any, seed: int) -> None:
+    """A splitter's seed is no parameter of its model. From scikit-learn 1.9 on, nor is that of a `TargetEncoder`."""
+    from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
+    from sklearn.preprocessing import TargetEncoder
+
+    if isinstance(part, BaseCrossValidator) and getattr(part, "shuffle", False) and part.random_state is None:
+        part.random_state = seed
+    is_default = isinstance(part, TargetEncoder) and part.random_state == part.shuffle == "deprecated"
+    if is_default and isinstance(part.cv, int):
+        part.set_params(cv=StratifiedKFold(part.cv, shuffle=True, random_state=seed))

@@ -19,6 +19,7 @@ from askless.study.learning.twins import Matches, Twins
 from askless.study.pool.features import encoded_blocks
 from askless.study.pool.hint_columns import HintColumns
 from askless.study.pool.inputs import PoolInputs, table_inputs
+from askless.study.pool.raw_cells import RawCells
 from askless.tables import Table
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ class Predictor:
         costs: K by K, the cost of predicting i when the truth is j.
         embedded: The columns that the model reads as embeddings.
         least_confidence: A row whose decision is less probable than this is referred.
+        raw: Reads the frame for a model that takes the raw cells.
     """
 
     encoder: Any
@@ -83,6 +85,7 @@ class Predictor:
     hint_columns: HintColumns
     least_confidence: float = 0.0
     pictureless: Pictureless | None = None
+    raw: RawCells | None = None
 
     def predict_cells(self, block: Table | Span, stored: Sequence[Hints] = ()) -> Predictions:
         """`stored` are hints that are not in the cells, by position in the block."""
@@ -92,7 +95,7 @@ class Predictor:
         start = 0
         for table, features in encoded:
             hints = [*self.hint_columns.read(table), *(one.between(start, start + len(table)) for one in stored)]
-            inputs = table_inputs(table, features, self.embedded, hints)
+            inputs = table_inputs(table, features, self.embedded, hints, self.raw)
             predictions.append(self._predict(inputs, self.twins.in_table(table, features)))
             start += len(table)
         return Predictions.joined(predictions, len(self.costs))
@@ -111,7 +114,7 @@ class Predictor:
         model = self.fitted.model
         costs = self.goal.costs(self.costs)
         if isinstance(model, ModelAdapter) and model.abilities.has_own_decisions and len(features):
-            decisions = model.decisions(features) if _are_equal(costs) else decisions
+            decisions = model.decisions(model.read(inputs)) if _are_equal(costs) else decisions
         copies, labels = matches.unanimous()
         decisions[copies] = labels
         overruled = np.flatnonzero(decisions != by_goal)

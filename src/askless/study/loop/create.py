@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +15,7 @@ from askless.errors import AsklessError
 from askless.goals import Goal, LowestCost
 from askless.study.exports import TOLD, holds_decisions, is_export, our_column
 from askless.study.learning.plugins import Plugins, check_class_count, stored_name
+from askless.study.learning.trial import try_out
 from askless.study.loop.imported import imported
 from askless.study.pool import checks, intake, label_column, pictures
 from askless.study.pool.columns import with_columns
@@ -25,7 +26,7 @@ from askless.study.pool.text_model import with_text_model
 from askless.study.store.class_changes import ClassEdits
 from askless.study.store.classes import Classes
 from askless.study.store.records import Entry
-from askless.study.store.settings import Settings
+from askless.study.store.settings import RAW, Settings
 from askless.tables import Table
 from askless.tables.files.atomic import AnyPath
 
@@ -101,10 +102,33 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
     remarks = list(header.notes)
     answers = [] if labels is None else imported(pool, labels, classes, remarks.append)
     settings = with_hint_columns(settings, pool, options.hint, options.hint_confidence, remarks.append)
-    settings = with_columns(settings, pool, options.ignore, options.kinds)
-    settings = with_text_model(settings, options.text_model, lambda: pool, remarks.append)
-    settings = pictures.with_picture_model(settings, options.picture_model)
+    settings = _with_features(settings, pool, plugins, options, remarks.append)
     return Entry("add", answers=answers, settings=settings, origin=intake.origin_of(table, part)), pool, remarks
+
+
+def _with_features(
+    settings: Settings, pool: Pool, plugins: Plugins, options: Options, note: Callable[[str], None]
+) -> Settings:
+    """With the columns, and the first encoder that the model works behind. If it works behind none, it is refused."""
+    failures: list[AsklessError] = []
+    for encoder in plugins.encoders_to_try():
+        remarks: list[str] = []
+        try:
+            tried = with_columns(replace(settings, encoder=encoder), pool, options.ignore, options.kinds)
+            tried = with_text_model(tried, options.text_model, lambda: pool, remarks.append)
+            tried = pictures.with_picture_model(tried, options.picture_model)
+            try_out(plugins, tried, pool)
+        except AsklessError as error:
+            failures.append(error)
+            continue
+        if encoder == RAW:
+            remarks.append("The model is given the table's own columns, as a frame, and encodes them itself.")
+        elif failures:
+            remarks.append(f"The model is given askless's features, as it fails on the table's columns. {failures[0]}")
+        for remark in remarks:
+            note(remark)
+        return tried
+    raise failures[0]
 
 
 def _id_column(header: Table, given: Any) -> Hashable | None:

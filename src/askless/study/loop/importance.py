@@ -20,8 +20,8 @@ from askless.study.learning.twins import LEAST_TRUST
 from askless.study.pool.copies import EqualRows
 from askless.study.pool.features import BLOCK_CELLS, UNLABELLED_ROWS, Features
 from askless.study.pool.inputs import PoolInputs
+from askless.study.pool.mixing import Mixer, column_bundles
 from askless.study.workspace import Workspace
-from askless.tables import Table
 
 _CHANCE = 2  # Standard errors: the usual 95% interval.
 _FEWEST_ROWS = 10  # Fewer held-out rows give no usable standard error.
@@ -65,7 +65,7 @@ def _relatedness(features: Features, shares: np.ndarray) -> np.ndarray:
 def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
     features = workspace.fits.features(training)
     rng = np.random.default_rng(training.settings.seed)
-    bundles = _bundles(features)
+    bundles = column_bundles(features)
     n_bundles = bundles.max() + 1
     chosen = np.sort(rng.permutation(_distinct_labels(features, training))[:_MOST_LABELS])
     trials = max(_PREDICTED_ROWS // n_bundles, _FEWEST_TRIALS)
@@ -88,14 +88,6 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
     standard_errors = by_row.std(axis=0, ddof=1) / np.sqrt(len(by_row))
     earned = by_row.mean(axis=0) - _CHANCE * standard_errors
     return (earned / np.bincount(bundles))[bundles]
-
-
-def _bundles(features: Features) -> np.ndarray:
-    """For each column, a number from 0. Columns that together hold an embedding share one, and are shuffled as one."""
-    first_columns = np.arange(len(features.columns))
-    if features.encoder.origins_ is not None:
-        first_columns[features.encoder.origins_] = features.encoder.groups_
-    return np.unique(first_columns, return_inverse=True)[1]
 
 
 def _distinct_labels(features: Features, training: TrainingSet) -> np.ndarray:
@@ -138,19 +130,7 @@ def _rises(
 
 def _shuffled(pool: PoolInputs, rows: np.ndarray, donors: np.ndarray, bundles: np.ndarray) -> Iterator[Inputs]:
     """For each bundle, the inputs of `rows` with that bundle's cells taken from `donors`. The hints stay."""
-    features = pool.features
-    origins = features.encoder.origins_
-    own = pool.at(rows)
-    if origins is not None:
-        donated = pool.at(donors)
-        for bundle in range(bundles.max() + 1):
-            terms = {origin: (donated if bundles[origin] == bundle else own).terms[origin] for origin in own.terms}
-            yield Inputs(np.where(bundles[origins] == bundle, donated.features, own.features), terms, own.hints)
-        return
-    # The user's own encoder does not say which features come from which column, so the cells are encoded anew.
-    own_cells = features.pool.typed(rows).reset_index(drop=True)
-    donated_cells = features.pool.typed(donors).reset_index(drop=True)
-    for column in features.columns:
-        cells = own_cells.copy(deep=False)
-        cells[column.name] = donated_cells[column.name]
-        yield Inputs(features.encoder.transform(Table(cells)), hints=own.hints)
+    mixer = Mixer(pool, rows, donors)
+    places = np.arange(len(rows))
+    for bundle in range(bundles.max() + 1):
+        yield mixer.mixed(places, places, np.tile(bundles == bundle, (len(rows), 1)))

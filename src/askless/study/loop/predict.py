@@ -19,7 +19,7 @@ from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.mismatch import PoolProfile, check_columns
 from askless.study.pool.parts import BLOCK_ROWS, Part, header_of
 from askless.study.pool.pool import Pool
-from askless.study.store.settings import CUSTOM, Settings, own_name
+from askless.study.store.settings import Settings, own_name
 from askless.study.workspace import Workspace
 from askless.tables import Reading, Table, cell_text
 from askless.tables.cells import TEXT
@@ -74,11 +74,10 @@ def readable(
     part: Part, settings: Settings, usual: PoolProfile | None, note: Callable[[str], None] | None = None
 ) -> Part:
     """A table that is not the study's, ready to be encoded in blocks. It is refused if it is unlike `usual`."""
-    has_own_encoder = settings.encoder.startswith(CUSTOM)
-    ready = part.as_typed() if has_own_encoder else part.settled(settings.used, note)
+    ready = part.as_typed() if settings.keeps_cells else part.settled(settings.used, note)
     check_hint_cells(settings, part, note or (lambda _: None))
     if usual is not None:
-        check_columns(usual, part if has_own_encoder else ready)
+        check_columns(usual, part if settings.keeps_cells else ready)
     return ready
 
 

@@ -11,6 +11,7 @@ from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.goals import Goal
 from askless.study.learning.plugins import check_class_count
+from askless.study.learning.trial import try_out
 from askless.study.pool.columns import with_columns
 from askless.study.pool.hint_checks import with_hint_columns
 from askless.study.pool.pictures import with_picture_model
@@ -108,6 +109,7 @@ def _check_none_is_ignored(hint_names: list[Hashable], ignored: list[Any]) -> No
 
 def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, note: Callable[[str], None]) -> Settings:
     """This may read the table or load a sentence model, so it runs with the store unlocked."""
+    learned_from = settings.learned_from
     classes = changes.classes.applied(settings.classes)
     settings = with_classes(settings, classes, changes.costs, changes.goal)
     if changes.price is not None or changes.clear_price:
@@ -128,4 +130,6 @@ def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, no
     settings = with_text_model(settings, changes.text_model, workspace.current_pool, note)
     settings = with_picture_model(settings, changes.picture_model)
     check_class_count(settings)
+    if settings.learned_from != learned_from:
+        try_out(workspace.plugins, settings, workspace.current_pool())
     return settings

@@ -19,7 +19,7 @@ from askless.study.pool.encoders import AsTheyAre
 from askless.study.pool.features import Features, fixed_sample
 from askless.study.pool.parts import Part
 from askless.study.pool.pool import Pool
-from askless.study.store.settings import CUSTOM, Settings
+from askless.study.store.settings import CUSTOM, RAW, Settings
 from askless.tables import Table
 from askless.tables.cells import TEXT, texts
 
@@ -50,6 +50,8 @@ def with_columns(
     else:
         columns = describe_columns(first, skip=skip, kinds=kinds)
         columns = [column if column.used else _reconsidered(column, tables, settings.encoder) for column in columns]
+        if settings.encoder == RAW:  # No picture is opened for it.
+            columns = [_as_it_is(column) if pictures.picture_columns([column]) else column for column in columns]
         columns = pictures.settled_columns(columns, settings.columns, given)
         pictures.check_size(pool, columns)
     if not any(column.used for column in columns):
@@ -69,6 +71,10 @@ def _embedded(columns: Sequence[Column], model: str | None) -> list[Column]:
     return [column.with_text_model(model) for column in columns]
 
 
+def _as_it_is(column: Column) -> Column:
+    return Column(column.name, "category", AS_IT_IS)
+
+
 def _glimpse(part: Part, seed: int) -> Table:
     """All of a table in memory, and a sample of one that is not."""
     table = part.table
@@ -78,7 +84,7 @@ def _glimpse(part: Part, seed: int) -> Table:
 def _reconsidered(column: Column, tables: Sequence[Table], encoder: str) -> Column:
     """A column that was left out. The user's own encoder is shown it anyway, and added rows may have made it vary."""
     if encoder != "auto":
-        return Column(column.name, "category", AS_IT_IS)
+        return _as_it_is(column)
     names: list[Hashable] = [table.get(column.name) for table in tables]
     if len(tables) == 1 or not never_varies(column) or None in names:
         return column

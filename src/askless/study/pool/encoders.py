@@ -51,7 +51,13 @@ class UsersOwn:
 
     @classmethod
     def fit(cls, transformer: Any, rows: pd.DataFrame, columns: Sequence[Column]) -> UsersOwn:
-        transformer.fit(rows[[column.name for column in columns]])
+        try:
+            transformer.fit(rows[[column.name for column in columns]])
+        except Exception as error:
+            raise AsklessError(
+                f"The encoder {type(transformer).__name__} could not be fitted: {str(error).rstrip('.')}. It is given "
+                "no labels. If it learns from them, put it in a Pipeline before a classifier, and give that as model=."
+            ) from error
         return cls(transformer, columns)
 
     def transform(self, table: Table) -> np.ndarray:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from askless.features import TableEncoder
 from askless.numerics.hashes import feature_hashes
@@ -18,9 +19,10 @@ from askless.progress import Progress, silent
 from askless.study.pool.copies import BLANK, EqualRows
 from askless.study.pool.encoders import AsTheyAre, UsersOwn
 from askless.study.pool.pool import Pool
+from askless.study.pool.raw_cells import RawCells
 from askless.study.pool.row_keys import RowKeys
 from askless.study.seeds import Purpose, generator
-from askless.study.store.settings import Settings
+from askless.study.store.settings import RAW, Settings
 from askless.tables import Table
 
 # These four bound time and memory. None is tuned for accuracy.
@@ -43,6 +45,7 @@ class Features:
         keys: The rows' value keys, by which copies are confirmed.
         sample: The positions of the fixed sample.
         parts: The pool's, ready for the encoder.
+        raw: Reads the frame for a model that takes the raw cells. The features then serve only to compare rows.
         width: How many features a row has.
         kept: Whether the pool is small enough for its features to be kept.
         terms: For each text column by its origin, the terms of the rows that a model has read, by position.
@@ -55,13 +58,18 @@ class Features:
         self.sample = fixed_sample(len(pool), settings.seed)
         self.keys = RowKeys(pool, settings, self.sample[:UNLABELLED_ROWS])
         self.encoder: Any
-        if own_encoder is None:
+        self.raw = (
+            RawCells.like(pool.parts[0].typed(self.sample[:0]), self.columns) if settings.encoder == RAW else None
+        )
+        if settings.keeps_cells:
+            self.parts = [part.as_typed() for part in pool.parts]
+        else:
             self.parts = pool.settled(self.columns)
+        if own_encoder is None:
             is_plain = settings.encoder == "none"
             self.encoder = AsTheyAre(self.columns) if is_plain else self._fit_encoder(settings.seed, progress)
             self.width = len(self.encoder.origins_)
         else:
-            self.parts = [part.as_typed() for part in pool.parts]
             self.encoder = UsersOwn.fit(own_encoder, pool.typed(np.sort(self.sample)), self.columns)
             self.width = self._encode(self.sample[:1]).shape[1]
         self.block_rows = _block_rows(self.width)
@@ -78,6 +86,15 @@ class Features:
             return self._encode(positions)
         self._fill(positions)
         return self._features.take(positions, axis=0)
+
+    def raw_cells(self, positions: np.ndarray) -> pd.DataFrame | None:
+        """None unless the model takes the raw cells."""
+        raw = self.raw
+        if raw is None:
+            return None
+        tables = [part.table for part in self.parts]
+        cells = self.pool.gather(positions, lambda number, rows: raw.read(tables[number].take(rows)))
+        return raw.read(Table(cells)) if len(tables) > 1 else cells
 
     def embed_ahead(self, positions: np.ndarray) -> None:
         """Have the pretrained models put these rows' vectors in their caches. Nobody waits for this."""

@@ -14,7 +14,8 @@ from askless.features.values import column_values
 from askless.hints import Hints
 from askless.models.informed.inputs import Inputs, RowHints
 from askless.numerics.row_memo import SparseRow, sparse_rows, stacked
-from askless.study.pool.features import Features
+from askless.study.pool.features import UNLABELLED_ROWS, Features
+from askless.study.pool.raw_cells import RawCells
 from askless.tables import Table
 
 if TYPE_CHECKING:
@@ -52,7 +53,13 @@ class PoolInputs:
         """`features` are those of these rows, where the caller has them already."""
         features = self.features.at(positions) if features is None else features
         terms = {column.origin: self._terms(column, positions) for column in self.embedded if column.text}
-        return Inputs(features, terms, _by_source(self.hints, positions))
+        return Inputs(features, terms, _by_source(self.hints, positions), self.features.raw_cells(positions))
+
+    @property
+    def unlabelled(self) -> Inputs:
+        """The same uniform sample in every round, without terms and hints."""
+        sample = self.features.sample[:UNLABELLED_ROWS]
+        return Inputs(self.features.unlabelled, cells=self.features.raw_cells(sample))
 
     def _terms(self, column: EmbeddedColumn, positions: np.ndarray) -> sparse.csr_array:
         text = column.text
@@ -69,11 +76,11 @@ class PoolInputs:
 
 
 def table_inputs(
-    table: Table, features: np.ndarray, embedded: Sequence[EmbeddedColumn], hints: Sequence[Hints]
+    table: Table, features: np.ndarray, embedded: Sequence[EmbeddedColumn], hints: Sequence[Hints], raw: RawCells | None
 ) -> Inputs:
     """The inputs of all rows of a table, given their features, and the hints by position in it."""
     terms = {column.origin: column.text.terms(_documents(column, table)) for column in embedded if column.text}
-    return Inputs(features, terms, _by_source(hints, np.arange(len(table))))
+    return Inputs(features, terms, _by_source(hints, np.arange(len(table))), raw and raw.read(table))
 
 
 def _documents(column: EmbeddedColumn, table: Table) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from askless.features import Column
 from askless.study.pool.copies import Likeness, value_keys
 from askless.study.pool.pool import Pool
-from askless.study.store.settings import CUSTOM, Settings
+from askless.study.store.settings import Settings
 
 _READ_WHOLE = 20_000  # rows. A bound on the time, set by hand.
 
@@ -26,7 +26,7 @@ class RowKeys:
     def __init__(self, pool: Pool, settings: Settings, sample: np.ndarray) -> None:
         self.pool = pool
         self.columns = settings.used
-        if settings.encoder.startswith(CUSTOM):
+        if settings.keeps_cells:
             # The user's encoder may take cells that askless could not read as their kind, so they are compared as text.
             self.compared = [Column(column.name, "category") for column in self.columns]
             self._parts = [part.as_typed() for part in pool.parts]

@@ -73,6 +73,11 @@ class Classes:
         self._numbered = {key: code for code, key in enumerate(keys) if uses[key] == 1}
         self._former = self._former_codes()
 
+    @property
+    def are_of_one_plain_type(self) -> bool:
+        """Whether scikit-learn takes the names as labels."""
+        return set(map(type, self.names)) in ({str}, {int}, {bool})
+
     def __len__(self) -> int:
         return len(self.names)
 

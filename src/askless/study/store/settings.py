@@ -20,6 +20,7 @@ from askless.study.store.classes import Classes
 from askless.tables import name_key
 
 CUSTOM = "custom:"  # begins the stored name of a model, strategy or encoder that is the user's own object
+RAW = "raw"  # the stored encoder of a study whose model is the user's own pipeline, which takes the raw cells
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Settings:
         label: The column that labels are imported from, if there is one.
         kinds: The kinds that the user gave, by column.
         columns: What each column was taken to be, without the id, the label, the hints and the ignored ones.
-        encoder: "auto", "none" or, as for `model` and `strategy`, CUSTOM and the name of a type.
+        encoder: "auto", "none", RAW or, as for `model` and `strategy`, CUSTOM and the name of a type.
         text_model: The sentence model for text columns, which each of them also carries.
         picture_model: The same for columns of pictures.
         is_text_model_chosen: False until the study has a text column, unless the user has said "none".
@@ -113,6 +114,11 @@ class Settings:
     def reads_embeddings(self) -> bool:
         """Whether the model and the encoder are the default ones, which have their own way with texts and pictures."""
         return self.encoder == "auto" and self.model in ("auto", f"{CUSTOM}AutoClassifier")
+
+    @property
+    def keeps_cells(self) -> bool:
+        """Whether the user's own encoder or pipeline is given the cells, rather than the values read from them."""
+        return self.encoder == RAW or self.encoder.startswith(CUSTOM)
 
     @cached_property
     def class_texts(self) -> tuple[str, ...]:
