@@ -7,6 +7,7 @@ from askless.errors import AsklessError
 COLUMNS = 20_000
 CLASSES = 1_000
 CELL_CHARACTERS = 1_000_000
+INSTRUCTION_CHARACTERS = 20_000  # They fit one cell of a workbook.
 ROW_BYTES = 2**24  # of a text file, in UTF-8: the size of the blocks that the parser takes
 WORKBOOK_BYTES = 2**30  # once unpacked
 WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
@@ -34,6 +35,16 @@ def check_classes(count: int) -> None:
         raise AsklessError(
             f"There are {count:,} classes, and the limit is {CLASSES:,}. "
             "Check that the labels are classes, not ids or measurements, or merge the rare ones."
+        )
+
+
+def check_instructions(text: object) -> None:
+    if not isinstance(text, str):
+        raise AsklessError(f"The instructions cannot be a {type(text).__name__}. Give one text.")
+    if len(text) > INSTRUCTION_CHARACTERS:
+        raise AsklessError(
+            f"The instructions have {len(text):,} characters, and the limit is {INSTRUCTION_CHARACTERS:,}. "
+            "Shorten them, and say what each class means in its own description."
         )
 
 

@@ -78,12 +78,14 @@ def test_the_demo_compares_with_random_and_ends_with_an_audit_and_a_report(askle
     assert f"{high}%" in Path("askless-demo.html").read_text(encoding="utf-8")
 
 
-def test_the_demo_page_shows_the_answer_and_hides_it_from_the_model(askless, monkeypatch):
+def test_the_demo_page_has_a_task_that_explains_itself_and_needs_no_pretrained_model(askless, monkeypatch):
     serve = Server.run
     monkeypatch.setattr(Server, "run", lambda server: (server.stop(), serve(server)))
     askless("demo", "--label", "--no-browser")
     with Study.open("askless-demo.study") as study:
-        assert "pathologist's answer" in set(study.ask(1)) - {column.name for column in study.columns if column.used}
+        assert study.instructions
+        assert list(study.descriptions) == study.classes
+        assert [(column.kind, column.is_slow_to_encode) for column in study.columns] == [("text", False)]
 
 
 def test_each_point_of_a_curve_is_shown_under_its_strategy_and_labels():

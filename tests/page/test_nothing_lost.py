@@ -181,4 +181,4 @@ def test_the_demo_opens_a_browser_and_keeps_its_labels_after_ctrl_c(context, tmp
         server.send_signal(signal.SIGINT)
         assert server.wait() == 0
     with Study.open(tmp_path / "askless-demo.study") as study:
-        assert study.labels().to_dict() == {int(row): "malignant"}
+        assert study.labels().to_dict() == {int(row): "payment"}

@@ -18,8 +18,9 @@ _MISSES_SHOWN = 4
 
 
 def settings_lines(study: Study) -> list[tuple[str, str]]:
-    """The goal, and the lines of `terms_lines`."""
-    return [("Goal", goal_title(study.goal)), *terms_lines(study)]
+    """The goal, the lines of `terms_lines`, and any instructions."""
+    instructions = [("Instructions", " ".join(study.instructions.split()))] if study.instructions else []
+    return [("Goal", goal_title(study.goal)), *terms_lines(study), *instructions]
 
 
 def terms_lines(study: Study) -> list[tuple[str, str]]:

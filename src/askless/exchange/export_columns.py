@@ -16,6 +16,7 @@ LABEL = "label"
 NOTE = "note"
 SKIP = "?"
 CLASSES_SHEET = "Classes"
+INSTRUCTIONS_SHEET = "Instructions"
 
 _DECISION_COLUMNS = {"expected_cost", "source"}
 _HISTORY_COLUMNS = {"step", "time", "action", "source", "asker"}

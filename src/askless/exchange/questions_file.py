@@ -13,6 +13,7 @@ from askless.errors import AsklessError
 from askless.exchange.class_names import ClassNames
 from askless.exchange.export_columns import (
     CLASSES_SHEET,
+    INSTRUCTIONS_SHEET,
     LABEL,
     NOTE,
     SKIP,
@@ -51,7 +52,8 @@ def write_questions(study: Study, questions: pd.DataFrame, path: Path | None) ->
     choices = {study.own_name(LABEL): [*study.classes, SKIP]}
     pictures = {name: list(column) for name, column in study.pictures(questions.index).items()}
     numbers = number_columns(study)
-    write_table(sheet, path, choices=choices, numbers=numbers, sheets=_class_sheet(study), pictures=pictures)
+    sheets = _instructions_sheet(study) | _class_sheet(study)
+    write_table(sheet, path, choices=choices, numbers=numbers, sheets=sheets, pictures=pictures)
 
 
 def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:
@@ -89,6 +91,12 @@ def column_texts(table: Table, column: Hashable | None) -> list[str]:
     if column is None:
         return [""] * len(table)
     return [cell_text(cell).strip() for cell in table.cells[column]]
+
+
+def _instructions_sheet(study: Study) -> dict[str, pd.DataFrame]:
+    """For a workbook: the instructions, if there are any, with a row for each of their lines."""
+    lines = [line for line in study.instructions.splitlines() if line.strip()]
+    return {INSTRUCTIONS_SHEET: pd.DataFrame({"instructions": lines})} if lines else {}
 
 
 def _class_sheet(study: Study) -> dict[str, pd.DataFrame]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from askless.errors import AsklessError
-from askless.exchange.export_columns import CLASSES_SHEET
+from askless.exchange.export_columns import CLASSES_SHEET, INSTRUCTIONS_SHEET
 
 _WORKBOOK = "xl/workbook.xml"
 
@@ -41,7 +41,7 @@ def workbook_extras(path: Path) -> WorkbookExtras:
 
 def _extras(archive: zipfile.ZipFile) -> WorkbookExtras:
     sheets = _visible_sheets(archive)
-    tables = [name for name in sheets if name != CLASSES_SHEET]
+    tables = [name for name in sheets if name not in (CLASSES_SHEET, INSTRUCTIONS_SHEET)]
     extras = WorkbookExtras()
     if len(tables) > 1:
         extras.other.append(f"the sheets {' and '.join(map(repr, tables))}")

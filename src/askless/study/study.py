@@ -108,6 +108,7 @@ class Study:
         hint_confidence: Any = None,
         add_classes: Iterable[Any] = (),
         descriptions: Mapping[Any, str] | None = None,
+        instructions: str = "",
         costs: Costs | None = None,
         price: float | None = None,
         goal: Goal | None = None,
@@ -135,6 +136,7 @@ class Study:
             hint_confidence: The column that says how sure each guess is. For a list of hints, a list with None
                 where a hint has no such column, or a dict by hint.
             descriptions: What each class means, for those who label.
+            instructions: How to go about it, for those who label. The page and questions workbooks show them.
             price: The price of one label, in the units of the costs.
             goal: What the user wants from the table, from `askless.goals`. By default, the lowest cost.
             model: The name of a built-in one, or a scikit-learn classifier. A pipeline that picks columns by name, or
@@ -157,6 +159,7 @@ class Study:
             classes=classes,
             add_classes=as_list(add_classes),
             descriptions=descriptions or {},
+            instructions=instructions,
             id=id,
             label=label,
             ignore=[] if ignore is None else as_list(ignore),
@@ -366,6 +369,7 @@ class Study:
         merge_classes: Mapping[Any, Any] | None = None,
         remove_classes: Iterable[Any] = (),
         descriptions: Mapping[Any, str] | None = None,
+        instructions: str | None = None,
         costs: Costs | None = None,
         ignore: Iterable[Any] | None = None,
         kinds: Mapping[Any, str] | None = None,
@@ -385,6 +389,7 @@ class Study:
             merge_classes: For each class that goes, the class that gets its labels.
             remove_classes: Classes that have no label.
             descriptions: What each class means. An empty one removes it.
+            instructions: Replaces those for the people who label. An empty text removes them.
             ignore: Replaces the ignored columns.
             kinds: Adds to the kinds given before.
             hint: Replaces the columns of hints. One that stays keeps its confidences, and one that goes is ignored.
@@ -403,7 +408,7 @@ class Study:
         changes = settings.SettingEdits(
             classes, costs, price, clear_price, goal, ignored, kinds, text_model, picture_model, hint, hint_confidence
         )
-        self.remarks[:] = settings.change(self._workspace, changes, str(asker))
+        self.remarks[:] = settings.change(self._workspace, replace(changes, instructions=instructions), str(asker))
 
     def add_class(self, name: Any, *, asker: str = "") -> None:
         """Its mistakes get costs on the scale of the others, which `remarks` then shows."""
@@ -655,6 +660,11 @@ class Study:
         """By class, for those that have one."""
         records = self._settings.classes.records
         return {record.name: record.description for record in records if record.present and record.description}
+
+    @property
+    def instructions(self) -> str:
+        """For those who label."""
+        return self._settings.instructions
 
     @property
     def former_names(self) -> dict[Any, Any]:

@@ -163,11 +163,11 @@ def test_it_stops_when_only_copies_of_labelled_rows_are_left():
 
 def test_the_gain_is_one_that_the_mistakes_left_can_bear():
     X, y = load_breast_cancer(return_X_y=True)
-    y = np.array(["malignant", "benign"])[y]  # as the demo has them
+    y = np.array(["malignant", "benign"])[y]
     studies = [labelled(X, y, 60, seed=seed) for seed in range(5)]
     gains = np.array([study.advice().gain for study in studies])
     mistakes = np.array([np.sum(study.predict()["label"] != y) for study in studies])
-    assert round(gains[0]) <= mistakes[0]  # the demo's own seed
+    assert round(gains[0]) <= mistakes[0]  # the default seed
     assert gains.sum() <= mistakes.sum()
     assert (gains < [study.predict()["expected_cost"].sum() / 2 for study in studies]).all()
 

@@ -38,6 +38,7 @@ class Options:
     classes: Iterable[Any] | None
     add_classes: list[Any]
     descriptions: Mapping[Any, str]
+    instructions: str
     id: Any
     label: Any
     ignore: list[Any]
@@ -83,6 +84,7 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
         seed=int(options.seed),
         classes=classes,
         costs=classes.in_costs(Costs() if options.costs is None else options.costs),
+        instructions=options.instructions,
         price=options.price,
         goal=LowestCost() if options.goal is None else options.goal,
         names=header.names,

@@ -43,6 +43,7 @@ class SettingEdits:
     picture_model: AnyPath | None
     hint: Any
     hint_confidence: Any
+    instructions: str | None = None
 
 
 def change(workspace: Workspace, changes: SettingEdits, asker: str) -> list[str]:
@@ -112,6 +113,8 @@ def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, no
     learned_from = settings.learned_from
     classes = changes.classes.applied(settings.classes)
     settings = with_classes(settings, classes, changes.costs, changes.goal)
+    if changes.instructions is not None:
+        settings = replace(settings, instructions=changes.instructions)
     if changes.price is not None or changes.clear_price:
         settings = replace(settings, price=changes.price)
     ignored = settings.ignored if changes.ignore is None else changes.ignore

@@ -15,6 +15,7 @@ from askless.costs import Costs
 from askless.errors import AsklessError
 from askless.features import Column
 from askless.goals import Find, Goal, LowestCost
+from askless.limits import check_instructions
 from askless.study.store.class_texts import class_text
 from askless.study.store.classes import Classes
 from askless.tables import name_key
@@ -56,6 +57,7 @@ class Settings:
         text_model: The sentence model for text columns, which each of them also carries.
         picture_model: The same for columns of pictures.
         is_text_model_chosen: False until the study has a text column, unless the user has said "none".
+        instructions: The owner's words to those who label. No model reads them.
     """
 
     uid: str
@@ -78,10 +80,12 @@ class Settings:
     is_text_model_chosen: bool = False
     goal: Goal = field(default_factory=LowestCost)
     hint_columns: tuple[HintColumn, ...] = ()
+    instructions: str = ""
 
     def __post_init__(self) -> None:
         if self.price is not None and not (isinstance(self.price, Real) and 0 <= self.price < math.inf):
             raise AsklessError(f"The price of a label is {self.price!r}. Give a finite number, 0 or more.")
+        check_instructions(self.instructions)
         if not isinstance(self.goal, Goal):
             raise AsklessError(f"The goal cannot be {self.goal!r}. Give one from askless.goals, such as LowestCost().")
         if isinstance(self.goal, Find):  # From here on it spells its class as the study does.
