@@ -1,111 +1,88 @@
-"""The label race on a table of `review` and `label`:  python benchmarks/text.py REVIEWS.csv [SEEDS]
+"""The label race on texts, against linear models on words and on sentence vectors.  python benchmarks/text.py TEXT_DIR
 
-Needs the text extra. The first run downloads the sentence model and embeds every text.
+With --names it also races the classes' own names against none, nonsense and the same names shuffled.
+The first run downloads the sentence model and embeds every text.
 """
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from measure import show
-from race.protocol import BATCH, BUDGET, COUNTS, SEEDS, TARGETS, saving, split
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from race import linear_peers
+from race.curves import Curves, askless_errors, errors_at, mean_curves
+from race.linear_peers import Split, joined_texts, logistic, margin_sampling
+from race.protocol import saving, split
+from race.running import parser, seeds_of
+from scipy.stats import gmean
+from sklearn.svm import LinearSVC
 
-from askless.features.kinds.text import plain_texts
-from askless.features.pretrained.sentences import sentence_model
-from askless.simulation.replay import replay
-
-MODEL = "Xenova/all-MiniLM-L6-v2"
-Split = tuple[pd.DataFrame, np.ndarray, pd.DataFrame, np.ndarray]
-Contestant = Callable[[Split, int], list[float]]
+HELD_OUT = ("ag_news", "reviews")  # Nothing is tuned on these.
+Renaming = Callable[[list[str], np.random.Generator], list[str]]
 
 
-def askless(data: Split, seed: int, text_model: str | None = None) -> list[float]:
+def numbers(names: list[str], rng: np.random.Generator) -> list[str]:
+    return [f"{number:03}" for number in range(len(names))]
+
+
+def nonsense(names: list[str], rng: np.random.Generator) -> list[str]:
+    return ["".join(rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 8)) for _ in names]
+
+
+def shuffled(names: list[str], rng: np.random.Generator) -> list[str]:
+    """No class keeps its own."""
+    order = rng.permutation(len(names))
+    return np.array(names)[np.roll(order, 1)][np.argsort(order)].tolist()
+
+
+def renamed(data: Split, renaming: Renaming, seed: int) -> Split:
     pool, hidden, test, truth = data
-    points = replay(pool, hidden, test=test, truth=truth, batch=BATCH, budget=BUDGET, text_model=text_model, seed=seed)
-    return [point.error for point in points]
+    names = sorted({*hidden, *truth})
+    new = pd.Series(renaming(names, np.random.default_rng(seed)), names, object)
+    return pool, new[hidden].to_numpy(), test, new[truth].to_numpy()
 
 
-def margin_logistic(encoder: Any, strength: float, data: Split, seed: int) -> list[float]:
-    """Random rows until two classes are known, and then those with the smallest margin."""
+def trial(table: Path, seed: int, with_names: bool) -> Curves:
+    data = split(table, seed)
     pool, hidden, test, truth = data
-    rows = encoder.fit_transform(pool.squeeze())
-    new_rows = encoder.transform(test.squeeze())
-    known = np.zeros(len(hidden), bool)
-    margins = np.random.default_rng(seed).random(len(hidden))
-    errors = []
-    for _ in COUNTS:
-        known[np.argsort(np.where(known, np.inf, margins))[:BATCH]] = True
-        decided = hidden[known][0]
-        if len(set(hidden[known])) > 1:
-            model = LogisticRegression(C=strength, max_iter=500).fit(rows[known], hidden[known])
-            ranked = np.sort(model.predict_proba(rows))
-            margins = ranked[:, -1] - ranked[:, -2]
-            decided = model.predict(new_rows)
-        errors.append(np.mean(decided != truth))
-    return errors
+    words = linear_peers.words_and_characters().fit(joined_texts(pool))
+    by_words = words.transform(joined_texts(pool)), hidden, words.transform(joined_texts(test)), truth
+    by_sentences = linear_peers.sentence_vectors(pool), hidden, linear_peers.sentence_vectors(test), truth
+    curves = {
+        "words": margin_sampling(LinearSVC, by_words, seed),
+        "sentences": margin_sampling(logistic(10), by_sentences, seed),
+        "no model": askless_errors(data, seed, text_model="none")[1],
+    }
+    curves["no label"], curves["askless"] = askless_errors(data, seed)
+    for renaming in (numbers, nonsense, shuffled) if with_names else ():
+        curves[renaming.__name__] = askless_errors(renamed(data, renaming, seed), seed)[1]
+    return curves
 
 
-def converted(data: Split, convert: Callable[[pd.DataFrame], pd.DataFrame]) -> Split:
-    pool, hidden, test, truth = data
-    return convert(pool), hidden, convert(test), truth
-
-
-def in_one_column(data: Split, seed: int) -> list[float]:
-    return askless(converted(data, lambda frame: pd.DataFrame({"vector": list(frame.to_numpy())})), seed)
-
-
-def as_columns(data: Split) -> Split:
-    """The texts replaced by their embeddings, as plain columns of numbers."""
-
-    def embedded(frame: pd.DataFrame) -> pd.DataFrame:
-        texts = plain_texts(pa.array(frame.squeeze().tolist()))
-        return pd.DataFrame(sentence_model(MODEL).embed(texts))
-
-    return converted(data, embedded)
-
-
-def race(splits: list[Split], contestants: dict[str, Contestant]) -> None:
-    """The saving is that of each contestant against the first."""
-    results = []
-    first = None
-    for name, contestant in contestants.items():
-        curve = np.mean([contestant(data, seed) for seed, data in enumerate(splits)], axis=0)
-        if first is None:
-            first = curve
-        errors = {f"error at {count}": f"{curve[count == COUNTS][0]:.1%}" for count in TARGETS}
-        results.append({"contestant": name, **errors, "labels saved, times": saving(curve, first)})
-    show(results)
+def figures(curves: Curves) -> dict[str, object]:
+    savings = {peer: saving(curves["askless"], curves[peer]) for peer in ("words", "sentences")}
+    better = min(savings, key=savings.get)
+    line = {
+        "error with no label, %": 100 * float(curves["no label"]),
+        "at 10 / 100 / 300": errors_at(curves["askless"]),
+        "better peer": f"{better}: {errors_at(curves[better])}",
+        "saving": savings[better],
+        "saving, no model": saving(curves["no model"], curves["words"]),
+    }
+    renamings = [name for name in ("nonsense", "shuffled") if name in curves]
+    return line | {f"labels, {name}": saving(curves["numbers"], curves[name]) for name in renamings}
 
 
 if __name__ == "__main__":
-    seeds = range(int(sys.argv[2])) if sys.argv[2:] else SEEDS
-    texts = [split(Path(sys.argv[1]), seed) for seed in seeds]
-    tuned = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
-    race(
-        texts,
-        {
-            "TF-IDF, margin+logistic": partial(margin_logistic, TfidfVectorizer(), 1),
-            "the same with pairs of words and C = 10": partial(margin_logistic, tuned, 10),
-            "askless": askless,
-            "askless with the sentence model": partial(askless, text_model=MODEL),
-        },
-    )
-    race(
-        list(map(as_columns, texts)),
-        {
-            "384 columns, margin+logistic": partial(margin_logistic, FunctionTransformer(np.asarray), 1),
-            "the same, standardised": partial(margin_logistic, StandardScaler(), 1),
-            "askless, 384 columns": askless,
-            "askless, one column of vectors": in_one_column,
-        },
-    )
+    options = parser(__doc__, seeds=10)
+    options.add_argument("--names", action="store_true")
+    arguments = options.parse_args()
+    curves = mean_curves(partial(trial, with_names=arguments.names), arguments.tables, seeds_of(arguments))
+    by_set = pd.DataFrame(map(figures, curves.values()), list(curves))
+    ratios = by_set.filter(regex="saving|labels,")
+    means = {"**held out**": ratios[ratios.index.isin(HELD_OUT)].agg(gmean), "**all**": ratios.agg(gmean)}
+    show(pd.concat([by_set, pd.DataFrame(means).T]).fillna("").reset_index(names="set").to_dict("records"))
