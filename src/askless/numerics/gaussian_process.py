@@ -22,11 +22,15 @@ from askless.numerics.rprop import Rprop
 
 # These were chosen on the sets that benchmarks/text.py tunes on. The error is flat around them.
 _SHARPNESS = 2  # Of a local kernel.
-_INTERCEPT_VARIANCE = 0.1
+_INTERCEPT_VARIANCE = 2.0  # Divided by the number of classes, since each of many has a small share.
 _NOISE = 0.05  # Expected, against kernel weights that sum to about 1.
 _LOG_WEIGHT_VARIANCE = 2.0
 _LOG_NOISE_VARIANCE = 1.0
 _ITERATIONS = 6
+# A row's K - 1 errors are not independent, since it is only ever torn between a few classes. They count as this many.
+_RIVALS = 3
+# A few labels often fit some kernel perfectly by chance, so the evidence of this many counts half. It fades as n².
+_FEW_LABELS = 20
 _USEFUL = 0.8  # The probability that a source is of any use, before any label. Set by hand.
 _JITTER = 1e-4  # Of the kernel's diagonal. It keeps copies of a row from making the matrix singular.
 EXACT_ROWS = 3_000  # More labels are shared out among several fits, which are averaged. It bounds a cubic cost.
@@ -37,13 +41,15 @@ class View(NamedTuple):
     """Some rows as one kernel sees them, each of about unit length.
 
     Attributes:
-        is_local: Whether the kernel is exp(2 (u·v - 1)), which is Gaussian, rather than u·v.
+        is_local: Whether the kernel is exp(2 (u·v - 1)) - exp(-2), a Gaussian less its constant, rather than u·v.
         weight: The kernel's expected weight.
+        centre: To be taken from sparse rows, which would otherwise not stay sparse.
     """
 
     rows: np.ndarray | sparse.csr_array
     is_local: bool
     weight: float
+    centre: np.ndarray | None = None
 
     def take(self, places: np.ndarray) -> View:
         return self._replace(rows=self.rows[places])
@@ -83,6 +89,7 @@ class GaussianProcess:
 
     def __init__(self, views: Sequence[View], priors: Sequence[Prior], targets: np.ndarray) -> None:
         self.weights, self.noise = _learn_weights(views, priors, targets)
+        intercept_variance = _INTERCEPT_VARIANCE / targets.shape[1]
         n_fits = max(math.ceil(len(targets) / EXACT_ROWS), 1)
         dual = np.empty_like(targets)
         self.held_out = np.empty_like(targets)
@@ -90,7 +97,7 @@ class GaussianProcess:
             share = np.arange(first, len(targets), n_fits)
             kernel = self.kernel([view.take(share) for view in views], len(share))
             # Averaging smooths too, so each fit gets only its share of the noise (Zhang and others, 2013).
-            inverse = _inverse(kernel + _INTERCEPT_VARIANCE, self.noise / n_fits)
+            inverse = _inverse(kernel + intercept_variance, self.noise / n_fits)
             own_priors = [prior.take(share) for prior in priors]
             if not first:
                 self.gains, _ = _learn_gains(own_priors, inverse, targets[share], self.weights.sum() + self.noise)
@@ -98,15 +105,15 @@ class GaussianProcess:
             self.held_out[share] = targets[share] - dual[share] / np.diag(inverse)[:, None]
         dual /= n_fits
         self._dual = dual
-        self._intercept = _INTERCEPT_VARIANCE * dual.sum(axis=0)
+        self._intercept = intercept_variance * dual.sum(axis=0)
         # A local kernel needs the labelled rows. A linear one comes down to a coefficient for each feature.
-        self._kept = [view.rows if view.is_local else view.rows.T @ dual for view in views]
+        self._kept = [view.rows if view.is_local else _coefficients(view, dual) for view in views]
 
     def scores(self, views: Sequence[View], priors: Sequence[Prior]) -> np.ndarray:
         """n by K, the posterior mean at these rows."""
         scores = self._intercept + self._expected(priors)
         for view, weight, kept in zip(views, self.weights, self._kept, strict=True):
-            term = _local(view.rows @ kept.T) @ self._dual if view.is_local else view.rows @ kept
+            term = _local(view.rows @ kept.T) @ self._dual if view.is_local else _linear(view, kept)
             scores = scores + weight * term
         return scores
 
@@ -131,13 +138,29 @@ def gram(view: View) -> np.ndarray:
         products = common @ common.T + (rare @ rare.T).toarray()
     else:
         products = rows @ rows.T
+    if view.centre is not None:
+        overlaps = rows @ view.centre - view.centre @ view.centre / 2
+        products -= overlaps[:, None] + overlaps
     return _local(products) if view.is_local else products
+
+
+def _coefficients(view: View, dual: np.ndarray) -> np.ndarray:
+    """Features by classes."""
+    coefficients = view.rows.T @ dual
+    return coefficients if view.centre is None else coefficients - np.outer(view.centre, dual.sum(axis=0))
+
+
+def _linear(view: View, coefficients: np.ndarray) -> np.ndarray:
+    scores = view.rows @ coefficients
+    return scores if view.centre is None else scores - view.centre @ coefficients
 
 
 def _local(products: np.ndarray) -> np.ndarray:
     products -= 1
     products *= _SHARPNESS
-    return np.exp(products, out=products)
+    np.exp(products, out=products)
+    products -= math.exp(-_SHARPNESS)
+    return products
 
 
 def _inverse(kernel: np.ndarray, noise: float) -> np.ndarray:
@@ -158,15 +181,17 @@ def _learn_weights(views: Sequence[View], priors: Sequence[Prior], targets: np.n
     priors = [prior.take(sample) for prior in priors]
     targets = targets[sample]
     variances = np.append(np.full(len(views), _LOG_WEIGHT_VARIANCE), _LOG_NOISE_VARIANCE)
+    trust = len(targets) ** 2 / (len(targets) ** 2 + _FEW_LABELS**2)
     search = Rprop(expected.copy(), variances)
     for _ in range(_ITERATIONS):
         values = np.exp(search.parameters)
-        kernel = np.tensordot(values[:-1].astype(np.float32), grams, 1) + np.float32(_INTERCEPT_VARIANCE)
+        kernel = np.tensordot(values[:-1].astype(np.float32), grams, 1)
+        kernel += _INTERCEPT_VARIANCE / targets.shape[1]
         inverse = _inverse(kernel, values[-1])
         gains, usefulness = _learn_gains(priors, inverse, targets, values.sum())
         residuals = targets - sum(gain * prior.mean for gain, prior in zip(gains, priors, strict=True))
         expected[-1] = np.log(_expected_noise(priors, usefulness))
-        gradient = values * evidence_gradient(grams, inverse, residuals)
+        gradient = trust * values * evidence_gradient(grams, inverse, residuals)
         search.step(gradient - (search.parameters - expected) / variances)
     values = np.exp(search.parameters)
     return values[:-1], float(values[-1])
@@ -175,13 +200,14 @@ def _learn_weights(views: Sequence[View], priors: Sequence[Prior], targets: np.n
 def evidence_gradient(grams: np.ndarray, inverse: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """The log evidence's gradient in the weight of each kernel, and in the noise.
 
-    With residuals R and the noisy kernel A, the log evidence is -(K - 1)/2 · (n log tr(RᵀA⁻¹R) + log |A|).
+    With residuals R and the noisy kernel A, the log evidence is -r/2 · (n log tr(RᵀA⁻¹R) + log |A|), where r
+    is the number of independent errors in a row.
     """
     dual = (inverse @ residuals).astype(inverse.dtype)
     precision = len(dual) / (np.vdot(dual, residuals) + 1e-12)
     by_entry = dual @ dual.T * inverse.dtype.type(precision) - inverse
     by_kernel = grams.reshape(len(grams), by_entry.size) @ by_entry.ravel()
-    return (residuals.shape[1] - 1) / 2 * np.append(by_kernel, np.trace(by_entry))
+    return min(residuals.shape[1] - 1, _RIVALS) / 2 * np.append(by_kernel, np.trace(by_entry))
 
 
 def _expected_noise(priors: Sequence[Prior], usefulness: np.ndarray) -> float:
@@ -202,7 +228,7 @@ def _learn_gains(
     solved = (inverse @ means).reshape(len(priors), targets.size)
     # The kernel's scale is estimated from the labels, and from two more that are as large as labels are.
     squares = np.vdot(inverse @ targets, targets) + 2 * (1 - 1 / n_classes) / variance
-    precision = (n_rows + 2) * (n_classes - 1) / squares
+    precision = (n_rows + 2) * min(n_classes - 1, _RIVALS) / squares
     information = precision * solved @ means.reshape(solved.shape).T
     observed = precision * solved @ targets.ravel()
 

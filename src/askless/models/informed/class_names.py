@@ -17,7 +17,7 @@ SOURCE = ""  # No source of hints has this name.
 _MEANING_GAIN = 0.7
 _SPELLING_GAIN = 0.2  # Beside a sentence model.
 _SPELLING_ALONE_GAIN = 0.5
-_DEVIATION = 0.4
+_DEVIATION = 0.3
 # A standard score times a + b log K is a log probability: the best of many names must stand out further.
 _SHARPNESS_INTERCEPT = 0.7
 _SHARPNESS_SLOPE = 0.3

@@ -14,13 +14,13 @@ from askless.numerics.row_memo import RowMemo
 # These were chosen on the sets that benchmarks/hints.py tunes on. The hint's gain is above the student's, so that
 # before any label a row's hint stands.
 _HINT_GAIN = 0.6
-_CONFIDENCE_GAIN = 0.1  # For each standard deviation of the stated confidence.
-_STUDENT_GAIN = 0.35
+_CONFIDENCE_GAIN = 0.2  # For each standard deviation of the stated confidence.
+_STUDENT_GAIN = 0.25
 _HINT_DEVIATION = 0.15
-_CONFIDENCE_DEVIATION = 0.05
+_CONFIDENCE_DEVIATION = 0.08
 _STUDENT_DEVIATION = 0.2
-_CONFUSION_WEIGHT = 0.4  # Of the kernel that says that rows with the same hint are alike, whatever their class.
-_NOISE = 1.0
+_CONFUSION_WEIGHT = 0.2  # Of the kernel that says that rows with the same hint are alike, whatever their class.
+_NOISE = 3.0
 _FARTHEST = 3  # Standard deviations of the confidence that count.
 _REMEMBERED_CELLS = 2**22  # A bound on memory.
 

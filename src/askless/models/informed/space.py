@@ -27,17 +27,21 @@ class Placed(NamedTuple):
         own: For each embedding, the rows centred on the pool, at unit length.
         smooth: The same, each averaged with a walk of two steps over its nearest neighbours in the pool.
         terms: Of a text, its terms of each kind.
+        term_centres: The pool's mean of each of those.
     """
 
     own: list[np.ndarray]
     smooth: list[np.ndarray]
     terms: list[sparse.csr_array]
+    term_centres: list[np.ndarray]
 
     def views(self, weight: float) -> list[View]:
-        """Its kernels, which share `weight` equally."""
-        linear = [*self.smooth, *(self.terms or self.own)]
-        each = weight / (len(self.own) + len(linear))
-        return [*(View(rows, True, each) for rows in self.own), *(View(rows, False, each) for rows in linear)]
+        """Its kernels, which share `weight` equally. Where there are no terms, the embedding also has a linear one."""
+        local = [View(rows, True, 1) for rows in self.own]
+        smooth = [View(rows, False, 1) for rows in self.smooth]
+        terms = [View(rows, False, 1, centre) for rows, centre in zip(self.terms, self.term_centres, strict=True)]
+        views = [*local, *smooth, *(terms or [View(rows, False, 1) for rows in self.own])]
+        return [view._replace(weight=weight / len(views)) for view in views]
 
 
 class Space:
@@ -49,6 +53,7 @@ class Space:
         rows = pool.features[np.sort(firsts)]
         rows = rows[rows[:, column.span].any(axis=1)]
         self._centres = [unit(rows[:, part]).sum(axis=0) / max(len(rows), 1) for part in column.embeddings]
+        self._term_centres = [terms.sum(axis=0) / len(pool) for terms in self._terms(pool)]
         own = self._own(rows)
         self._nodes = unit(np.hstack(own))
         self._neighbours: RowMemo[np.ndarray] = RowMemo(_REMEMBERED_ROWS)
@@ -59,9 +64,7 @@ class Space:
         own = self._own(inputs.features)
         walk = self._walk(inputs.keys, own)
         smooth = [unit(rows + walk @ one_step) for rows, one_step in zip(own, self._one_step, strict=True)]
-        text = self.column.text
-        terms = [] if text is None else [inputs.terms[self.column.origin][:, kind] for kind in text.vocabulary.kinds]
-        return Placed(own, smooth, terms)
+        return Placed(own, smooth, self._terms(inputs), self._term_centres)
 
     def centred(self, vectors: np.ndarray, embedding: int) -> np.ndarray:
         """Vectors of one of the column's embeddings, centred on the pool, at unit length. Zeros stay zeros."""
@@ -71,6 +74,10 @@ class Space:
 
     def _own(self, features: np.ndarray) -> list[np.ndarray]:
         return [self.centred(features[:, part], number) for number, part in enumerate(self.column.embeddings)]
+
+    def _terms(self, inputs: Inputs) -> list[sparse.csr_array]:
+        text = self.column.text
+        return [] if text is None else [inputs.terms[self.column.origin][:, kind] for kind in text.vocabulary.kinds]
 
     def _walk(self, keys: np.ndarray, own: list[np.ndarray]) -> sparse.csr_array:
         """Rows by nodes: the chance of a step to each. An empty cell goes nowhere."""

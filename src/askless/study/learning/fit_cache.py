@@ -95,11 +95,6 @@ class FitCache:
     def known_classes(self, training: TrainingSet) -> np.ndarray:
         return known_classes(training, self.hints(training))
 
-    def priors(self, training: TrainingSet) -> list[str]:
-        """In words, what the decisions rest on besides the labels."""
-        names = ["the classes' names and descriptions"] if training.settings.class_texts else []
-        return [*(f"the hints of {hints.source!r}" for hints in self.hints(training)), *names]
-
     def profile(self, training: TrainingSet) -> PoolProfile:
         """What is usual for each used column, by which another table is checked. It needs no label and no fit."""
         settings = training.settings

@@ -15,6 +15,8 @@ from askless.study.store import codec
 from askless.study.store.records import GivenHints, Origin, Question, Recipe
 from askless.study.store.settings import Settings
 
+_LED_BY_PRIORS = 30  # Answers by which a useless source has lost its weight, in benchmarks/hints.py.
+
 
 def rows_and_codes(labels: dict[int, int]) -> tuple[np.ndarray, np.ndarray]:
     """The labelled rows and their classes, in the same order."""
@@ -105,8 +107,17 @@ class TrainingSet:
 
     @cached_property
     def skill(self) -> Skill:
-        """Whether the model has beaten guessing since it has had these columns."""
-        return Skill.of(self.record(self.columns_step))
+        """Whether the model has beaten guessing since it has had these columns.
+
+        Its first predictions do not count if they came from priors, since their answers have corrected those.
+        """
+        first = _LED_BY_PRIORS if self.has_priors else 0
+        return Skill.of(Record(*(field[first:] for field in self.record(self.columns_step))))
+
+    @property
+    def has_priors(self) -> bool:
+        """Whether hints or the classes' names have a say beside the labels."""
+        return bool(self.stored_hints or self.settings.hint_columns or self.settings.class_texts)
 
     def _is_recent(self, question: Question, since: int) -> bool:
         return (question.step or 0) >= since and self.recipe.decides_like(question.recipe or self.recipe)

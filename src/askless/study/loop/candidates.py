@@ -23,6 +23,8 @@ from askless.study.loop.view import View, draw_view
 from askless.study.workspace import Workspace
 
 _TASK = "Choosing questions"
+# The first questions go to typical rows, which show what hints and names are worth. Close calls would not.
+_TRIAL_OF_PRIORS = 10
 _NO_ROWS = np.empty(0, np.intp)
 
 
@@ -118,9 +120,10 @@ class Chooser:
         preferred = view.candidates
         if len(avoided):
             preferred = preferred[~np.isin(view.in_pool(preferred), avoided)]
+        are_priors_untested = self.training.has_priors and len(self.training.rows) < _TRIAL_OF_PRIORS
         round = Round(
             features=view.features,
-            probabilities=scores.guiding,
+            probabilities=None if are_priors_untested else scores.guiding,
             candidates=preferred if len(preferred) >= count else view.candidates,
             labelled=view.place(self.training.rows),
             labels=self.training.codes,
