@@ -24,6 +24,7 @@ from askless.numerics.rprop import Rprop
 _SHARPNESS = 2  # Of a local kernel.
 _INTERCEPT_VARIANCE = 2.0  # Divided by the number of classes, since each of many has a small share.
 _NOISE = 0.05  # Expected, against kernel weights that sum to about 1.
+_NOISE_BESIDE_AUTHORITY = 3.0  # What a well-informed source gets wrong is hard to foresee.
 _LOG_WEIGHT_VARIANCE = 2.0
 _LOG_NOISE_VARIANCE = 1.0
 _ITERATIONS = 6
@@ -31,6 +32,7 @@ _ITERATIONS = 6
 _RIVALS = 3
 # A few labels often fit some kernel perfectly by chance, so the evidence of this many counts half. It fades as n².
 _FEW_LABELS = 20
+_CAUTIOUS_LABELS = 30  # With this many, the fit has half of its say against a source with full authority.
 _USEFUL = 0.8  # The probability that a source is of any use, before any label. Set by hand.
 _JITTER = 1e-4  # Of the kernel's diagonal. It keeps copies of a row from making the matrix singular.
 EXACT_ROWS = 3_000  # More labels are shared out among several fits, which are averaged. It bounds a cubic cost.
@@ -62,14 +64,14 @@ class Prior(NamedTuple):
         mean: n by K, on the scale of probabilities, with each row summing to 0.
         source: Priors of the same source are useless together, or not at all.
         gain, deviation: The mean and the standard deviation of its gain, if the source is of use.
-        noise: The noise to expect in that case. What a well-informed source gets wrong is hard to foresee.
+        authority: From 0 to 1, how much of what can be known about a row it is expected to know in that case.
     """
 
     mean: np.ndarray
     source: str
     gain: float
     deviation: float
-    noise: float = 0.0
+    authority: float = 0.0
 
     def take(self, places: np.ndarray) -> Prior:
         return self._replace(mean=self.mean[places])
@@ -84,6 +86,7 @@ class GaussianProcess:
     Attributes:
         weights: Of each view's kernel.
         gains: Of each prior.
+        authority: The highest of the priors', after the labels have shown how likely each is to be of use.
         held_out: n by K, each row's scores under the fit to the others, with the weights and the gains held.
     """
 
@@ -100,10 +103,17 @@ class GaussianProcess:
             inverse = _inverse(kernel + intercept_variance, self.noise / n_fits)
             own_priors = [prior.take(share) for prior in priors]
             if not first:
-                self.gains, _ = _learn_gains(own_priors, inverse, targets[share], self.weights.sum() + self.noise)
-            dual[share] = inverse @ (targets[share] - self._expected(own_priors))
+                variance = self.weights.sum() + self.noise
+                self.gains, usefulness = _learn_gains(own_priors, inverse, targets[share], variance)
+                self.authority = _authority(priors, usefulness)
+            dual[share] = inverse @ (targets[share] - _weighted_sum(own_priors, self.gains))
             self.held_out[share] = targets[share] - dual[share] / np.diag(inverse)[:, None]
-        dual /= n_fits
+        # Going against a well-informed source on the word of a few labels loses more than it gains.
+        caution = self.authority * _CAUTIOUS_LABELS**2 / (len(targets) ** 2 + _CAUTIOUS_LABELS**2)
+        first_gains = _USEFUL * np.array([prior.gain for prior in priors])
+        self.gains += caution * (first_gains - self.gains)
+        self.held_out += caution * (_weighted_sum(priors, first_gains) - self.held_out)
+        dual *= (1 - caution) / n_fits
         self._dual = dual
         self._intercept = intercept_variance * dual.sum(axis=0)
         # A local kernel needs the labelled rows. A linear one comes down to a coefficient for each feature.
@@ -111,7 +121,7 @@ class GaussianProcess:
 
     def scores(self, views: Sequence[View], priors: Sequence[Prior]) -> np.ndarray:
         """n by K, the posterior mean at these rows."""
-        scores = self._intercept + self._expected(priors)
+        scores = self._intercept + _weighted_sum(priors, self.gains)
         for view, weight, kept in zip(views, self.weights, self._kept, strict=True):
             term = _local(view.rows @ kept.T) @ self._dual if view.is_local else _linear(view, kept)
             scores = scores + weight * term
@@ -124,8 +134,9 @@ class GaussianProcess:
             kernel += weight * gram(view)
         return kernel
 
-    def _expected(self, priors: Sequence[Prior]) -> np.ndarray | float:
-        return sum(gain * prior.mean for gain, prior in zip(self.gains, priors, strict=True))
+
+def _weighted_sum(priors: Sequence[Prior], gains: np.ndarray) -> np.ndarray | float:
+    return sum(gain * prior.mean for gain, prior in zip(gains, priors, strict=True))
 
 
 def gram(view: View) -> np.ndarray:
@@ -189,7 +200,7 @@ def _learn_weights(views: Sequence[View], priors: Sequence[Prior], targets: np.n
         kernel += _INTERCEPT_VARIANCE / targets.shape[1]
         inverse = _inverse(kernel, values[-1])
         gains, usefulness = _learn_gains(priors, inverse, targets, values.sum())
-        residuals = targets - sum(gain * prior.mean for gain, prior in zip(gains, priors, strict=True))
+        residuals = targets - _weighted_sum(priors, gains)
         expected[-1] = np.log(_expected_noise(priors, usefulness))
         gradient = trust * values * evidence_gradient(grams, inverse, residuals)
         search.step(gradient - (search.parameters - expected) / variances)
@@ -211,7 +222,11 @@ def evidence_gradient(grams: np.ndarray, inverse: np.ndarray, residuals: np.ndar
 
 
 def _expected_noise(priors: Sequence[Prior], usefulness: np.ndarray) -> float:
-    return _NOISE + np.max(usefulness * [prior.noise for prior in priors], initial=0)
+    return _NOISE + _NOISE_BESIDE_AUTHORITY * _authority(priors, usefulness)
+
+
+def _authority(priors: Sequence[Prior], usefulness: np.ndarray) -> float:
+    return float(np.max(usefulness * [prior.authority for prior in priors], initial=0))
 
 
 def _learn_gains(

@@ -23,6 +23,7 @@ _WEIGHT_ALONE = 1.0
 _WEIGHT_OF_TWO = 0.8  # Each of the two is expected to know some of what the other does.
 _WEIGHT_DEVIATION = 0.4
 _LEAST_WEIGHT = 0.2  # Of both together.
+_EARNING_LABELS = 80  # With this many, the table's model has half of its say beside hints on every row.
 _LEAST_ODDS = 1e-3  # Against even ones, that the table's model can give a class.
 _FEWEST_LABELS = 3  # Fewer count as this many in the floors, so that with no label no row is much over 80% sure.
 # Bounds on the work.
@@ -78,7 +79,7 @@ class InformedClassifier:
         terms = self._terms(self._process.held_out, None if table is None else table.held_out)
         rows = np.arange(len(codes)) if table is None else np.flatnonzero(np.bincount(codes)[codes] > 1)
         rows = rows[spread_sample(len(rows), _BLEND_ROWS)]
-        self._weights = _blend_weights(terms[:, rows], codes[rows])
+        self._weights = _blend_weights(terms[:, rows], codes[rows], self._process.authority)
         held_out = np.tensordot(self._weights, terms, 1)
         pool = self._scores(sample) if len(sample) else held_out[:_BLEND_ROWS]
         self._calibration = Calibration.fit(held_out[rows], codes[rows], pool, max(len(codes), _FEWEST_LABELS))
@@ -116,9 +117,11 @@ class InformedClassifier:
         return np.array([log_odds, by_table])
 
 
-def _blend_weights(terms: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _blend_weights(terms: np.ndarray, codes: np.ndarray, authority: float) -> np.ndarray:
+    """Beside hints with `authority` the table's model must earn its say: on few labels it is often sure and wrong."""
     count = len(terms)
-    expected = np.full(count, _WEIGHT_ALONE if count == 1 else _WEIGHT_OF_TWO)
+    says = np.array([1, (len(codes) + 1) / (len(codes) + 1 + _EARNING_LABELS * authority)])[:count]
+    expected = says * (_WEIGHT_ALONE if count == 1 else _WEIGHT_OF_TWO)
     by_class = np.ascontiguousarray(terms.transpose(0, 2, 1))
-    weights = fit_weights(by_class, codes, expected, np.eye(count) * _WEIGHT_DEVIATION**2, positive=count)
+    weights = fit_weights(by_class, codes, expected, np.diag(says * _WEIGHT_DEVIATION) ** 2, positive=count)
     return weights + max(_LEAST_WEIGHT - weights.sum(), 0) / count

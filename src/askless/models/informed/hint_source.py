@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -20,7 +21,10 @@ _HINT_DEVIATION = 0.15
 _CONFIDENCE_DEVIATION = 0.08
 _STUDENT_DEVIATION = 0.2
 _CONFUSION_WEIGHT = 0.2  # Of the kernel that says that rows with the same hint are alike, whatever their class.
-_NOISE = 3.0
+# Set by hand.
+_AGREEMENT_POWER = 3
+_LEAST_AGREEMENT = 0.2
+_FEWEST_SHARED = 30
 _FARTHEST = 3  # Standard deviations of the confidence that count.
 _REMEMBERED_CELLS = 2**22  # A bound on memory.
 
@@ -64,7 +68,7 @@ class HintSource:
         hints[is_hinted] = np.equal.outer(codes[is_hinted], np.arange(self._n_classes)) - 1 / self._n_classes
 
         def prior(mean: np.ndarray, gain: float, deviation: float) -> Prior:
-            return Prior(mean, self.name, share * gain, share**0.5 * deviation, _NOISE * self._coverage)
+            return Prior(mean, self.name, share * gain, share**0.5 * deviation, authority=self._coverage)
 
         priors = [prior(hints, _HINT_GAIN, _HINT_DEVIATION), prior(guesses, _STUDENT_GAIN, _STUDENT_DEVIATION)]
         if self._confidence:
@@ -86,3 +90,30 @@ class HintSource:
             return [self._held_out[key] if key in self._held_out else next(fresh) for key in keys]
 
         return np.array(self._guesses.get(inputs.keys, guessed))
+
+
+def expected_shares(hints: Sequence[RowHints]) -> np.ndarray:
+    """Each source's share of the say before any label, from their hints on the same rows.
+
+    Sources that agree with the others are more likely right, as in the model of Dawid and Skene (1979).
+    """
+    agreements = np.full(len(hints), np.nan)
+    for place, own in enumerate(hints):
+        kappas = [_kappa(own.codes, other.codes) for other in hints if other is not own]
+        known = [kappa for kappa in kappas if kappa is not None]
+        if known:
+            agreements[place] = max(float(np.mean(known)), _LEAST_AGREEMENT)
+    # A source that shares no rows with the others is taken to be as good as the best of them.
+    weights = np.nan_to_num(agreements, nan=np.nanmax([*agreements, _LEAST_AGREEMENT])) ** _AGREEMENT_POWER
+    return weights / weights.sum()
+
+
+def _kappa(first: np.ndarray, second: np.ndarray) -> float | None:
+    """Cohen's kappa, on the rows that both have a hint for. None if those are too few to tell."""
+    shared = (first != NO_HINT) & (second != NO_HINT)
+    if shared.sum() < _FEWEST_SHARED:
+        return None
+    first, second = first[shared], second[shared]
+    size = max(first.max(), second.max()) + 1
+    by_chance = np.bincount(first, minlength=size) @ np.bincount(second, minlength=size) / len(first) ** 2
+    return None if by_chance == 1 else float((np.mean(first == second) - by_chance) / (1 - by_chance))

@@ -9,8 +9,8 @@ import numpy as np
 
 from askless.features.embedded import EmbeddedColumn
 from askless.models.informed.class_names import ClassNames
-from askless.models.informed.hint_source import HintSource
-from askless.models.informed.inputs import Inputs
+from askless.models.informed.hint_source import HintSource, expected_shares
+from askless.models.informed.inputs import Inputs, RowHints
 from askless.models.informed.space import Space
 from askless.numerics.gaussian_process import Prior, View
 
@@ -24,11 +24,13 @@ class Knowledge:
     Attributes:
         spaces: One for each embedded column.
         names: For each of those, its priors by the classes' names. None where it has none.
+        shares: For each source of hints, its part of the gains that they are expected to have.
     """
 
     spaces: Sequence[Space]
     names: Sequence[ClassNames | None]
     sources: Sequence[HintSource] = ()
+    shares: Sequence[float] = ()
 
     @classmethod
     def of_pool(cls, columns: Sequence[EmbeddedColumn], pool: Inputs) -> Knowledge:
@@ -43,6 +45,10 @@ class Knowledge:
         ]
         return replace(self, names=names)
 
+    def with_sources(self, sources: Sequence[HintSource], hints: Sequence[RowHints]) -> Knowledge:
+        """`hints` are theirs, on the same sample of the pool."""
+        return replace(self, sources=sources, shares=expected_shares(hints).tolist())
+
     def read(self, inputs: Inputs) -> tuple[list[View], list[Prior]]:
         views, priors = [], []
         named_columns = sum(names is not None for names in self.names)
@@ -51,8 +57,8 @@ class Knowledge:
             views += placed.views(1 / len(self.spaces))
             if names is not None:
                 priors += names.priors(placed, (_BESIDE_HINTS if self.sources else 1) / named_columns)
-        for source in self.sources:
-            view, its_priors = source.read(inputs, 1 / len(self.sources))
+        for source, share in zip(self.sources, self.shares, strict=True):
+            view, its_priors = source.read(inputs, share)
             views.append(view)
             priors += its_priors
         return views, priors

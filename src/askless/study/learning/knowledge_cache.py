@@ -9,6 +9,7 @@ import numpy as np
 
 from askless.hints import NO_HINT, Hints
 from askless.models.informed.hint_source import HintSource
+from askless.models.informed.inputs import RowHints
 from askless.models.informed.knowledge import Knowledge
 from askless.models.registry import make_model
 from askless.numerics.rows import spread_sample
@@ -38,8 +39,9 @@ class KnowledgeCache:
             named = self._with_names(training, pool)
             known = self._sources
             self._sources = {hints: known.get(hints) or _source(hints, named, training, pool) for hints in pool.hints}
-            knowledge = replace(named, sources=list(self._sources.values()))
-        return _fit(knowledge, model, training, pool)
+            sources = list(self._sources.values())
+        sampled = [RowHints(*hints.at(self.features.sample[:UNLABELLED_ROWS])) for hints in pool.hints]
+        return _fit(named.with_sources(sources, sampled), model, training, pool)
 
     def _with_names(self, training: TrainingSet, pool: PoolInputs) -> Knowledge:
         texts = training.settings.class_texts

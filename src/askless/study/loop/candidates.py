@@ -23,7 +23,7 @@ from askless.study.loop.view import View, draw_view
 from askless.study.workspace import Workspace
 
 _TASK = "Choosing questions"
-# The first questions go to typical rows, which show what hints and names are worth. Close calls would not.
+# The first questions are chosen without hints and names, to show what those are worth. Close calls would not.
 _TRIAL_OF_PRIORS = 10
 _NO_ROWS = np.empty(0, np.intp)
 
@@ -117,13 +117,14 @@ class Chooser:
         settings = self.training.settings
         goal = settings.goal
         strategy = self.workspace.plugins.new_strategy(settings)
+        if self._tests_hints:
+            strategy = Random()
         preferred = view.candidates
         if len(avoided):
             preferred = preferred[~np.isin(view.in_pool(preferred), avoided)]
-        are_priors_untested = self.training.has_priors and len(self.training.rows) < _TRIAL_OF_PRIORS
         round = Round(
             features=view.features,
-            probabilities=None if are_priors_untested else scores.guiding,
+            probabilities=None if self._are_priors_untested else scores.guiding,
             candidates=preferred if len(preferred) >= count else view.candidates,
             labelled=view.place(self.training.rows),
             labels=self.training.codes,
@@ -153,6 +154,16 @@ class Chooser:
 
     def finish(self) -> None:
         self.workspace.progress(_TASK, 3, 3)
+
+    @property
+    def _are_priors_untested(self) -> bool:
+        return self.training.has_priors and len(self.training.rows) < _TRIAL_OF_PRIORS
+
+    @property
+    def _tests_hints(self) -> bool:
+        """Whether the default strategy makes way for a random draw. Typical rows may all have the same class."""
+        is_default = self.training.settings.strategy == "value"
+        return is_default and self._are_priors_untested and bool(self.workspace.fits.hints(self.training))
 
     @cached_property
     def _tracker(self) -> Any:
