@@ -17,11 +17,17 @@ PATIENCE = 180_000  # milliseconds; enough for a busy machine to compile the def
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
+def program(*names):
+    """The first of these that is installed. Without one the test is skipped, or fails in CI."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"These tests need {names[0]} on PATH.")
+    return found
+
+
 @contextmanager
 def chromium():
-    found = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("These tests need Chromium on PATH.")
+    found = program(*BROWSERS)
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
