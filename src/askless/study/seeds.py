@@ -14,6 +14,8 @@ class Purpose(IntEnum):
     QUESTIONS = 2
     AUDIT = 3
     CALLS = 4
+    OVERLAP = 5
+    AGREEMENT = 6
 
 
 def generator(seed: int, purpose: Purpose, turn: int = 0) -> np.random.Generator:

@@ -19,11 +19,13 @@ from askless.llm.language_model import LanguageModel
 from askless.progress import Progress, silent
 from askless.quality.audit import Quality, audit_size
 from askless.study import exports
+from askless.study.agreement import Agreement
 from askless.study.arguments import as_list, check_count
 from askless.study.consulting.consultation import Consultation
 from askless.study.learning.plugins import Plugins
 from askless.study.loop import (
     add,
+    agreement,
     ask,
     audit,
     consult,
@@ -35,7 +37,6 @@ from askless.study.loop import (
     hint_status,
     history,
     importance,
-    invite,
     leaks,
     lookup,
     overview,
@@ -47,10 +48,13 @@ from askless.study.loop import (
     tell,
     undo,
 )
-from askless.study.loop.ask import Batch, Hold
+from askless.study.loop.ask import Batch
+from askless.study.loop.claims import Hold
 from askless.study.loop.oracle import Oracle, run
 from askless.study.loop.predict import OtherTable
+from askless.study.loop.tell import Telling
 from askless.study.numbered_rows import FrameFromOne, SeriesFromOne
+from askless.study.people import asker_for, person_name
 from askless.study.pool import intake, pictures
 from askless.study.pool.features import fixed_sample
 from askless.study.pool.hint_checks import named_columns
@@ -112,6 +116,7 @@ class Study:
         costs: Costs | None = None,
         price: float | None = None,
         goal: Goal | None = None,
+        overlap: float | None = None,
         model: Any = "auto",
         strategy: Any = "value",
         encoder: Any = "auto",
@@ -139,6 +144,7 @@ class Study:
             instructions: How to go about it, for those who label. The page and questions workbooks show them.
             price: The price of one label, in the units of the costs.
             goal: What the user wants from the table, from `askless.goals`. By default, the lowest cost.
+            overlap: The share of the questions that are drawn at random, for two people to answer. By default none.
             model: The name of a built-in one, or a scikit-learn classifier. A pipeline that picks columns by name, or
                 encodes categories, is given the raw frame.
             strategy: A built-in's name, or an object with the method `choose(round, count)`.
@@ -169,6 +175,7 @@ class Study:
             costs=costs,
             price=price,
             goal=goal,
+            overlap=overlap or 0.0,
             text_model=text_model,
             picture_model=picture_model,
             seed=seed,
@@ -224,16 +231,21 @@ class Study:
 
     # Asking and telling
 
-    def ask(self, count: int = 10, *, asker: str = "", lease: float | None = None) -> pd.DataFrame:
+    def ask(
+        self, count: int = 10, *, by: str | None = None, asker: str = "", lease: float | None = None
+    ) -> pd.DataFrame:
         """Rows to label, by id: the asker's open questions first. A short batch says why in `.attrs["note"]`.
 
+        Each person, named in `by`, gets other rows, except where a second opinion is wanted.
         With a `lease`, the questions pass to other askers after that many seconds, unless asked for again.
         """
-        return self._frame(ask.ask(self._workspace, count, Hold(str(asker), lease)))
+        return self._frame(ask.ask(self._workspace, count, Hold(asker_for(asker, by), lease)))
 
-    def audit(self, count: int = 60, *, asker: str = "", lease: float | None = None, draw: bool = True) -> pd.DataFrame:
+    def audit(
+        self, count: int = 60, *, by: str | None = None, asker: str = "", lease: float | None = None, draw: bool = True
+    ) -> pd.DataFrame:
         """Draw rows on which to check the decisions. With `draw=False`, only rows that were drawn before."""
-        return self._frame(audit.audit(self._workspace, count, Hold(str(asker), lease), draw))
+        return self._frame(audit.audit(self._workspace, count, Hold(asker_for(asker, by), lease), draw))
 
     def withdraw_audit(self, *, asker: str = "") -> None:
         """End the audit. Its open rows go back to the questions, and its answers are learned from.
@@ -243,70 +255,81 @@ class Study:
         audit.withdraw(self._store, str(asker))
 
     def tell(
-        self, labels: Mapping[Any, Any] | pd.Series, *, skip: Iterable[Any] = (), replace: bool = True, asker: str = ""
+        self,
+        labels: Mapping[Any, Any] | pd.Series,
+        *,
+        skip: Iterable[Any] = (),
+        replace: bool = True,
+        by: str | None = None,
+        final: bool = False,
+        asker: str = "",
     ) -> Step:
         """Record labels by id, and skip other rows, all or nothing.
 
         A new label for a labelled row corrects it or, with `replace=False`, raises ConflictError.
+        With `by`, each label is that person's vote, and corrects only their own. `final` labels settle their rows.
         """
-        return tell.tell(self._workspace, labels, as_list(skip), replace, str(asker))
+        telling = Telling(asker_for(asker, by), person_name(by), replace, final)
+        return tell.tell(self._workspace, labels, as_list(skip), telling)
 
-    def skip(self, ids: Iterable[Any], *, asker: str = "") -> Step:
-        """Set rows aside. They can still be labelled, and a row that has a label keeps it."""
-        return self.tell({}, skip=ids, asker=asker)
+    def skip(self, ids: Iterable[Any], *, by: str | None = None, asker: str = "") -> Step:
+        """Set rows aside. They can still be labelled, and a row that has a label keeps it.
 
-    def undo(self, *, asker: str = "") -> Step:
+        A row that is skipped `by` a person is put to other people.
+        """
+        return self.tell({}, skip=ids, by=by, asker=asker)
+
+    def undo(self, *, by: str | None = None, asker: str = "") -> Step:
         """Take back the asker's last `tell`, `skip`, `add`, `drop_hints` or change of classes, and say what it was."""
-        return undo.undo(self._workspace, str(asker))
+        return undo.undo(self._workspace, asker_for(asker, by))
 
-    def undoable(self, count: int, *, asker: str = "") -> list[Step]:
+    def undoable(self, count: int, *, by: str | None = None, asker: str = "") -> list[Step]:
         """The next `count` steps that `undo` would take back, newest first."""
         check_count(count, "steps", least=0)
         with self._store.reading() as state:
-            return undo.undoable(state, str(asker), count)
+            return undo.undoable(state, asker_for(asker, by), count)
 
-    def run(self, oracle: Oracle, budget: int, batch: int = 10) -> int:
+    def run(self, oracle: Oracle, budget: int, batch: int = 10, *, by: str | None = None) -> int:
         """Put up to `budget` questions to `oracle`, and return how many labels it gave.
 
-        It returns early once a stated goal is reached.
+        It returns early once a stated goal is reached. With `by`, the oracle is that person.
 
         `oracle(rows)` returns their labels, in order or by id, or yields them in order. None skips a row. Every answer
         that it has given is kept, also after an exception or Ctrl-C.
         """
-        return run(self._workspace, oracle, budget, batch)
+        return run(self._workspace, oracle, budget, batch, Telling(asker_for("", by), person_name(by)))
 
-    def note(self, id: Any, text: str, seen: str | None = None) -> None:
-        """Keep a remark on a row, in place of any earlier one. An empty one removes it.
+    def note(self, id: Any, text: str, seen: str | None = None, *, by: str | None = None) -> None:
+        """Keep a remark on a row, in place of the same person's earlier one. An empty one removes it.
 
         With `seen`, the note that the writer started from, it raises ConflictError if another is stored by now.
         """
-        tell.note(self._workspace, id, text, seen)
+        tell.note(self._workspace, id, text, seen, person_name(by))
 
-    # Links to the page
+    # People
 
-    def invite(self, name: str, *, address: str | None = None) -> str:
-        """A personal link for labelling under this name. It ends their earlier link, and cannot be shown again.
+    def votes(self, *, by: str | None = None) -> pd.DataFrame:
+        """By id, oldest first, each person's present label: `by`, `label`, `time`, `final` and their `note`.
 
-        `address` is where they reach the page: by default `shared_address`, or else the study's port on this machine.
+        Labels that were given without a name have an empty one. `history` also has the votes that were replaced.
         """
-        return invite.invite(self._store, name, address)
+        with self._store.reading() as state:
+            return agreement.votes(state, _whose(by))
 
-    def revoke(self, name: str) -> None:
-        """End a person's link at once, also on a running server. Their answers stay."""
-        invite.revoke(self._store, name)
-
-    def invitations(self) -> pd.DataFrame:
-        """By person, oldest first: the `address` and `time` of their latest link, and whether it is `revoked`."""
-        return invite.invitations(self._store)
-
-    def invited(self, token: str) -> str | None:
-        """Whose link has this token. None if nobody's has, or it is revoked."""
-        return invite.invited(self._store, token)
+    def agreement(self) -> Agreement:
+        """Krippendorff's alpha with its interval, each person's reliability, the confused classes and the disputes."""
+        with self._store.reading() as state:
+            return agreement.agreement(state)
 
     @property
-    def shared_address(self) -> str | None:
-        """The HTTPS address of the latest link that has one."""
-        return invite.shared_address(self._store)
+    def people(self) -> list[str]:
+        """Everyone who has answered under a name, as it was first spelled."""
+        with self._store.reading() as state:
+            return list(state.answers.people.values())
+
+    @property
+    def overlap(self) -> float:
+        return self._settings.overlap
 
     # Hints
 
@@ -378,6 +401,7 @@ class Study:
         price: float | None = None,
         clear_price: bool = False,
         goal: Goal | None = None,
+        overlap: float | None = None,
         text_model: AnyPath | None = None,
         picture_model: AnyPath | None = None,
         asker: str = "",
@@ -406,7 +430,18 @@ class Study:
         )
         ignored = None if ignore is None else as_list(ignore)
         changes = settings.SettingEdits(
-            classes, costs, price, clear_price, goal, ignored, kinds, text_model, picture_model, hint, hint_confidence
+            classes,
+            costs,
+            price,
+            clear_price,
+            goal,
+            ignored,
+            kinds,
+            text_model,
+            picture_model,
+            hint,
+            hint_confidence,
+            overlap,
         )
         self.remarks[:] = settings.change(self._workspace, replace(changes, instructions=instructions), str(asker))
 
@@ -548,28 +583,29 @@ class Study:
 
     # Labels and history. These need no table.
 
-    def labels(self) -> pd.Series:
-        """By id, oldest first."""
+    def labels(self, *, by: str | None = None) -> pd.Series:
+        """By id, oldest first. Where votes differ, the more reliable people prevail. With `by`, one person's own."""
         with self._store.reading() as state:
-            labels = history.labels(state)
+            labels = history.labels(state, _whose(by))
         return SeriesFromOne(labels) if self._counts_from_one else labels
 
-    def skipped(self) -> pd.Index:
+    def skipped(self, *, by: str | None = None) -> pd.Index:
         with self._store.reading() as state:
-            return history.skipped(state)
+            return history.skipped(state, _whose(by))
 
-    def notes(self) -> pd.Series:
+    def notes(self, *, by: str | None = None) -> pd.Series:
+        """One person's, or those that were written without a name."""
         with self._store.reading() as state:
-            return history.notes(state)
+            return history.notes(state, person_name(by))
 
-    def history(self) -> pd.DataFrame:
-        """Every label, skip, merge and undo, by id and in order.
+    def history(self, *, by: str | None = None) -> pd.DataFrame:
+        """Every label, skip, merge and undo, by id and in order. With `by`, one person's own.
 
-        The columns are `step`, `time`, `action`, `label`, `source`, `asker` and the row's present `note`. An undo has
-        the label that its row went back to, if there is one.
+        The columns are `step`, `time`, `action`, `label`, `source`, `asker`, the row's present `note` and, once people
+        have given their names, `by`. An undo has the label that its row went back to, if there is one.
         """
         with self._store.reading() as state:
-            return history.history(state)
+            return history.history(state, _whose(by))
 
     # Rows
 
@@ -757,3 +793,8 @@ class Study:
         if batch.note:
             rows.attrs["note"] = batch.note
         return rows
+
+
+def _whose(by: str | None) -> str | None:
+    """None is everyone, and an empty name whoever gave none."""
+    return None if by is None else person_name(by)

@@ -21,7 +21,8 @@ def whole_state(study):
             "settings": codec.encode_settings(state.settings),
             "entries": [entry._replace(settings=None, draw=entry.draw and entry.draw.drawn) for entry in state.entries],
             "hints": repr(state.hints.sources()),
-            "answers": vars(state.answers) | {"order": list(state.labels)},
+            "answers": {"order": list(state.labels)} | vars(state.answers) | {"classes": state.answers.classes.records},
+            "second_opinions": vars(state.second_opinions) | {"_answers": None},
             "questions": vars(state.questions),
             "audits": (audits, state.audits.begun),
             "moves": repr(vars(state.moves)),
@@ -37,25 +38,28 @@ def whole_state(study):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_mix_of_changes_through_two_connections(start, loans, tmp_path, seed):
+    people = [None, "Ann", "Bob", "Cy"] if seed % 2 else [None]
     rng = np.random.default_rng(seed)
     first = start(loans[:60].assign(y=None), tmp_path / "s.study", classes=list("abcd"), label="y", model="gaussian")
     first.tell(dict(zip(first.ids[:9], "abc" * 3, strict=True)), asker="nobody")
+    first.set(overlap=0.5)
 
     def some_class():
         return rng.choice(study.classes).item()
 
     def answer(rows):
-        study.tell({id: some_class() for id in rows.index[:-1]}, skip=rows.index[-1:][: rng.integers(2)], asker=asker)
+        skip = rows.index[-1:][: rng.integers(2)]
+        study.tell({id: some_class() for id in rows.index[:-1]}, skip=skip, asker=asker, by=by)
 
     def add():
         rows = loans[60 + 2 * turn :][:2]
         study.add(rows.assign(y=[some_class(), None]), asker=asker)
 
     changes = [
-        lambda: answer(study.ask(5, asker=asker, lease=rng.choice([None, 600]))),
-        lambda: answer(study.audit(4, asker=asker, lease=600)),
-        lambda: study.ask(3, asker=asker, lease=600),
-        lambda: study.tell({rng.choice(study.ids): some_class()}, asker=asker),
+        lambda: answer(study.ask(5, asker=asker, by=by, lease=rng.choice([None, 600]))),
+        lambda: answer(study.audit(4, asker=asker, by=by, lease=600)),
+        lambda: study.ask(3, asker=asker, by=by, lease=600),
+        lambda: study.tell({rng.choice(study.ids): some_class()}, asker=asker, by=by, final=bool(by) and turn % 2 == 0),
         lambda: study.note(rng.choice(study.ids[:64]), rng.choice(["", "x"])),
         lambda: study.hint({rng.choice(study.ids[:60]): rng.choice([some_class(), None])}, confidence=rng.random()),
         lambda: study.drop_hints("hints", asker=asker),
@@ -66,11 +70,12 @@ def test_any_mix_of_changes_through_two_connections(start, loans, tmp_path, seed
         lambda: study.set_costs(Costs.miss({some_class(): turn + 1})),
         lambda: study.withdraw_audit(),
         add,
-        *[lambda: study.undo(asker=asker)] * 4,
+        *[lambda: study.undo(asker=asker, by=by)] * 4,
     ]
     with Study.open(first.path) as second, Study.open(first.path) as seldom:
         for turn in range(100):
             asker = rng.choice(["", "tab"]).item()
+            by = people[turn % len(people)]
             study = [first, second][rng.integers(2)]
             with contextlib.suppress(AsklessError):
                 changes[rng.integers(len(changes))]()

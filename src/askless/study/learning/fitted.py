@@ -80,6 +80,12 @@ class Fitted:
         assert self.model is not None
         return self._widened(self.model.held_out(self._read(inputs), codes))
 
+    def cross_validated(self, inputs: Inputs, codes: np.ndarray) -> np.ndarray:
+        """The same, but by a few folds where that would take a fit for each row."""
+        if isinstance(self.model, ModelAdapter):
+            return self._widened(self.model.cross_validated(inputs.features, codes))
+        return self.held_out(inputs, codes)
+
     def likeness(self, inputs: Inputs) -> Likeness | None:
         """How alike the model takes these rows to be, if it reads embeddings."""
         model = self.model

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from askless.goals.goal import Rule
 from askless.quality.ledger import Frozen, Ledger
+from askless.quality.reliability import UNSETTLED, Votes
 from askless.quality.skill import Record, Skill
 from askless.study.state.state import State
 from askless.study.store import codec
@@ -25,6 +27,18 @@ def rows_and_codes(labels: dict[int, int]) -> tuple[np.ndarray, np.ndarray]:
     return rows, codes
 
 
+class Ballots(NamedTuple):
+    """The votes on some rows, and which rows have a named person's vote and are not settled."""
+
+    votes: Votes
+    is_voted: np.ndarray
+
+    @classmethod
+    def of(cls, state: State, rows: list[int]) -> Ballots:
+        votes = state.answers.as_arrays(rows)
+        return cls(votes, np.isin(rows, list(state.answers.voted)) & (votes.settled == UNSETTLED))
+
+
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
     """The training labels at one moment.
@@ -37,6 +51,7 @@ class TrainingSet:
         columns_step: The last step that changed the columns that are learned from.
         rule: Which model decides, and which rows it refers.
         stored_hints: What each source has given to the study. `FitCache.hints` has these and the columns' together.
+        ballots: The votes on `rows`, if people have voted under their names.
     """
 
     step: int
@@ -49,6 +64,7 @@ class TrainingSet:
     columns_step: int
     rule: Rule
     stored_hints: list[GivenHints]
+    ballots: Ballots | None = None
 
     @classmethod
     def of(cls, state: State) -> TrainingSet:
@@ -65,16 +81,17 @@ class TrainingSet:
             columns_step=state.columns_step,
             rule=state.settings.goal.rule(state.ledger()) if state.moves.last_step else _first_rule(state),
             stored_hints=state.hints.sources(),
+            ballots=Ballots.of(state, list(labels)) if state.answers.voted else None,
         )
 
     def frozen(self, frozen: Frozen) -> TrainingSet:
         """The labels of a frozen model. It has no questions, since what their answers show can change."""
-        return replace(self, rows=frozen.rows, codes=frozen.codes, questions=[None] * len(frozen.rows))
+        return replace(self, rows=frozen.rows, codes=frozen.codes, questions=[None] * len(frozen.rows), ballots=None)
 
     def subset(self, places: np.ndarray) -> TrainingSet:
         """Some of the labels, by their places among `rows`. Whatever is kept for each label is cut here."""
         questions = [self.questions[place] for place in places]
-        return replace(self, rows=self.rows[places], codes=self.codes[places], questions=questions)
+        return replace(self, rows=self.rows[places], codes=self.codes[places], questions=questions, ballots=None)
 
     @cached_property
     def seen(self) -> np.ndarray:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Hashable
-from numbers import Real
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from askless.errors import AsklessError
 from askless.goals import StatedGoal
 from askless.quality.ledger import Move
 from askless.quality.snapshots import Snapshot, snapshot_due
 from askless.study.arguments import check_count
+from askless.study.loop import second_opinions
 from askless.study.loop.candidates import Choice, Chooser
+from askless.study.loop.claims import Claims, Hold
+from askless.study.loop.doubted import doubted_rows, open_to_doubt
 from askless.study.loop.scene import StudyScene
+from askless.study.people import person_of
 from askless.study.seeds import Purpose, generator
 from askless.study.state.moves import stored_move
+from askless.study.state.second_opinions import DOUBT
 from askless.study.state.state import State
 from askless.study.store import codec
 from askless.study.store.records import Entry, Question
@@ -33,51 +35,18 @@ class Batch(NamedTuple):
     note: str | None
 
 
-class Hold(NamedTuple):
-    """Who takes questions, and for how many seconds; None is until they are answered."""
-
-    asker: str = ""
-    lease: float | None = None
-
-    def expiry(self) -> float | None:
-        if self.lease is not None and not (isinstance(self.lease, Real) and self.lease >= 0):
-            raise AsklessError(f"The lease is {self.lease!r}. Give a number of seconds, or None.")
-        return None if self.lease is None else time.time() + self.lease
-
-
-class Claims(NamedTuple):
-    """How the unanswered rows stand for one asker.
+class Proposal(NamedTuple):
+    """Questions chosen at one revision of the study. They get their numbers once they are stored.
 
     Attributes:
-        own: Its open questions, oldest first. An expired one is still its own until another asker takes the row.
-            A goal's draw that another asker has let expire is its own too.
-        pending: The rows that wait for an answer from anyone.
-        free: How many rows are neither answered nor pending.
+        doubted: Labelled rows on which the asker's opinion is worth more than on a new row.
     """
-
-    own: list[Question]
-    pending: set[int]
-    free: int
-
-    @classmethod
-    def of(cls, state: State, asker: str) -> Claims:
-        own = [question for question in state.asked() if question.asker == asker or _is_owed(question)]
-        pending = {*state.open_rows(), *(question.row for question in own)}
-        return cls(own, pending, state.rows - len(state.standings) - len(pending))
-
-
-def _is_owed(question: Question) -> bool:
-    """A drawn row counts as the worst case until it is answered, so it never goes back among the others."""
-    return question.is_drawn and not question.held()
-
-
-class Proposal(NamedTuple):
-    """Questions chosen at one revision of the study. They get their numbers once they are stored."""
 
     revision: int
     questions: list[Question]
     snapshot: Snapshot | None = None
     move: Move | None = None
+    doubted: Sequence[int] = ()
 
 
 def ask(workspace: Workspace, count: int, hold: Hold) -> Batch:
@@ -87,6 +56,8 @@ def ask(workspace: Workspace, count: int, hold: Hold) -> Batch:
     """
     check_count(count, "rows to ask about")
     with workspace.asking:
+        if person_of(hold.asker):
+            second_opinions.hand_out(workspace, count, hold)
         return workspace.store.retrying(
             lambda: _propose(workspace, count, hold.asker),
             lambda state, proposal: _hand_out(workspace.store, state, proposal, count, hold),
@@ -98,18 +69,22 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
     with workspace.store.reading() as state:
         revision = state.revision
         claims = Claims.of(state, asker)
-        wanted = min(count - len(claims.own), claims.free)
+        lacking = count - len(claims.own)
+        wanted = min(lacking, claims.free)
+        doubtable = open_to_doubt(state, person_of(asker)) if lacking > 0 else []
         goal = state.settings.goal
         ledger = state.ledger() if isinstance(goal, StatedGoal) else None
-        if wanted < 1 and (ledger is None or ledger.remaining):
+        if wanted < 1 and not doubtable and (ledger is None or ledger.remaining):
             return Proposal(revision, [])
         training = workspace.fits.training_set(state)
         answered = state.answered_rows()
         rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
-        watch = ledger is None and _snapshot_due(workspace.store, state, training.asked)
+        watch = ledger is None and wanted > 0 and _snapshot_due(workspace.store, state, training.asked)
     chooser = Chooser(workspace, training, answered, np.array(sorted(claims.pending), np.intp), wanted, rng)
     snapshot = chooser.snapshot() if watch else None
     move = None
+    doubted = doubted_rows(chooser, doubtable, lacking)
+    wanted = min(wanted, lacking - len(doubted))
     if isinstance(goal, StatedGoal) and ledger:
         scene = StudyScene(chooser, ledger)
         if not wanted:
@@ -117,11 +92,11 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         move = goal.move(scene, wanted)
         choices = _choices_of(move, chooser)
     else:
-        choices = [chooser.taught[row] for row in chooser.teach(wanted).tolist()]
+        choices = [chooser.taught[row] for row in chooser.teach(wanted).tolist()] if wanted else []
     chooser.finish()
     ids = workspace.pools.pool(training.origins, training.settings).ids.at([choice.row for choice in choices])
     questions = [_question(choice, id, asker) for choice, id in zip(choices, ids, strict=True)]
-    return Proposal(revision, questions, snapshot, move)
+    return Proposal(revision, questions, snapshot, move, doubted)
 
 
 def _choices_of(move: Move, chooser: Chooser) -> list[Choice]:
@@ -158,15 +133,25 @@ def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: 
     is_current = state.unasked_step <= proposal.revision
     if proposal.snapshot and is_current and _snapshot_due(store, state, proposal.snapshot.asked):
         store.add_snapshot(proposal.snapshot)
-    rows = [question.row for question in claims.own + new][:count]
+    doubted = _hand_out_doubted(store, state, proposal.doubted, hold)
+    rows = [*(question.row for question in claims.own + new), *doubted][:count]
     if len(rows) == count:
         return Batch(rows, None)
     if len(new) == claims.free:
-        return Batch(rows, _why_short(state, len(rows)))
+        return Batch(rows, _why_short(state, rows))
     if hold.lease is not None and new and len(new) == len(proposal.questions):
         # The asker is answering meanwhile. It needs these now, rather than a full batch after another fit.
         return Batch(rows, "Some of the asker's questions were answered meanwhile. Ask again for more.")
     return None
+
+
+def _hand_out_doubted(store: Store, state: State, rows: Sequence[int], hold: Hold) -> list[int]:
+    """Store a question about each of the rows that nobody else has taken meanwhile."""
+    still_open = set(open_to_doubt(state, person_of(hold.asker))) if rows else set()
+    rows = [row for row in rows if row in still_open]
+    ids = [state.standings[row].answer.id for row in rows]
+    store.put_questions([second_opinions.question_for(state, *row, DOUBT, hold) for row in zip(rows, ids, strict=True)])
+    return rows
 
 
 def _without_claims(proposal: Proposal) -> Proposal:
@@ -175,7 +160,7 @@ def _without_claims(proposal: Proposal) -> Proposal:
     The rows are still worth a label. But they test an earlier model, and so count for no check and no advice.
     """
     questions = [_question(Choice(question.row), question.id, question.asker) for question in proposal.questions]
-    return Proposal(proposal.revision, questions)
+    return Proposal(proposal.revision, questions, doubted=proposal.doubted)
 
 
 def _snapshot_due(store: Store, state: State, asked: int) -> bool:
@@ -183,13 +168,14 @@ def _snapshot_due(store: Store, state: State, asked: int) -> bool:
     return last is None or not state.is_current(last.step, last.recipe) or snapshot_due(last.asked, asked)
 
 
-def _why_short(state: State, offered: int) -> str:
+def _why_short(state: State, rows: list[int]) -> str:
+    offered = len(rows)
     audited = len(state.open_audit_rows())
     reasons = {
         "labelled": len(state.labels),
         "skipped": len(state.standings) - len(state.labels),
         "waiting for an audit's answers": audited,
-        "held by another asker": state.rows - len(state.standings) - audited - offered,
+        "held by another asker": state.rows - len(state.standings) - audited - len(set(rows) - state.standings.keys()),
     }
     others = ", ".join(f"{number:,} {reason}" for reason, number in reasons.items() if number)
     left = f"Only {counted(offered, 'row')} can be asked about" if offered else "No row is left to ask about"

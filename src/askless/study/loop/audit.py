@@ -14,11 +14,15 @@ from askless.quality.draws import Population
 from askless.quality.estimates import UNANSWERED
 from askless.study.arguments import check_count
 from askless.study.learning.training_set import TrainingSet
-from askless.study.loop.ask import Batch, Hold
+from askless.study.loop.ask import Batch
+from askless.study.loop.claims import Hold
+from askless.study.loop.second_opinions import question_for, skipped_by_others
+from askless.study.people import person_of
 from askless.study.pool.ids import Ids
 from askless.study.results import AuditProgress
 from askless.study.seeds import Purpose, generator, sample_except
 from askless.study.state.audits import AuditState, stored_plan
+from askless.study.state.second_opinions import SKIPPED
 from askless.study.state.state import State
 from askless.study.store.records import Draw, Entry, Question
 from askless.study.store.store import Store
@@ -197,7 +201,11 @@ def _places_for(state: State, queue: np.ndarray, start: int, wanted: int) -> int
 
 
 def _offered(state: State, asker: str) -> list[int]:
-    """The open rows that no other asker has on lease, the asker's own first. Any asker may finish an audit."""
+    """The open rows that no other asker has on lease, the asker's own first. Any asker may finish an audit.
+
+    A person gets no row that another person holds, and does get those that others have skipped.
+    """
+    person = person_of(asker)
     own, free = [], []
     for row in state.open_audit_rows():
         question = state.waiting.get(row)
@@ -205,9 +213,17 @@ def _offered(state: State, asker: str) -> list[int]:
             free.append(row)
         elif question.asker == asker:
             own.append(row)
-        elif question.expires is None or not question.held():
+        elif not question.held() or (question.expires is None and not _is_anothers(question, person)):
             free.append(row)
+    if person:
+        held = [row for (row, _), question in state.second_opinions.waiting.items() if question.asker == asker]
+        skipped = dict.fromkeys([*sorted(held), *skipped_by_others(state, person)])
+        own += [row for row in skipped if row in state.audit_rows and row in state.standings]
     return own + free
+
+
+def _is_anothers(question: Question, person: str) -> bool:
+    return bool(person) and person_of(question.asker) not in ("", person)
 
 
 def _questions(state: State, rows: list[int], ids: Ids, hold: Hold) -> list[Question]:
@@ -217,6 +233,9 @@ def _questions(state: State, rows: list[int], ids: Ids, hold: Hold) -> list[Ques
     expires = hold.expiry()
     questions = []
     for number, (row, id) in enumerate(zip(rows, ids.at(rows), strict=True), state.questions_asked + 1):
+        if row in state.standings:
+            questions.append(question_for(state, row, id, SKIPPED, hold))
+            continue
         earlier = state.questions.by_row.get(row)
         if earlier and earlier.source == "audit" and (earlier.step or 0) >= audit.step:
             questions.append(earlier._replace(asker=hold.asker, expires=expires))
@@ -240,5 +259,5 @@ def _why_none(state: State, draw: bool) -> str:
 def _why_short(state: State, offered: int, draw: bool) -> str:
     left = f"Only {counted(offered, 'row')} can be audited" if offered else "No row is left to audit"
     reason = "the audit has drawn all the rows that it can" if draw else "no more of the audit's rows are open"
-    held = len(state.open_audit_rows()) - offered
+    held = max(len(state.open_audit_rows()) - offered, 0)
     return f"{left}: {reason}, and other askers hold {held:,}." if held else f"{left}: {reason}."

@@ -47,6 +47,7 @@ class Options:
     kinds: Mapping[Any, str]
     costs: Costs | None
     price: float | None
+    overlap: float
     goal: Goal | None
     text_model: AnyPath | None
     picture_model: AnyPath | None
@@ -86,6 +87,7 @@ def first_entry(table: Any, source: AnyTable, plugins: Plugins, options: Options
         costs=classes.in_costs(Costs() if options.costs is None else options.costs),
         instructions=options.instructions,
         price=options.price,
+        overlap=options.overlap,
         goal=LowestCost() if options.goal is None else options.goal,
         names=header.names,
         id=id,

@@ -11,9 +11,10 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.study.arguments import as_list, check_count
-from askless.study.loop.ask import Hold, ask
+from askless.study.loop.ask import ask
+from askless.study.loop.claims import Hold
 from askless.study.loop.status import is_reached
-from askless.study.loop.tell import tell
+from askless.study.loop.tell import Telling, tell
 from askless.study.store.classes import Classes
 from askless.study.workspace import Workspace
 from askless.tables.cells import cell_text, is_gap
@@ -22,32 +23,33 @@ from askless.wording import counted, listing
 Oracle = Callable[[pd.DataFrame], Any]
 
 
-def run(workspace: Workspace, oracle: Oracle, budget: int, batch: int) -> int:
+def run(workspace: Workspace, oracle: Oracle, budget: int, batch: int, telling: Telling) -> int:
     """Put up to `budget` questions to the oracle, or until a stated goal is reached, and count its labels."""
     check_count(budget, "questions", least=0)
     check_count(batch, "rows in a batch")
     asked = 0
     told = 0
     while asked < budget and not is_reached(workspace):
-        rows = ask(workspace, min(batch, budget - asked), Hold()).rows
+        rows = ask(workspace, min(batch, budget - asked), Hold(telling.asker)).rows
         if not rows:
             break
-        told += _consult(workspace, oracle, workspace.without_hints(workspace.current_pool().typed(np.array(rows))))
+        cells = workspace.without_hints(workspace.current_pool().typed(np.array(rows)))
+        told += _consult(workspace, oracle, cells, telling)
         asked += len(rows)
         workspace.progress("Asking the oracle", asked, budget)
     return told
 
 
-def _consult(workspace: Workspace, oracle: Oracle, rows: pd.DataFrame) -> int:
+def _consult(workspace: Workspace, oracle: Oracle, rows: pd.DataFrame, telling: Telling) -> int:
     """Record the oracle's answers to one batch. They have been paid for, so they are kept whatever goes wrong."""
     ids = rows.index.tolist()
     answers: dict[Any, Any] = {}
     try:
         _collect(oracle(rows), rows, ids, answers, workspace.current_settings().classes)
-        _record(workspace, ids, answers)
+        _record(workspace, ids, answers, telling)
     except BaseException:  # Ctrl-C too, which may also have cut the recording short
         with suppress(_Unusable):
-            _record(workspace, ids, answers)
+            _record(workspace, ids, answers, telling)
         raise
     return sum(not is_gap(answers[id]) for id in ids)
 
@@ -56,7 +58,7 @@ class _Unusable(AsklessError):
     """The oracle's answer for a row is missing, or is no class."""
 
 
-def _record(workspace: Workspace, ids: list[Any], answers: dict[Any, Any]) -> None:
+def _record(workspace: Workspace, ids: list[Any], answers: dict[Any, Any], telling: Telling) -> None:
     """Tell the usable answers, and then refuse the first of the others."""
     classes = workspace.current_settings().classes
     labels, skipped, faults = {}, [], []
@@ -69,7 +71,7 @@ def _record(workspace: Workspace, ids: list[Any], answers: dict[Any, Any]) -> No
             faults.append(str(classes.unknown(answers[id], f", from the oracle for the row {id!r},")))
         else:
             labels[id] = answers[id]
-    tell(workspace, labels, skipped, replace=True, asker="")
+    tell(workspace, labels, skipped, telling)
     if faults:
         raise _Unusable(f"{faults[0]} The other labels of the batch are kept.")
 

@@ -43,6 +43,7 @@ class SettingEdits:
     picture_model: AnyPath | None
     hint: Any
     hint_confidence: Any
+    overlap: float | None
     instructions: str | None = None
 
 
@@ -76,7 +77,7 @@ def check_no_label_is_lost(state: State, classes: Classes) -> None:
     """Refuse classes that lack one which has labels."""
     if None not in classes.codes:
         return
-    class_ids = (vote.answer.class_id for vote in state.standings.values())
+    class_ids = (vote.answer.class_id for row in state.standings for vote in state.answers.counting(row))
     lost = Counter(classes.name_of(id) for id in class_ids if id is not None and classes.codes[id] is None)
     if lost:
         name, count = lost.most_common(1)[0]
@@ -117,6 +118,8 @@ def _changed(workspace: Workspace, settings: Settings, changes: SettingEdits, no
         settings = replace(settings, instructions=changes.instructions)
     if changes.price is not None or changes.clear_price:
         settings = replace(settings, price=changes.price)
+    if changes.overlap is not None:
+        settings = replace(settings, overlap=changes.overlap)
     ignored = settings.ignored if changes.ignore is None else changes.ignore
     hint_names = settings.hint_names
     if changes.hint is None:

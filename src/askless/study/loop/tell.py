@@ -3,26 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
 from askless.errors import AsklessError
 from askless.study.exports import holds_decisions
 from askless.study.loop.lookup import Located, locate
+from askless.study.people import asker_for
 from askless.study.results import ConflictError, Step
 from askless.study.state.state import State
 from askless.study.store.classes import Classes
-from askless.study.store.records import Answer, Entry, Note
+from askless.study.store.records import Answer, Entry, Kind, Note
 from askless.study.workspace import Workspace
 from askless.wording import counted, listing
 
 Result = TypeVar("Result")
 
 
-def tell(
-    workspace: Workspace, labels: Mapping[Any, Any] | pd.Series, skip: list[Any], replace: bool, asker: str
-) -> Step:
+class Telling(NamedTuple):
+    """Who answers, and how.
+
+    Attributes:
+        by: The person's name, or nothing.
+        replace: Whether an answer may correct a stored one.
+        final: Whether the labels settle their rows.
+    """
+
+    asker: str = ""
+    by: str = ""
+    replace: bool = True
+    final: bool = False
+
+
+def tell(workspace: Workspace, labels: Mapping[Any, Any] | pd.Series, skip: list[Any], telling: Telling) -> Step:
     if not isinstance(labels, Mapping | pd.Series):
         raise AsklessError(f"The labels cannot be a {type(labels).__name__}. Give a dict or a Series by row id.")
     given = list(labels.items())
@@ -33,41 +47,40 @@ def tell(
         class_ids: list[int | None] = [
             classes.ids[classes.code(label, f", for the row {id!r},")] for id, label in given
         ]
-        answers = _answers(state, rows, class_ids + [None] * len(skip))
-        changes = [answer for answer in answers if _is_news(state, answer)]
-        unchanged = [answer.id for answer in answers if not _is_news(state, answer)]
+        answers = _answers(state, rows, class_ids + [None] * len(skip), telling)
+        changes = [answer for answer in answers if is_news(state, answer, telling.final)]
+        unchanged = [answer.id for answer in answers if not is_news(state, answer, telling.final)]
         if changes and holds_decisions(labels):
             raise AsklessError(
                 f"These labels come from predict, and would turn {counted(len(changes), 'decision')} into labels. "
                 "Tell only rows that a person has checked, as a dict: labels[checked].to_dict()."
             )
-        corrected = {
-            answer.id: classes.names[state.labels[answer.row]] for answer in changes if answer.row in state.labels
-        }
-        if corrected and not replace:
+        earlier = ((answer, replaced(state, answer, telling.final)) for answer in changes)
+        corrected = {answer.id: classes.names[code] for answer, code in earlier if code is not None}
+        if corrected and not telling.replace:
             stored = listing(f"{id}: {label}" for id, label in corrected.items())
             raise ConflictError(f"Other labels are stored already ({stored}). Replace them on purpose.", corrected)
         if not changes:
             return Step(unchanged=unchanged)
-        workspace.store.append(Entry("tell", asker, changes))
+        workspace.store.append(Entry("tell", telling.asker, changes))
         return step_of(classes, changes, corrected, unchanged, state.revision)
 
     return on_rows(workspace, [id for id, _ in given] + skip, record)
 
 
-def note(workspace: Workspace, id: Any, text: str, seen: str | None) -> None:
+def note(workspace: Workspace, id: Any, text: str, seen: str | None, by: str) -> None:
     text = _storable(text)
 
     def record(state: State, rows: list[Located]) -> bool:
         ((row, id),) = rows
-        stored = state.notes.get(id, "")
+        stored = state.note(id, by)
         if stored == text:
             return False
         if seen is not None and stored != _storable(seen):
             raise ConflictError(
                 f"The note on the row {id!r} was changed meanwhile. Read it, and then write yours again.", {id: stored}
             )
-        workspace.store.append(Entry("note", note=Note(row, id, text)))
+        workspace.store.append(Entry("note", asker_for("", by), note=Note(row, id, text)))
         return True
 
     on_rows(workspace, [id], record)
@@ -100,11 +113,14 @@ def on_rows(workspace: Workspace, ids: list[Any], record: Callable[[State, list[
     return workspace.store.retrying(prepare, commit)
 
 
-def _answers(state: State, rows: list[Located], class_ids: list[int | None]) -> list[Answer]:
+def _answers(state: State, rows: list[Located], class_ids: list[int | None], telling: Telling) -> list[Answer]:
     """One for each row. A class id of None is a skip."""
     answers: dict[int, Answer] = {}
+    by = state.answers.spelling(telling.by)
     for (row, id), class_id in zip(rows, class_ids, strict=True):
-        answer = Answer(row, id, "skip" if class_id is None else "label", class_id, state.source(row))
+        answer = Answer(
+            row, id, "skip" if class_id is None else _kind(state, row, telling), class_id, state.source(row), by
+        )
         earlier = answers.setdefault(row, answer).class_id
         if earlier != class_id:
             classes = state.settings.classes
@@ -113,11 +129,32 @@ def _answers(state: State, rows: list[Located], class_ids: list[int | None]) -> 
     return list(answers.values())
 
 
-def _is_news(state: State, answer: Answer) -> bool:
+def _kind(state: State, row: int, telling: Telling) -> Kind:
+    """A label without a name corrects its row, as in a study of one person. Over others' votes, that settles it."""
+    overrules = not telling.by and (row in state.answers.voted or state.answers.is_settled(row))
+    return "final" if telling.final or overrules else "label"
+
+
+def is_news(state: State, answer: Answer, final: bool = False) -> bool:
     """A skip never erases a label."""
     if answer.class_id is None:
-        return answer.row not in state.standings
-    return state.labels.get(answer.row) != state.settings.classes.codes[answer.class_id]
+        return state.answers.own(answer) is None if answer.by else answer.row not in state.standings
+    return _stored_code(state, answer, final) != state.settings.classes.codes[answer.class_id]
+
+
+def replaced(state: State, answer: Answer, final: bool = False) -> int | None:
+    """The code of the label that a new one takes the place of, if there is one."""
+    return None if answer.class_id is None else _stored_code(state, answer, final)
+
+
+def _stored_code(state: State, answer: Answer, final: bool) -> int | None:
+    """A person's answer is held against their own alone, so that nothing they are told gives another's away."""
+    if final:
+        return state.labels[answer.row] if state.answers.is_settled(answer.row) else None
+    if not answer.by:
+        return state.labels.get(answer.row)
+    own = state.answers.own(answer)
+    return None if own is None or own.answer.class_id is None else state.answers.code(own)
 
 
 def _storable(text: Any) -> str:

@@ -13,9 +13,9 @@ from askless.study.learning.plugins import check_class_count
 from askless.study.loop.hint import check_source, describe_drop
 from askless.study.loop.settings import check_no_label_is_lost
 from askless.study.loop.tell import step_of
+from askless.study.people import person_of
 from askless.study.pool.columns import with_columns
 from askless.study.results import Step
-from askless.study.state.answers import Vote, resolve
 from askless.study.state.state import State, Undoable
 from askless.study.store.class_changes import describe_changes, taken_back
 from askless.study.store.records import Answer, Entry, Origin
@@ -44,6 +44,8 @@ def undo(workspace: Workspace, asker: str) -> Step:
         undos = [_undo_of(state, answer, entry.step) for answer in entry.answers if _stands(state, answer, entry, ())]
         store.append(Entry("undo", asker, undos, undoes=entry.step, settings=settings))
         reopened = [state.waiting[answer.row] for answer in undos if answer.row in state.waiting]
+        second_opinions = (state.second_opinions.waiting.get((answer.row, person_of(asker))) for answer in undos)
+        reopened += filter(None, second_opinions)
         store.put_questions(
             [old._replace(asker=asker, expires=time.time() + _GRACE) for old in reopened if old.expires]
         )
@@ -70,7 +72,7 @@ def _describe(state: State, undoable: Undoable, later: Collection[int]) -> Step:
             unchanged.append(answer.id)
             continue
         standing.append(answer)
-        earlier = _standing_without(state, answer.row, {*later, entry.step})
+        earlier = state.answers.own(answer, {*later, entry.step})
         if earlier and earlier.answer.class_id is not None:
             corrected[answer.id] = classes.name_of(earlier.answer.class_id)
     changes = []
@@ -84,17 +86,13 @@ def _describe(state: State, undoable: Undoable, later: Collection[int]) -> Step:
 
 
 def _stands(state: State, answer: Answer, entry: Entry, later: Collection[int]) -> bool:
-    """Whether nobody has answered the row differently since."""
-    vote = _standing_without(state, answer.row, later)
+    """Whether its person has not answered the row differently since."""
+    vote = state.answers.own(answer, later)
     return vote is not None and vote.step == entry.step
 
 
-def _standing_without(state: State, row: int, steps: Collection[int]) -> Vote | None:
-    return resolve(state.answers.without(row, steps))
-
-
 def _undo_of(state: State, answer: Answer, step: int) -> Answer:
-    earlier = _standing_without(state, answer.row, [step])
+    earlier = state.answers.own(answer, [step])
     if earlier is None:
         return answer._replace(kind="undo", class_id=None)
     class_id = earlier.answer.class_id
@@ -133,7 +131,9 @@ def _without_rows(workspace: Workspace, state: State, undoable: Undoable) -> Set
             f"{refusal}: someone else has answered {counted(len(answered), 'row')} of them ({listing(answered)}). "
             "They must undo that first."
         )
-    noted = [id for id, text in state.notes.items() if text and state.known[id][0] >= first_row]
+    noted = [
+        id for notes in state.notes.values() for id, text in notes.items() if text and state.known[id][0] >= first_row
+    ]
     if noted:
         raise AsklessError(f"{refusal}: there are notes on the rows {listing(noted)}. Empty those notes first.")
     hinted = [given.source for given in state.hints.sources() if (given.rows >= first_row).any()]

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from askless.quality.reliability import UNSETTLED, Reliability, Votes
 from askless.study.store.classes import Classes
 from askless.study.store.records import Answer, Entry
+from askless.tables import name_key
 
 
 class Vote(NamedTuple):
@@ -26,37 +30,109 @@ def resolve(votes: Sequence[Vote]) -> Vote | None:
     return max(reversed(votes), key=lambda vote: _WEIGHT[vote.answer.kind], default=None)
 
 
-def labelled_at(vote: Vote | None) -> int:
-    """The step that gave a row its label, or 0 if it has none."""
-    return vote.step if vote and vote.answer.class_id is not None else 0
-
-
 class AnswerState:
-    """Rows go by their position in the pool.
+    """Rows go by their position in the pool. Whoever gives no name counts as one person, whose name is empty.
 
     Attributes:
         votes: Each answered row's votes, oldest first.
-        standings: The vote that stands on each of them.
-        labels: The code of each labelled row's class, oldest first.
+        standings: The vote that stands on each of them. On a disputed row it is only the latest.
         count: How many answers the history has, undos included.
+        people: By `name_key`, the first spelling of each name that an answer has had.
+        voted: The rows that have a named person's label.
+        compared: The rows that show how reliable people are: with two people's labels, or with one and a final one.
+        disputed: The rows whose labels differ, and that are not settled.
     """
+
+    classes: Classes
 
     def __init__(self) -> None:
         self.votes: dict[int, tuple[Vote, ...]] = {}
         self.standings: dict[int, Vote] = {}
-        self.labels: dict[int, int] = {}
         self.count = 0
+        self.people: dict[str, str] = {}
+        self.voted: set[int] = set()
+        self.compared: set[int] = set()
+        self.disputed: set[int] = set()
+        self._keys = {"": ""}
+        self._labels: dict[int, int] = {}
+        self._is_weighed = True
 
-    def without(self, row: int, steps: Container[int | None]) -> tuple[Vote, ...]:
-        """A row's votes, if those from some steps were taken back."""
-        return tuple(vote for vote in self.votes[row] if vote.step not in steps)
+    @property
+    def names(self) -> list[str]:
+        """In the order of their numbers in `as_arrays`."""
+        return list(self._keys)
 
-    def record(self, answer: Answer, entry: Entry, classes: Classes) -> Vote | None:
-        """Count an answer of this entry, and return the vote that stands on its row now."""
+    def spelling(self, name: str) -> str:
+        """A name as the study has it."""
+        return self.people.get(name_key(name), name)
+
+    def labels(self, held_back: Container[int]) -> dict[int, int]:
+        """The code of each labelled row's class, oldest first. A disputed row has the class that its votes favour.
+
+        The votes on the rows that are `held_back` move no other row's label. If those rows change, call `reweigh`.
+        """
+        if not self._is_weighed and self.disputed:
+            rows = list(self.disputed)
+            verdicts = self.reliability(held_back).verdicts(self.as_arrays(rows))
+            self._labels.update(zip(rows, verdicts.tolist(), strict=True))
+        self._is_weighed = True
+        return self._labels
+
+    def reweigh(self) -> None:
+        self._is_weighed = False
+
+    def reliability(self, held_back: Container[int]) -> Reliability:
+        return Reliability.of(self.as_arrays(sorted(row for row in self.compared if row not in held_back)))
+
+    def as_arrays(self, rows: Sequence[int]) -> Votes:
+        numbers = {name: number for number, name in enumerate(self._keys)}
+        votes = [
+            (place, numbers[vote.answer.by], self.code(vote))
+            for place, row in enumerate(rows)
+            for vote in self.ballot(row)
+        ]
+        places, people, codes = np.array(votes, np.intp).reshape(-1, 3).T
+        settled = [self.code(self.standings[row]) if self.is_settled(row) else UNSETTLED for row in rows]
+        return Votes(places, people, codes, np.array(settled, np.intp), len(numbers), len(self.classes))
+
+    def counting(self, row: int) -> list[Vote]:
+        """Each person's latest label on a row, and their latest final one, in the order of their first."""
+        labels = (vote for vote in self.votes.get(row, ()) if vote.answer.class_id is not None)
+        return list({(vote.answer.by, vote.answer.kind): vote for vote in labels}.values())
+
+    def ballot(self, row: int) -> list[Vote]:
+        """Each person's latest label on a row, without the final ones."""
+        return list({vote.answer.by: vote for vote in self.votes.get(row, ()) if vote.answer.kind == "label"}.values())
+
+    def labelled_at(self, row: int) -> list[int]:
+        """The steps that gave a row the labels that count."""
+        return [vote.step for vote in self.counting(row)] if row in self._labels else []
+
+    def answered_by(self, row: int) -> set[str]:
+        """The `name_key` of each person who has labelled or skipped a row."""
+        return {self._keys[vote.answer.by] for vote in self.votes.get(row, ())}
+
+    def is_settled(self, row: int) -> bool:
+        return row in self.standings and self.standings[row].answer.kind == "final"
+
+    def own(self, answer: Answer, without: Container[int | None] = ()) -> Vote | None:
+        """The vote of the same person that an answer would replace, if the votes of some steps were taken back."""
+        is_final = answer.kind == "final"
+        votes = (vote for vote in self.votes.get(answer.row, ()) if vote.step not in without)
+        return resolve([v for v in votes if v.answer.by == answer.by and (v.answer.kind == "final") == is_final])
+
+    def code(self, vote: Vote) -> int:
+        return _code(vote.answer, self.classes)
+
+    def record(self, answer: Answer, entry: Entry) -> None:
+        """Count an answer of this entry."""
         row = answer.row
         self.count += 1
+        if answer.by not in self._keys:
+            self._keys[answer.by] = name_key(answer.by)
+            self.people.setdefault(name_key(answer.by), answer.by)
         if answer.kind == "undo":
-            votes = self.without(row, [entry.undoes])
+            votes = tuple(vote for vote in self.votes[row] if (vote.step, vote.answer.by) != (entry.undoes, answer.by))
         else:
             votes = (*self.votes.get(row, ()), Vote(answer, entry.step))
         standing = resolve(votes)
@@ -66,20 +142,42 @@ class AnswerState:
             self.votes[row] = votes
             self.standings[row] = standing
         if standing is None or standing.answer.class_id is None:
-            self.labels.pop(row, None)
+            self._labels.pop(row, None)
         else:
-            self.labels[row] = _code(standing.answer, classes)
-        return standing
+            self._labels[row] = self.code(standing)
+        if self.people:
+            self._sort(row)
 
-    def recode(self, before: Classes, after: Classes) -> list[Answer]:
+    def recode(self, after: Classes) -> list[Answer]:
         """Follow a change of the classes, and return the standing labels that now count for another class."""
+        before = self.classes
+        self.classes = after
         moved = []
-        for row, code in self.labels.items():
+        for row in self._labels:
             answer = self.standings[row].answer
-            self.labels[row] = _code(answer, after)
-            if after.ids[self.labels[row]] != before.ids[code]:
+            self._labels[row] = _code(answer, after)
+            if after.ids[self._labels[row]] != before.ids[_code(answer, before)]:
                 moved.append(answer)
+        for row in list(self.compared):
+            self._sort(row)
         return moved
+
+    def _sort(self, row: int) -> None:
+        ballot = self.ballot(row)
+        is_settled = self.is_settled(row)
+        is_compared = len(ballot) + is_settled > 1
+        if is_compared or row in self.compared:
+            self.reweigh()
+        _put(self.voted, row, any(vote.answer.by for vote in ballot))
+        _put(self.compared, row, is_compared)
+        _put(self.disputed, row, not is_settled and len(set(map(self.code, ballot))) > 1)
+
+
+def _put(rows: set[int], row: int, belongs: bool) -> None:
+    if belongs:
+        rows.add(row)
+    else:
+        rows.discard(row)
 
 
 def _code(label: Answer, classes: Classes) -> int:

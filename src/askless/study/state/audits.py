@@ -25,7 +25,7 @@ class AuditState:
         drawn: How many places of the queue have been drawn.
         earlier_draws: How many had been drawn before each time that the audit was enlarged.
         rows: The rows in those places, in order and each once.
-        changed: Each other row whose label has changed since, with the step that gave the label it had (0 for none).
+        changed: Each other row whose label has changed since, with the steps that gave the labels it had.
         superseded: Whether a later audit was begun.
     """
 
@@ -37,7 +37,7 @@ class AuditState:
     drawn: int = 0
     earlier_draws: list[int] = field(default_factory=list)
     rows: dict[int, None] = field(default_factory=dict)
-    changed: dict[int, int] = field(default_factory=dict)
+    changed: dict[int, list[int]] = field(default_factory=dict)
     withdrawn: bool = False
     superseded: bool = False
 
@@ -107,10 +107,10 @@ class Audits:
         audit.drawn = draw.drawn
         audit.rows = dict.fromkeys(audit.queue[: draw.drawn].tolist())
 
-    def label_changed(self, row: int, step_before: int, step_after: int) -> None:
+    def label_changed(self, row: int, steps_before: list[int], steps_after: list[int]) -> None:
         """Undoing a stray label brings back the very decisions that were frozen, and with them the audit."""
         audit = self.latest
-        if audit and row not in audit.rows and audit.changed.setdefault(row, step_before) == step_after:
+        if audit and row not in audit.rows and audit.changed.setdefault(row, steps_before) == steps_after:
             del audit.changed[row]
 
     def drop_after(self, step: int) -> None:

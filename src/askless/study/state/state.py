@@ -10,13 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askless.quality.ledger import Ledger, Move
-from askless.study.state.answers import AnswerState, labelled_at
+from askless.study.people import person_of
+from askless.study.state.answers import AnswerState
 from askless.study.state.audits import Audits, AuditState
 from askless.study.state.hints import StoredHints
 from askless.study.state.moves import Moves
 from askless.study.state.questions import FROM_ASK, Questions
+from askless.study.state.second_opinions import SecondOpinions
 from askless.study.store.records import Answer, Entry, Origin, Question, Recipe
 from askless.study.store.settings import Settings
+from askless.tables import name_key
 
 
 class Undoable(NamedTuple):
@@ -32,10 +35,10 @@ class State:
     Attributes:
         recipe: The recipe of the model, strategy and encoder that this process runs.
         origins: The tables of the pool, by the step that brought each.
-        labels: Each labelled row's class, oldest first.
         standings: The vote that stands on each labelled or skipped row.
         waiting: The questions whose rows have no answer, whether or not anyone still holds them.
         answered: The questions that have an answer, audits aside.
+        notes: By a person's `name_key` and then by id, their remarks.
         live_audit: The latest audit, unless it is stale or withdrawn.
         hints: Those that were given to the study. The hints in its columns are read from the pool.
         hints_step: The last step that changed a hint, stored or in a column, other than by adding rows.
@@ -60,15 +63,15 @@ class State:
         self.origins: dict[int, Origin] = {}
         self.rows = 0
         self.answers = AnswerState()
-        self.labels = self.answers.labels
         self.standings = self.answers.standings
         self.questions = Questions(self.standings)
         self.waiting = self.questions.waiting
         self.answered = self.questions.answered
+        self.second_opinions = SecondOpinions(self.answers)
         self.moves = Moves()
         self.audits = Audits()
         self.live_audit: AuditState | None = None
-        self.notes: dict[Hashable, str] = {}
+        self.notes: dict[str, dict[Hashable, str]] = {}
         self.hints = StoredHints()
         self.hints_step = 0
         self.training_step = 0
@@ -88,6 +91,11 @@ class State:
         return len(self.entries)
 
     @property
+    def labels(self) -> dict[int, int]:
+        """Each labelled row's class, oldest first. It follows from people's votes alone, never from a model."""
+        return self.answers.labels(self.audit_rows)
+
+    @property
     def questions_asked(self) -> int:
         return self.questions.last_number
 
@@ -95,6 +103,9 @@ class State:
     def audit_rows(self) -> dict[int, None]:
         """The rows that the live audit has drawn. Any other audit holds none."""
         return self.live_audit.rows if self.live_audit else {}
+
+    def note(self, id: Hashable, by: str) -> str:
+        return self.notes.get(name_key(by) if by else "", {}).get(id, "")
 
     def open_audit_rows(self) -> list[int]:
         return [row for row in self.audit_rows if row not in self.standings]
@@ -152,8 +163,18 @@ class State:
 
     def put_question(self, stored: Question) -> None:
         """Take in a question as it is stored."""
-        self.questions.add(stored, self.settings.classes)
+        if stored.by:
+            self.second_opinions.add(stored)
+        else:
+            self.questions.add(stored, self.settings.classes)
         self.known[stored.id] = stored.row, stored.id
+
+    def hand_over(self, question: Question) -> None:
+        """Take over the asker and the end of the hold from a question that is here already."""
+        if question.by:
+            self.second_opinions.add(question)
+        else:
+            self.questions.hand_over(question)
 
     def apply(self, entry: Entry) -> None:
         """Take in the next step of the history."""
@@ -176,7 +197,7 @@ class State:
         if entry.hints or entry.undoes:
             self._hint(entry)
         if entry.note:
-            self.notes[entry.note.id] = entry.note.text
+            self.notes.setdefault(person_of(entry.asker), {})[entry.note.id] = entry.note.text
             self.known[entry.note.id] = entry.note.row, entry.note.id
 
         if entry.move:
@@ -210,23 +231,27 @@ class State:
         if step > 1 and settings.classes.records != self.settings.classes.records:
             self.training_step = step  # A fit knows the names too.
             if settings.classes.layout != self.settings.classes.layout:
-                self.relabelled[step] = self.answers.recode(self.settings.classes, settings.classes)
+                self.relabelled[step] = self.answers.recode(settings.classes)
                 self.questions.recode(settings.classes)
                 self.moves.recode(settings.classes)
                 self.model_step = step
         self.settings = settings
+        self.answers.classes = settings.classes
 
     def _answer(self, answer: Answer, entry: Entry) -> None:
         row = answer.row
-        before = labelled_at(self.standings.get(row))
-        after = labelled_at(self.answers.record(answer, entry, self.settings.classes))
+        before = self.answers.labelled_at(row)
+        self.answers.record(answer, entry)
+        after = self.answers.labelled_at(row)
         self.known[answer.id] = row, answer.id
         self.questions.sort(row)
+        self.second_opinions.sort(row)
         is_audited = self.live_audit and row in self.live_audit.rows
         if before == after or (is_audited and row not in self.moves.rows):
             return
         self.training_step = entry.step
-        if before or answer.source not in FROM_ASK:
+        is_another_vote = answer.kind == "label" and len(after) > len(before)
+        if not is_another_vote or answer.source not in FROM_ASK:
             self.unasked_step = entry.step
         self.audits.label_changed(row, before, after)
 
@@ -250,8 +275,10 @@ class State:
         self.rows -= self.origins.pop(step).rows
         for id in [id for id, (row, _) in self.known.items() if row >= self.rows]:
             del self.known[id]
-            self.notes.pop(id, None)
+            for notes in self.notes.values():
+                notes.pop(id, None)
         self.questions.drop_from(self.rows)
+        self.second_opinions.drop_from(self.rows)
         self.hints.forget_rows(self.rows)
         self.audits.drop_after(step)
         self.moves.drop_after(step)
@@ -271,7 +298,8 @@ class State:
         live = self.audits.live(self._basis, self.recipe)
         if live is self.live_audit:
             return
-        if any(row in self.labels for audit in (live, self.live_audit) if audit for row in audit.rows):
+        if any(self.answers.labelled_at(row) for audit in (live, self.live_audit) if audit for row in audit.rows):
+            self.answers.reweigh()
             self.training_step = step
             self.unasked_step = step
         self.live_audit = live

@@ -144,8 +144,8 @@ class Question(NamedTuple):
         probabilities: The model's own when it was asked, as little-endian doubles. None if there was no model.
         expires: When the asker's hold ends, in seconds since 1970. None for never.
         chance: The chance that the row had of being drawn. None if it was not drawn by chance.
-        purpose: "teach", or "check" if it was asked to test the model.
-        by: The person whom it is for. Empty for anyone.
+        purpose: "teach", "check" if it was asked to test the model, or why a second opinion is wanted.
+        by: For a second opinion, the `name_key` of the person whom it is for. Empty for a row's first question.
         step: The study's revision when it was asked. None until the store has filled in this and the `recipe`.
     """
 

@@ -58,6 +58,7 @@ class Settings:
         picture_model: The same for columns of pictures.
         is_text_model_chosen: False until the study has a text column, unless the user has said "none".
         instructions: The owner's words to those who label. No model reads them.
+        overlap: The share of the questions that are drawn at random, for two people to answer.
     """
 
     uid: str
@@ -81,11 +82,14 @@ class Settings:
     goal: Goal = field(default_factory=LowestCost)
     hint_columns: tuple[HintColumn, ...] = ()
     instructions: str = ""
+    overlap: float = 0.0
 
     def __post_init__(self) -> None:
         if self.price is not None and not (isinstance(self.price, Real) and 0 <= self.price < math.inf):
             raise AsklessError(f"The price of a label is {self.price!r}. Give a finite number, 0 or more.")
         check_instructions(self.instructions)
+        if not (isinstance(self.overlap, Real) and 0 <= self.overlap <= 1):
+            raise AsklessError(f"The overlap is {self.overlap!r}. Give a share from 0 to 1, such as 0.2 for 20%.")
         if not isinstance(self.goal, Goal):
             raise AsklessError(f"The goal cannot be {self.goal!r}. Give one from askless.goals, such as LowestCost().")
         if isinstance(self.goal, Find):  # From here on it spells its class as the study does.

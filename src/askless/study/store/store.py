@@ -126,7 +126,7 @@ class Store:
         for question in new:
             state.put_question(question)
         for question in old:
-            state.questions.hand_over(question)
+            state.hand_over(question)
 
     def add_snapshot(self, snapshot: Snapshot) -> None:
         """Keep a snapshot whose probabilities are in today's codes."""

@@ -1,0 +1,32 @@
+"""What the votes and the model together say about the rows that people have labelled."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askless.quality.reliability import beliefs_with_model
+from askless.study.learning.fit_cache import FitCache
+from askless.study.learning.training_set import TrainingSet
+
+_FEWEST_OF_A_CLASS = 10  # With fewer labels of a class, the model is no judge of a vote for it. Chosen by judgement.
+
+
+class Weighed(NamedTuple):
+    """Rows of the pool whose label is open to doubt, and each one's probability of each class."""
+
+    rows: np.ndarray
+    beliefs: np.ndarray
+
+
+def weigh(fits: FitCache, training: TrainingSet) -> Weighed | None:
+    """None unless people have voted. The model sees each row held out, and never sees a live audit's rows."""
+    if training.ballots is None or len(training.seen) < 2:
+        return None
+    votes, is_voted = training.ballots
+    fitted = fits.fitted(training)
+    held_out = fitted.cross_validated(fits.inputs(training).at(training.rows), training.codes)
+    beliefs = beliefs_with_model(votes, fitted.correction.apply(held_out))
+    is_open = is_voted & (training.counts[training.codes] >= _FEWEST_OF_A_CLASS)
+    return Weighed(training.rows[is_open], beliefs[is_open])

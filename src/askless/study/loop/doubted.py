@@ -1,0 +1,67 @@
+"""Choosing between a new row and a second opinion on a label that is in doubt."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from askless.goals import StatedGoal
+from askless.study.learning.fit_cache import TooFewLabels
+from askless.study.learning.weighing import weigh
+from askless.study.loop.candidates import Chooser
+from askless.study.state.state import State
+
+_MOST_ANSWERS = 7  # A row that is still in doubt after so many is for the owner to settle. Chosen by judgement.
+_LEAST_DOUBT = 0.01  # Nobody is asked about a label that is less likely than this to be wrong. Chosen by judgement.
+_TEACHING = 0.25
+
+
+def open_to_doubt(state: State, person: str) -> list[int]:
+    """The labelled rows on which the model may send for this person's opinion.
+
+    A row that tests the model is never among them. Asking again only where the model disagrees would flatter it.
+    """
+    settings = state.settings
+    answers = state.answers
+    if not person or isinstance(settings.goal, StatedGoal) or settings.strategy != "value":
+        return []
+    opinions = state.second_opinions
+    taken = {row for (row, whose), question in opinions.waiting.items() if whose == person or question.held()}
+    tests = {row for row, question in state.questions.by_row.items() if question.is_drawn}
+    tests.update(state.moves.rows, *(audit.rows for audit in state.audits.all))
+    unsettled = (row for row in answers.voted - taken - tests if not answers.is_settled(row))
+    people = ((row, answers.answered_by(row)) for row in unsettled)
+    return sorted(row for row, answered in people if person not in answered and len(answered) < _MOST_ANSWERS)
+
+
+def doubted_rows(chooser: Chooser, rows: list[int], count: int) -> list[int]:
+    """Those of `rows` that are among the `count` questions most worth asking, beside the chooser's new rows.
+
+    A question is worth the expected cost of its row's decision. A new row also teaches the model about the rows that
+    have no label, and so is worth more while those are many.
+    """
+    training = chooser.training
+    try:
+        weighed = weigh(chooser.workspace.fits, training) if rows else None
+    except TooFewLabels:  # The chooser warns of it.
+        weighed = None
+    if weighed is None:
+        return []
+    costs = training.settings.matrix
+    is_open = np.isin(weighed.rows, rows) & (weighed.beliefs.max(axis=1) < 1 - _LEAST_DOUBT)
+    worth = _regrets(weighed.beliefs[is_open], costs)
+    order = np.argsort(-worth, kind="stable")[:count]
+
+    rivals = np.zeros(count)
+    probabilities = chooser.scores.calibrated if chooser.count else None
+    if probabilities is not None:
+        best = np.sort(_regrets(probabilities[chooser.view.candidates], costs))[::-1][: chooser.count]
+        unlabelled = sum(origin.rows for origin in training.origins.values()) - len(training.rows)
+        rivals[: len(best)] = best * (1 + _TEACHING * np.log1p(unlabelled / len(training.rows)))
+    # The best second opinion takes the place of the weakest new row, and so on.
+    wins = worth[order] > rivals[::-1][: len(order)]
+    return weighed.rows[is_open][order[wins]].tolist()
+
+
+def _regrets(probabilities: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """How much more each row's cheapest decision is expected to cost than the right one."""
+    return (probabilities @ (costs - costs.min(axis=0)).T).min(axis=1)
