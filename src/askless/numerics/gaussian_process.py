@@ -17,6 +17,7 @@ from scipy.special import expit, logit
 
 from askless.numerics.kernel_ridge import TUNING_ROWS
 from askless.numerics.linalg import inverse_cholesky
+from askless.numerics.pickling import HeldOutStaysBehind, Packed, packable
 from askless.numerics.rows import spread_sample
 from askless.numerics.rprop import Rprop
 
@@ -77,7 +78,7 @@ class Prior(NamedTuple):
         return self._replace(mean=self.mean[places])
 
 
-class GaussianProcess:
+class GaussianProcess(HeldOutStaysBehind):
     """It works from no label on: the scores are then the priors' alone.
 
     Args:
@@ -117,13 +118,13 @@ class GaussianProcess:
         self._dual = dual
         self._intercept = intercept_variance * dual.sum(axis=0)
         # A local kernel needs the labelled rows. A linear one comes down to a coefficient for each feature.
-        self._kept = [view.rows if view.is_local else _coefficients(view, dual) for view in views]
+        self._kept = [packable(view.rows if view.is_local else view.rows.T @ dual) for view in views]
 
     def scores(self, views: Sequence[View], priors: Sequence[Prior]) -> np.ndarray:
         """n by K, the posterior mean at these rows."""
         scores = self._intercept + _weighted_sum(priors, self.gains)
         for view, weight, kept in zip(views, self.weights, self._kept, strict=True):
-            term = _local(view.rows @ kept.T) @ self._dual if view.is_local else _linear(view, kept)
+            term = _local(view.rows @ kept.T) @ self._dual if view.is_local else _linear(view, kept, self._dual)
             scores = scores + weight * term
         return scores
 
@@ -133,6 +134,13 @@ class GaussianProcess:
         for view, weight in zip(views, self.weights, strict=True):
             kernel += weight * gram(view)
         return kernel
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Most terms are in no labelled text, and have no coefficients."""
+        return super().__getstate__() | {"_kept": list(map(Packed.of, self._kept))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _kept=list(map(Packed.unpacked, state["_kept"])))
 
 
 def _weighted_sum(priors: Sequence[Prior], gains: np.ndarray) -> np.ndarray | float:
@@ -155,15 +163,13 @@ def gram(view: View) -> np.ndarray:
     return _local(products) if view.is_local else products
 
 
-def _coefficients(view: View, dual: np.ndarray) -> np.ndarray:
-    """Features by classes."""
-    coefficients = view.rows.T @ dual
-    return coefficients if view.centre is None else coefficients - np.outer(view.centre, dual.sum(axis=0))
-
-
-def _linear(view: View, coefficients: np.ndarray) -> np.ndarray:
+def _linear(view: View, coefficients: np.ndarray, dual: np.ndarray) -> np.ndarray:
+    """`coefficients` are those of the rows as they are. Centring comes in here, so that most of them stay 0."""
     scores = view.rows @ coefficients
-    return scores if view.centre is None else scores - view.centre @ coefficients
+    if view.centre is None:
+        return scores
+    overlaps = view.rows @ view.centre - view.centre @ view.centre
+    return scores - view.centre @ coefficients - np.outer(overlaps, dual.sum(axis=0))
 
 
 def _local(products: np.ndarray) -> np.ndarray:

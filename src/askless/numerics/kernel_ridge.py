@@ -10,6 +10,7 @@ from scipy.linalg import get_blas_funcs, solve_triangular
 
 from askless.numerics.distances import as_float32, matern, matern_sums, project
 from askless.numerics.linalg import cholesky, inverse_cholesky
+from askless.numerics.pickling import HeldOutStaysBehind
 from askless.numerics.rows import row_blocks, spread_sample
 
 # These three were set by hand with the default model, and no sweep is recorded. The last two bound a cubic cost.
@@ -30,7 +31,7 @@ class _Solution(NamedTuple):
     held_out: np.ndarray
 
 
-class KernelRidge:
+class KernelRidge(HeldOutStaysBehind):
     """Fits the kernel  matern(a, b) + gain · u·v + INTERCEPT_VARIANCE,  for rows a, b with linear features u, v.
 
     The gain and the noise are the candidates with the highest marginal likelihood. The noise is relative to 1 + gain.

@@ -26,7 +26,6 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
     Attributes:
         classes_: Sorted, as scikit-learn's metrics expect. They are the columns of `predict_proba`.
         feature_names_in_: The columns that it was trained on, with those that it leaves out as of no use.
-        model_: The fitted model, which works on encoded features. None if only one class has been seen.
     """
 
     _predictor: Predictor
@@ -45,11 +44,15 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
         comparable = len(set(map(type, names))) == 1
         self._order = sorted(range(len(names)), key=lambda code: names[code] if comparable else str(names[code]))
         self.classes_ = training.settings.classes.array[self._order]
-        model = self._predictor.fitted.model
-        self.model_ = None if model is None else model.estimator
         self.feature_names_in_ = np.fromiter((column.name for column in training.settings.columns), object)
         self.n_features_in_ = len(self.feature_names_in_)
         return self
+
+    @property
+    def model_(self) -> Any:
+        """The fitted model, which takes encoded features unless it encodes them itself. None with one class seen."""
+        model = self._predictor.fitted.model
+        return None if model is None else model.estimator
 
     def fit(self, X: Any, y: Any = None) -> StudyClassifier:
         return self

@@ -49,8 +49,9 @@ def test_a_row_gets_the_same_scores_in_any_company(name):
 @every_member
 def test_the_same_seed_gives_the_same_scores_also_after_pickling(name):
     first, viewer = fit(name, y[:60], seed=3)
-    second = pickle.loads(pickle.dumps(fit(name, y[:60], seed=3)[0]))
-    np.testing.assert_array_equal(first.scores(viewer.view(X)), second.scores(viewer.view(X)))
+    second, _ = fit(name, y[:60], seed=3)
+    copied = pickle.loads(pickle.dumps(second))
+    np.testing.assert_array_equal(first.scores(viewer.view(X)), copied.scores(viewer.view(X)))
     np.testing.assert_array_equal(first.held_out, second.held_out)
 
 

@@ -12,6 +12,7 @@ from askless.models.informed.inputs import Inputs
 from askless.models.informed.knowledge import Knowledge
 from askless.numerics.gaussian_process import GaussianProcess
 from askless.numerics.kernel_ridge import centred_one_hot
+from askless.numerics.pickling import HeldOutStaysBehind
 from askless.numerics.rows import row_blocks, spread_sample
 
 # The process's scores times a + b log K are about log odds. The line was read off the sets that benchmarks/text.py
@@ -49,7 +50,7 @@ class TablePart(NamedTuple):
     held_out: np.ndarray
 
 
-class InformedClassifier:
+class InformedClassifier(HeldOutStaysBehind):
     """Log odds are  a · (the process's scores) + b · log (the table model's probabilities),  with a and b learnt.
 
     It is fitted as it is made, on any number of labels from none, and has a column for each of the K classes.
@@ -73,7 +74,7 @@ class InformedClassifier:
         sample: Inputs,
     ) -> None:
         self._knowledge = knowledge
-        self._table = table
+        self._table = table and table._replace(held_out=table.held_out[:0].copy())  # Only the fit reads those.
         self._n_classes = n_classes
         self._process = GaussianProcess(*knowledge.read(labelled), centred_one_hot(codes, n_classes))
         terms = self._terms(self._process.held_out, None if table is None else table.held_out)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -55,10 +55,11 @@ class Space:
         self._centres = [unit(rows[:, part]).sum(axis=0) / max(len(rows), 1) for part in column.embeddings]
         self._term_centres = [terms.sum(axis=0) / len(pool) for terms in self._terms(pool)]
         own = self._own(rows)
-        self._nodes = unit(np.hstack(own))
+        self._pool = [embedding.astype(np.float32) for embedding in own]
+        self._nodes = _as_nodes(self._pool)
         self._neighbours: RowMemo[np.ndarray] = RowMemo(_REMEMBERED_ROWS)
-        walk = self._walk(Inputs(rows).keys, own)
-        self._one_step = [walk @ embedding for embedding in own]
+        self._pool_walk = self._walk(Inputs(rows).keys, own)
+        self._one_step = [self._pool_walk @ embedding for embedding in self._pool]
 
     def place(self, inputs: Inputs) -> Placed:
         own = self._own(inputs.features)
@@ -71,6 +72,15 @@ class Space:
         vectors = unit(vectors)
         vectors -= np.outer(vectors.any(axis=1), self._centres[embedding])
         return unit(vectors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what follows from the pool's embeddings, which is four times their size."""
+        return vars(self) | {"_nodes": None, "_one_step": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._nodes = _as_nodes(self._pool)
+        self._one_step = [self._pool_walk @ embedding for embedding in self._pool]
 
     def _own(self, features: np.ndarray) -> list[np.ndarray]:
         return [self.centred(features[:, part], number) for number, part in enumerate(self.column.embeddings)]
@@ -99,6 +109,10 @@ class Space:
         cosines = unit(rows) @ self._nodes.T
         cosines[cosines > _SAME] = -2
         return np.sort(np.argpartition(cosines, -count, axis=1)[:, -count:], axis=1)
+
+
+def _as_nodes(embeddings: list[np.ndarray]) -> np.ndarray:
+    return unit(np.hstack(embeddings, dtype=np.float64))
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

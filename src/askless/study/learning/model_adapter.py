@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -193,6 +194,14 @@ class ModelAdapter:
     @property
     def member_weights(self) -> dict[str, float] | None:
         return self._classifier.member_weights_ if self.abilities.has_members else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy only predicts, so the default model leaves its training rows' held-out probabilities behind."""
+        if not self.abilities.has_held_out or self.estimator is not self._classifier:
+            return vars(self)
+        lean = copy(self.estimator)
+        vars(lean).pop("held_out_", None)
+        return vars(self) | {"estimator": lean, "_classifier": lean}
 
     def _by_folds(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
         from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn

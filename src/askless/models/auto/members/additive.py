@@ -8,11 +8,12 @@ from askless.models.auto.members.member import TrainingViews
 from askless.models.auto.views import Views
 from askless.numerics.distances import kernel_scale
 from askless.numerics.kernel_ridge import KernelRidge
+from askless.numerics.pickling import HeldOutStaysBehind
 
 _NOISES = (0.02, 0.08, 0.3, 1)  # Candidates for the marginal likelihood. Set by hand; no sweep is recorded.
 
 
-class AdditiveMember:
+class AdditiveMember(HeldOutStaysBehind):
     """For noisy labels and a nearly linear boundary."""
 
     def __init__(self, training: TrainingViews) -> None:

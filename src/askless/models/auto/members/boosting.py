@@ -14,6 +14,7 @@ from askless.models.auto.members.member import TrainingViews
 from askless.models.auto.views import Views
 from askless.numerics.compiled import compiled
 from askless.numerics.draws import draw_index, draw_uniform, draw_without_replacement, seed_draws
+from askless.numerics.pickling import HeldOutStaysBehind
 from askless.numerics.rows import stratified_folds
 
 # These and `cuts_to_try` were set by hand with the default model, and no sweep is recorded.
@@ -25,7 +26,7 @@ L2_PENALTY = 1.0  # Added to each leaf's Hessian.
 _DRAWS_FOR_A_CUT = 20
 
 
-class BoostingMember:
+class BoostingMember(HeldOutStaysBehind):
     """For a few columns that matter among many, and whose effects add up."""
 
     def __init__(self, training: TrainingViews) -> None:
@@ -53,7 +54,7 @@ class Trees(NamedTuple):
     leaf_values: np.ndarray
 
 
-class Boosting:
+class Boosting(HeldOutStaysBehind):
     """Fitted boosted trees. Its scores are log probabilities, up to a constant, averaged over the folds."""
 
     def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, tries: int, seed: int) -> None:

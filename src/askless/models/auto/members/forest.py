@@ -14,6 +14,7 @@ from askless.models.auto.members.member import TrainingViews
 from askless.models.auto.views import Views
 from askless.numerics.compiled import compiled
 from askless.numerics.draws import draw_uniform, draw_without_replacement, seed_draws
+from askless.numerics.pickling import HeldOutStaysBehind
 
 # These two and `features_to_try` were set by hand with the default model, and no sweep is recorded.
 TREES = 64
@@ -23,7 +24,7 @@ _SWEPT_NODES = 256  # Further down, too few rows reach a node to test them all a
 _SWEPT_ROWS = 512  # Rows whose columns stay in a core's cache.
 
 
-class ForestMember:
+class ForestMember(HeldOutStaysBehind):
     """For thresholds and rules that involve several columns."""
 
     def __init__(self, training: TrainingViews) -> None:
@@ -54,7 +55,7 @@ class Tree(NamedTuple):
     shares: np.ndarray
 
 
-class Forest:
+class Forest(HeldOutStaysBehind):
     """A fitted forest. Its scores are the mean class shares of the leaves that a row falls in."""
 
     def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, trees: int, tries: int, seed: int) -> None:

@@ -8,9 +8,10 @@ from askless.models.auto.members.member import GAINS, NOISES, TrainingViews
 from askless.models.auto.views import Views
 from askless.numerics.distances import kernel_scale
 from askless.numerics.kernel_ridge import KernelRidge
+from askless.numerics.pickling import HeldOutStaysBehind
 
 
-class GraphMember:
+class GraphMember(HeldOutStaysBehind):
     """For classes that lie along curves and sheets, as images and signals do."""
 
     def __init__(self, training: TrainingViews) -> None:

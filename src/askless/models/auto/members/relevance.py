@@ -9,6 +9,7 @@ from askless.models.auto.views import Views
 from askless.numerics.distances import MATERN_RANGE, as_float32, kernel_scale, squared_distances
 from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE, TUNING_ROWS, KernelRidge
 from askless.numerics.linalg import inverse_cholesky
+from askless.numerics.pickling import HeldOutStaysBehind
 from askless.numerics.rows import spread_sample
 from askless.numerics.rprop import Rprop
 
@@ -21,7 +22,7 @@ _PRIOR_NOISE = 0.1
 _LEAST_NOISE = 3e-3
 
 
-class RelevanceMember:
+class RelevanceMember(HeldOutStaysBehind):
     """For a smooth boundary in the columns that matter. Its held-out scores are a little optimistic."""
 
     def __init__(self, training: TrainingViews) -> None:
