@@ -12,6 +12,7 @@ from askless.models.auto.members import MEMBERS
 from askless.report import study as report
 from askless.report import study_report
 from askless.report.account import Account
+from askless.study.learning.informed_model import PROCESS
 
 HOSTILE = "_<script>document.title='x'</script> $a^$ 猫"
 
@@ -179,7 +180,7 @@ def test_it_gives_its_grounds_in_plain_words_and_nothing_of_an_ignored_column(re
     assert tab['section:has(h2:text("Which columns")) dt'].first.inner_text() == "income"
     assert lines(tab, "second look")[0] == ["104\nNote: <b>Asked twice</b>", "bad", "good"]
     assert lines(tab, "The classes")[1][0] == "bad\n<i>Written off</i>"
-    assert set(report.MEMBERS) == set(MEMBERS)
+    assert set(report.MEMBERS) == {*MEMBERS, PROCESS}
     methods = tab['section:has(h2:text("How askless decides")) dt'].all_inner_texts()
     assert methods
     assert set(methods) <= set(report.MEMBERS.values())

@@ -76,7 +76,7 @@ def test_the_default_model_gives_the_vector_that_transformers_does(folder):
     with Image.open(path) as image, torch.inference_mode():
         inputs = processor(image, return_tensors="pt", **whole)
         (states,) = transformers.AutoModel.from_pretrained(DEFAULT_MODEL)(**inputs).last_hidden_state
-    halves = torch.nn.functional.normalize(torch.stack([states[0], states[1:].mean(0)]))
+    halves = torch.nn.functional.normalize(torch.stack([states[0], states[1:].std(0, correction=0)]))
     (vector,) = picture_model(checked_name(DEFAULT_MODEL)).embed([Picture.at(path, None)])
     np.testing.assert_allclose(vector, halves.flatten() / 2**0.5, atol=5e-4)
 

@@ -21,7 +21,7 @@ class EmbeddingEncoder(Protocol):
 
 
 class EmbeddedColumn(NamedTuple):
-    """A column of texts or pictures.
+    """A column of texts, pictures or ready-made embeddings.
 
     Attributes:
         origin: Its position among the encoder's columns.

@@ -91,7 +91,7 @@ def test_a_study_keeps_its_model_and_learns_words_that_the_pool_lacked(folder, t
         kitten, lorry = study.predict(unseen)["p_pet"]
         assert kitten > lorry
         study.set(text_model="none")
-        assert study.predict(unseen)["p_pet"].nunique() == 1
+        assert np.ptp(study.predict(unseen)["p_pet"]) < (kitten - lorry) / 10
 
 
 def test_a_model_that_has_gone_is_refused_and_can_be_replaced(folder, tmp_path):

@@ -132,17 +132,27 @@ def test_another_version_of_the_model_voids_the_advice(tmp_path, monkeypatch):
         assert study.advice().gain is None
 
 
-def test_it_does_not_stop_while_labels_turn_up_a_rare_class():
-    rng = np.random.default_rng(0)
+def with_a_rare_class(seed):
+    rng = np.random.default_rng(seed)
     X = rng.normal(size=(2500, 4))
     y = np.where(X[:, 0] + rng.normal(0, 0.7, 2500) > 2.4, "include", "exclude")
-    study = labelled(X, y, 150)
+    return labelled(X, y, 150), y
+
+
+def test_the_count_of_a_rare_class_that_is_missed_is_typically_within_three_times_the_truth():
+    ratios = []
+    for study, y in map(with_a_rare_class, range(5)):
+        missed = np.sum((y == "include") & (study.predict()["label"] != "include"))
+        ratios.append(study.advice().missed["include"] / missed)
+    assert 1 / 3 < np.median(ratios) < 3, ratios
+
+
+def test_it_does_not_stop_while_labels_turn_up_a_rare_class():
+    study, y = with_a_rare_class(0)
     advice = study.advice()
     assert advice.gain < 0.005 * 2350  # too little, by the mistakes alone
     assert not advice.stop
     assert "may still turn up more of 'include'" in advice.reason
-    missed = np.sum((y == "include") & (study.predict()["label"] != "include"))
-    assert missed / 3 < advice.missed["include"] < missed * 3
     while not study.advice().stop:
         study.run(lambda rows: y[rows.index], 50, batch=50)
     assert np.sum(y[study.ask(50).index] == "include") <= 2

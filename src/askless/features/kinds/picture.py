@@ -103,7 +103,7 @@ class PictureEncoder:
         self._model = model
         self._progress = progress
         self.suffixes = [f" (picture {number + 1})" for number in range(picture_model(model).size)]
-        self.embedding_sizes = [len(self.suffixes)]
+        self.embedding_sizes = [len(self.suffixes) // 2] * 2
 
     def write(self, pictures: np.ndarray, out: np.ndarray) -> None:
         rows = [row for row, picture in enumerate(pictures) if picture is not None]

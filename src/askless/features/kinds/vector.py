@@ -23,7 +23,7 @@ from askless.wording import counted
 # Set by judgement, not by a tuning run.
 _SPELLED_LIST = r"^\s*\[\s*([-+.\de]+[\s,]+){7}"  # In text, a shorter list such as [0, 10] is more likely a category.
 _GLANCE_LISTS = 20
-_MIN_DIMENSIONS = 32  # Of an embedding that has a column for each.
+_MIN_DIMENSIONS = 32  # Of an embedding.
 _MEASURED_ROWS = 1_000
 _LENGTH_TOLERANCE = 0.05  # The spread of such an embedding's row lengths, as a share of a column's typical spread.
 
@@ -99,6 +99,8 @@ class VectorEncoder:
         self._centre = complete.mean(axis=0) if len(complete) else 0
         spread = (complete - self._centre).std() if len(complete) else 0
         self._spread = spread or 1
+        is_embedding = len(self.suffixes) >= _MIN_DIMENSIONS and _rows_have_one_length(list(complete.T))
+        self.embedding_sizes = [len(self.suffixes)] if is_embedding else []
 
     def write(self, vectors: np.ndarray, out: np.ndarray) -> None:
         out[:] = np.nan_to_num((vectors - self._centre) / self._spread, posinf=0, neginf=0).T

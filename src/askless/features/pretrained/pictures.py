@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "facebook/dinov2-small"
 _FILES = ("config.json", "preprocessor_config.json", "model.safetensors")  # Other formats of weights can run code.
-_VERSION = 1  # Of the way from a file to its vector. Raising it keeps earlier vectors from being used.
+_VERSION = 2  # Of the way from a file to its vector. Raising it keeps earlier vectors from being used.
 _BLANK = "a white picture"  # The cache's key of the vector that shows a model to work, and its length.
 _REMEDY = f"Give --picture-model a vision model with safetensors weights, such as {DEFAULT_MODEL}, or its folder."
 
@@ -77,9 +77,10 @@ class Preprocessing(NamedTuple):
 
 
 class PictureModel:
-    """A transformer's class token beside the mean of its patches (Oquab and others, 2023), together at unit length.
+    """Two halves of the same length: a transformer's class token, and the standard deviation of its patches.
 
-    A convolutional network has no class token, and gives the mean alone. PyTorch is loaded only for a picture whose
+    The first says what a picture shows. The second rises with any small part that is unlike the rest, such as a crack.
+    A convolutional network has no class token, and gives its patches' mean. PyTorch is loaded only for a picture whose
     vector is not in the cache.
     """
 
@@ -124,9 +125,10 @@ class PictureModel:
         with self._running, self._explaining_failure(), torch.inference_mode():
             (states,) = self._network(pixel_values=pixels).last_hidden_state.numpy()
         is_convolutional = states.ndim == 3
-        parts = [states.mean(axis=(1, 2))] if is_convolutional else [states[0], states[1:].mean(axis=0)]
-        vector = np.concatenate([part / np.linalg.norm(part) for part in parts])
-        return (vector / np.sqrt(len(parts))).astype(np.float16)
+        patches = states.reshape(len(states), -1).T if is_convolutional else states[1:]
+        halves = [patches.mean(axis=0) if is_convolutional else states[0], patches.std(axis=0)]
+        vector = np.concatenate([half / max(np.linalg.norm(half), 1e-30) for half in halves])
+        return (vector / np.linalg.norm(vector)).astype(np.float16)
 
     @cached_property
     def _folder(self) -> Path:

@@ -23,7 +23,7 @@ _STUDENT_DEVIATION = 0.2
 _CONFUSION_WEIGHT = 0.2  # Of the kernel that says that rows with the same hint are alike, whatever their class.
 # Set by hand.
 _AGREEMENT_POWER = 3
-_LEAST_AGREEMENT = 0.2
+_LEAST_AGREEMENT = 0.05
 _FEWEST_SHARED = 30
 _FARTHEST = 3  # Standard deviations of the confidence that count.
 _REMEMBERED_CELLS = 2**22  # A bound on memory.
