@@ -68,6 +68,9 @@ class Firefox:
         self._find(selector, containing)
         return self._evaluate(f"{_first(selector, containing)}?.textContent").get("value")
 
+    def value(self, selector):
+        return self._evaluate(f"{_first(selector, '')}.value")["value"]
+
     def click(self, selector, containing=""):
         origin = {"type": "element", "element": {"sharedId": self._find(selector, containing)}}
         self._evaluate(f"{_first(selector, containing)}.scrollIntoView({{block: 'nearest'}})")

@@ -1,6 +1,5 @@
 """The guards and the requests, over real HTTP but without a browser."""
 
-import http.client
 import json
 import shutil
 import socket
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browsing import loans, serving, small_study
+from calling import call
 
 from askless import AsklessError, Study
 from askless.page.app import identity, make_app
@@ -20,19 +20,6 @@ from askless.page.spreads import BINS, Spread
 
 ANSWER = {"tab": "t", "id": "120", "label": 0}
 MISS = {"truth": 1, "decision": 0, "cost": "5"}
-
-
-def call(address, path, body=None, *, query=None, headers=None):
-    """The response, with its text. `query` replaces the token."""
-    parts = urlsplit(address)
-    connection = http.client.HTTPConnection(parts.netloc)
-    target = f"{path}{'&' if '?' in path else '?'}{parts.query if query is None else query}"
-    headers = {"Content-Type": "application/json"} | (headers or {})
-    connection.request("GET" if body is None else "POST", target, None if body is None else json.dumps(body), headers)
-    response = connection.getresponse()
-    response.text = response.read().decode()
-    connection.close()
-    return response
 
 
 @pytest.fixture(scope="module")

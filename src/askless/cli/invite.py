@@ -59,10 +59,10 @@ def _list_invitations(study: Study) -> None:
 
 
 def _print_link(study: Study, path: Path, name: str, address: str | None) -> None:
-    earlier = study.invitations()
+    live_before = (~study.invitations()["revoked"]).sum()
     link = study.invite(name, address=address)
     say(f"Send this link to {name} alone. It is shown only once.")
-    if not earlier["revoked"].get(name.strip(), True):
+    if (~study.invitations()["revoked"]).sum() == live_before:
         say("Their earlier link no longer works.")
     if link.startswith("https:"):
         say(

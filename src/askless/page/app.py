@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import mimetypes
 from importlib.resources import files
 from typing import TYPE_CHECKING
@@ -21,12 +22,14 @@ from askless.page.guards import Door, guard
 from askless.page.history import history_routes
 from askless.page.messages import OutdatedError, Reply
 from askless.page.panel import panel_routes
+from askless.page.people import people_routes
 from askless.page.pictures import picture_routes
 from askless.page.questions import question_routes
 from askless.page.rows import Rows
 from askless.page.spares import spare_routes
 from askless.page.visitors import for_labellers, is_owner_asking, visitor
 from askless.study.addresses import file_identity
+from askless.tables import name_key
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -52,6 +55,7 @@ def make_app(study: Study, door: Door) -> Flask:
         cost_routes(study),
         audit_routes(study),
         goal_routes(study),
+        people_routes(study, rows),
     ):
         app.register_blueprint(routes, url_prefix="/api")
     app.register_blueprint(download_routes(study), url_prefix="/download")
@@ -68,7 +72,7 @@ def make_app(study: Study, door: Door) -> Flask:
 def _identity_for_visitor(study: Study) -> str:
     """Tabs with the same identity share their token and their unsaved answers, so two people must never have one."""
     name = visitor().name
-    person = "" if name is None else f"-{hashlib.sha256(name.encode()).hexdigest()}"
+    person = "" if name is None else f"-{hashlib.sha256(name_key(name).encode()).hexdigest()}"
     return f"{identity(study)}{person}"
 
 
@@ -88,7 +92,11 @@ def guarded_app(door: Door) -> Flask:
 
     @app.errorhandler(AsklessError)
     def mistake(error: AsklessError) -> Response:
-        return Response(str(error), 400, mimetype="text/plain")
+        if is_owner_asking():
+            return Response(str(error), 400, mimetype="text/plain")
+        # The study's messages can name its files, and what others have answered.
+        logging.getLogger("askless").warning(f"A labeller's request was refused. {error}")
+        return Response("The study could not do this. Its owner's terminal shows why.", 400, mimetype="text/plain")
 
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> Response:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from flask import Blueprint
 
 from askless.page.messages import OutdatedError, Reply, field, given_asker
+from askless.page.visitors import visitor
 from askless.wording import counted
 
 if TYPE_CHECKING:
@@ -50,11 +51,13 @@ def changing(study: Study) -> Iterator[None]:
 
     The change is tried rather than foreseen, so that the study alone knows what makes an audit stale.
     """
-    has_consent = field("end_audit", bool | None)
+    has_consent = visitor().is_owner and field("end_audit", bool | None)
     with study.transaction():
         audit = live_audit(study)
         yield
         if audit and not has_consent and not live_audit(study):
+            if not visitor().is_owner:
+                raise OutdatedError("paused", "It would end an audit, so it waits until the study's owner ends that.")
             raise OutdatedError("audit", _what_would_be_lost(audit))
 
 

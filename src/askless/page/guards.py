@@ -14,6 +14,7 @@ from flask import Flask, Response, abort, g, request
 
 from askless.page.visitors import OWNER, Visitor, is_for_labellers
 from askless.study.addresses import LOCAL_HOSTS
+from askless.tables import name_key
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -51,8 +52,9 @@ class Door:
     def admit(self, token: str) -> Visitor | None:
         if self.is_owners(token):
             return OWNER
-        name = None if self.study is None else self.study.invited(token)
-        return None if name is None else Visitor(name)
+        if self.study is None or (name := self.study.invited(token)) is None:
+            return None
+        return Visitor(name, secret=f"{self.study.uid} {name_key(name)}")
 
     def shared_hosts(self) -> set[str | None]:
         addresses = [] if self.study is None else self.study.invitations()["address"]

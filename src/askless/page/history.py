@@ -10,6 +10,7 @@ from werkzeug.exceptions import BadRequest
 
 from askless.page.messages import Reply, field, row_key, with_class_ids
 from askless.page.rows import Standings, prose_columns, shown_cells
+from askless.page.visitors import for_labellers, visitor
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def history_routes(study: Study) -> Blueprint:
     routes = Blueprint("history", __name__)
 
     @routes.get("/history")
+    @for_labellers
     def entries() -> Reply:
         """The rows of a `view` that have the text to `search` for: `count` of them, from the one at `start`."""
         view = field("view", str)
@@ -33,9 +35,9 @@ def history_routes(study: Study) -> Blueprint:
         count = max(request.args.get("count", 0, int), PAGE)
 
         standings = Standings.of(study)
-        steps = study.history().query("action in ('label', 'skip')")[::-1]
+        steps = study.history(by=visitor().name).query("action in ('label', 'skip', 'final')")[::-1]
         times = steps["time"][~steps.index.duplicated()]  # of each row's last answer, newest first
-        suggestions = _suggestions(study) if view == "doubtful" else {}
+        suggestions = _suggestions(study) if view == "doubtful" and visitor().is_owner else {}
         ids = _rows_in_view(view, list(times.index), standings, suggestions)
         if wanted:
             ids = list(_search(study, ids, standings, wanted))

@@ -2,10 +2,13 @@
 
 The browser knows a row by an opaque key, and a class by its id. A class's name and position can both change while an
 answer is on its way, but its id cannot.
+
+A labeller's keys are sealed, so whatever the route, they can name only the rows that were given to them.
 """
 
 from __future__ import annotations
 
+import hmac
 import json
 from collections.abc import Callable, Hashable
 from types import UnionType
@@ -13,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from flask import abort, request
 
+from askless.page.visitors import SEAL_LENGTH, visitor
 from askless.tables import from_json, to_json
 
 if TYPE_CHECKING:
@@ -33,7 +37,10 @@ class OutdatedError(Exception):
     """
 
     def __init__(
-        self, about: Literal["label", "skip", "note", "class", "undo", "audit"], message: str, stored: Any = None
+        self,
+        about: Literal["label", "skip", "note", "class", "undo", "audit", "paused"],
+        message: str,
+        stored: Any = None,
     ) -> None:
         super().__init__(message)
         self.about = about
@@ -57,13 +64,17 @@ def field_of(fields: Any, name: str, kind: type | UnionType) -> Any:
 
 def row_key(row_id: Hashable) -> str:
     """The id as text that keeps its type. As a JavaScript number, a long id would become its neighbour's."""
-    return json.dumps(to_json(row_id))
+    text = json.dumps(to_json(row_id))
+    return visitor().seal(text) + text
 
 
-def row_id_of(key: Any) -> Hashable:
+def row_id_of(key: str) -> Hashable:
     """The id that `row_key` made this key of."""
+    text = key if visitor().is_owner else key[SEAL_LENGTH:]
+    if not hmac.compare_digest(ascii(key), ascii(visitor().seal(text) + text)):
+        abort(404, "This row was not given to you.")
     try:
-        row_id = from_json(json.loads(key))
+        row_id = from_json(json.loads(text))
         hash(row_id)
     except (ValueError, TypeError, LookupError):
         abort(400, "The request lacks a proper 'id'.")

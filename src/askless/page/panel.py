@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 from flask import Blueprint, Response, jsonify, request
 
 from askless.page.audits import audit_rows_open, live_audit
+from askless.page.class_list import listed_classes
 from askless.page.costs import new_class_remarks
 from askless.page.goals import describe_goal
+from askless.page.labellers import labeller_summary
 from askless.page.messages import Reply, given_asker, with_class_ids
 from askless.page.recent import recent_steps
+from askless.page.visitors import for_labellers, visitor
 from askless.plots.projection import project
-from askless.plots.style import colour, marker
 from askless.quality.audit import not_measured
-from askless.tables import cell_text
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -24,30 +25,21 @@ def panel_routes(study: Study) -> Blueprint:
     routes = Blueprint("panel", __name__)
 
     @routes.get("/summary")
+    @for_labellers
     def summary() -> Response:
         """Null if nothing has changed `since` that revision, which is cheap enough for every tab to keep asking."""
         if request.args.get("since") == str(study.revision):
             return jsonify(None)
+        if not visitor().is_owner:
+            return jsonify(labeller_summary(study))
         status, class_ids = with_class_ids(study, study.status)
-        descriptions = study.descriptions
-        classes = [
-            {
-                "id": class_id,
-                "name": cell_text(name),
-                "description": descriptions.get(name, ""),
-                "count": status.counts[name],
-                "colour": colour(position),
-                "marker": marker(position),
-            }
-            for position, (name, class_id) in enumerate(class_ids.items())
-        ]
         quality = {"text": str(status.quality), "stale": status.quality.stale} if status.quality else None
         return jsonify(
             revision=status.revision,
             rows=status.rows,
             labelled=status.labelled,
             skipped=status.skipped,
-            classes=classes,
+            classes=listed_classes(study, class_ids, status.counts),
             can_decide=study.can_decide,
             rests_on=status.rests_on,
             goal=describe_goal(status.goal, class_ids),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from flask import Blueprint, Response, abort, request
 
 from askless.page.messages import Reply, field, given_row
+from askless.page.visitors import for_labellers
 from askless.tables.pictures.picture import Picture, UnusablePicture
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def picture_routes(study: Study) -> Blueprint:
     routes = Blueprint("pictures", __name__)
 
     @routes.get("/picture")
+    @for_labellers
     def picture() -> Response:
         """The row's picture in a `column`, which counts the columns of pictures from 0."""
         size = field("size", str)

@@ -8,8 +8,10 @@ from flask import Blueprint, Response, abort, jsonify
 
 from askless.page.audits import audit_rows_open, live_audit
 from askless.page.goals import what_next
+from askless.page.labellers import NOTHING_TO_LABEL, is_job_done
 from askless.page.messages import Reply, field, given_asker, given_row, row_id_of, with_class_ids
 from askless.page.rows import Rows, Standings
+from askless.page.visitors import for_labellers, visitor
 
 if TYPE_CHECKING:
     from askless.study import Study
@@ -27,6 +29,7 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
     routes = Blueprint("questions", __name__)
 
     @routes.post("/questions")
+    @for_labellers
     def questions() -> Reply:
         """The tab's questions, and the present `standings` of the rows that it has `watched` so far.
 
@@ -39,15 +42,16 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
         asker = given_asker()
         watched = {key: row_id_of(key) for key in map(str, field("watched", list | None) or [])}
         audit = live_audit(study)
-        auditing = audit is not None and audit.drawn != field("leave", int | None)
-        reached = _reached_goal(study) if field("at_goal", bool | None) and not auditing else None
+        by = visitor().name
+        auditing = audit is not None and (by is not None or audit.drawn != field("leave", int | None))
+        reached = None if auditing else _reached_goal(study)
         if reached:
             asked = []
         elif auditing:
-            asked = list(study.audit(AHEAD, asker=asker, lease=LEASE, draw=False).index)
+            asked = list(study.audit(AHEAD, by=by, asker=asker, lease=LEASE, draw=False).index)
         else:
             ahead = min(max(2 * (field("pace", int | None) or 0), AHEAD), MOST_AHEAD)
-            asked = list(study.ask(ahead, asker=asker, lease=LEASE).index)
+            asked = list(study.ask(ahead, by=by, asker=asker, lease=LEASE).index)
         standings = Standings.of(study)
         return rows.describe(asked, audit=auditing, standings=standings) | {
             "revision": standings.revision,
@@ -59,6 +63,7 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
         }
 
     @routes.get("/row")
+    @for_labellers
     def row() -> Reply:
         return rows.describe([given_row()], audit=False)
 
@@ -85,6 +90,10 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
 
 def _reached_goal(study: Study) -> Reply | None:
     """What the page says in place of a row, if the goal is reached."""
+    if not visitor().is_owner:
+        return NOTHING_TO_LABEL if is_job_done(study) else None
+    if not field("at_goal", bool | None):
+        return None
     status = study.status()
     if not status.goal.reached:
         return None
@@ -95,6 +104,8 @@ def _reached_goal(study: Study) -> Reply | None:
 
 def _why_no_audit(study: Study) -> str:
     """What a tab says when the audit that it followed is no longer live."""
+    if not visitor().is_owner:
+        return "The audit is over."
     audit = study.audit_progress()
     if audit and audit.withdrawn:
         return "The audit is withdrawn. Its open rows can be asked about again."
@@ -103,6 +114,8 @@ def _why_no_audit(study: Study) -> str:
 
 def _why_none(study: Study, auditing: bool) -> Reply:
     """What the page says in place of a row, and which of its buttons it offers."""
+    if not visitor().is_owner:
+        return NOTHING_TO_LABEL
     status = study.status()
     if not status.unanswered:
         text = "The history lists the skipped rows, which can still be labelled." if status.skipped else ""

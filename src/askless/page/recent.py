@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from askless.page.messages import Reply, row_key, with_class_ids
+from askless.page.visitors import visitor
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ STEPS = 6  # twice as many as the page lists, since it lists a row only once
 def recent_steps(study: Study, asker: str) -> Reply:
     """The `steps`, newest first, at this `revision` of the study or a later one."""
     revision = study.revision
-    steps, class_ids = with_class_ids(study, lambda: study.undoable(STEPS, asker=asker))
+    steps, class_ids = with_class_ids(study, lambda: study.undoable(STEPS, by=visitor().name, asker=asker))
     return {"revision": revision, "steps": [_describe(step, class_ids) for step in steps]}
 
 

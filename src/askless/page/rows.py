@@ -14,6 +14,7 @@ import pandas as pd
 from askless.page.messages import Reply, row_key, with_class_ids
 from askless.page.pictures import described_picture
 from askless.page.spreads import Spread
+from askless.page.visitors import visitor
 from askless.tables import cell_text
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Standings:
-    """The labels, skips and notes that the study holds, at `revision` or later."""
+    """The labels, skips and notes that the study holds, at `revision` or later. For a labeller, only their own."""
 
     revision: int
     labels: dict[Hashable, Hashable]
@@ -34,8 +35,9 @@ class Standings:
     @classmethod
     def of(cls, study: Study) -> Standings:
         revision = study.revision
-        labels, class_ids = with_class_ids(study, study.labels)
-        return cls(revision, labels.to_dict(), class_ids, set(study.skipped()), study.notes().to_dict())
+        by = visitor().name
+        labels, class_ids = with_class_ids(study, lambda: study.labels(by=by))
+        return cls(revision, labels.to_dict(), class_ids, set(study.skipped(by=by)), study.notes(by=by).to_dict())
 
     def of_row(self, row_id: Hashable) -> Reply:
         return {

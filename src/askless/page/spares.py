@@ -15,8 +15,9 @@ from flask import Blueprint
 
 from askless.page.messages import Reply, given_asker
 from askless.page.questions import LEASE
-from askless.page.rows import Rows, Standings
-from askless.page.visitors import for_labellers
+from askless.page.rows import Rows
+from askless.page.visitors import for_labellers, visitor
+from askless.study.people import asker_for
 from askless.study.pool.features import SAMPLE_ROWS
 
 if TYPE_CHECKING:
@@ -43,10 +44,9 @@ def spare_routes(study: Study, rows: Rows) -> Blueprint:
         Its order is random. Its first rows are also the first to be embedded or read from a Parquet pool, and `Route`
         does not hold them out.
         """
-        asker = given_asker()
-        standings = Standings.of(study)
+        asker = asker_for(given_asker(), visitor().name)
         sample = study.sample(SAMPLE_ROWS)
-        free = sample[~sample.isin([*standings.labels, *standings.skipped, *study.open_rows()])]
+        free = sample[~sample.isin([*study.labels().index, *study.skipped(), *study.open_rows()])]
         with lock:
             now = time.monotonic()
             for holder in [holder for holder, reserve in reserves.items() if holder == asker or reserve.expires < now]:
@@ -54,6 +54,6 @@ def spare_routes(study: Study, rows: Rows) -> Blueprint:
             reserved = [row_id for reserve in reserves.values() for row_id in reserve.ids]
             ids = list(free[~free.isin(reserved)][:SPARES])
             reserves[asker] = Reserve(ids, now + LEASE)
-        return rows.describe(ids, audit=False, standings=standings)
+        return rows.describe(ids, audit=False)
 
     return routes

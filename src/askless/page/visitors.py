@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import hmac
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from flask import g
 
 Route = TypeVar("Route", bound=Callable[..., Any])
+
+SEAL_LENGTH = 32  # hexadecimal digits: 128 bits, far more than can be guessed
 
 
 @dataclass(frozen=True)
@@ -17,13 +20,21 @@ class Visitor:
 
     Attributes:
         name: The invited person, whose answers are votes by that name. None for the owner.
+        secret: What `seal` signs with. It outlasts a restart, as unsaved answers do, and never reaches a browser.
     """
 
     name: str | None
+    secret: str = field(default="", repr=False)
 
     @property
     def is_owner(self) -> bool:
         return self.name is None
+
+    def seal(self, text: str) -> str:
+        """Proof that the server gave this text to this labeller. The owner needs none."""
+        if self.is_owner:
+            return ""
+        return hmac.digest(self.secret.encode(), ascii(text).encode(), "sha256").hex()[:SEAL_LENGTH]
 
 
 OWNER = Visitor(None)

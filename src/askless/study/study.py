@@ -37,6 +37,7 @@ from askless.study.loop import (
     hint_status,
     history,
     importance,
+    invite,
     leaks,
     lookup,
     overview,
@@ -330,6 +331,32 @@ class Study:
     @property
     def overlap(self) -> float:
         return self._settings.overlap
+
+    # Links to the page
+
+    def invite(self, name: str, *, address: str | None = None) -> str:
+        """A personal link for labelling under this name. It ends their earlier link, and cannot be shown again.
+
+        `address` is where they reach the page: by default `shared_address`, or else the study's port on this machine.
+        """
+        return invite.invite(self._store, name, address)
+
+    def revoke(self, name: str) -> None:
+        """End a person's link at once, also on a running server. Their answers stay."""
+        invite.revoke(self._store, name)
+
+    def invitations(self) -> pd.DataFrame:
+        """By person, oldest first: the `address` and `time` of their latest link, and whether it is `revoked`."""
+        return invite.invitations(self._store)
+
+    def invited(self, token: str) -> str | None:
+        """Whose link has this token. None if nobody's has, or it is revoked."""
+        return invite.invited(self._store, token)
+
+    @property
+    def shared_address(self) -> str | None:
+        """The HTTPS address of the latest link that has one."""
+        return invite.shared_address(self._store)
 
     # Hints
 

@@ -5,11 +5,13 @@ import { classOfDigit, hasManyClasses } from "./digits.js";
 import { $, element } from "./dom.js";
 import { isReviewing, stopReviewing } from "./queue.js";
 import { on } from "./state.js";
+import { isOwner } from "./visitor.js";
 import { zoomActionFor } from "./zoom.js";
 
 const SCROLL = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.9, PageUp: -0.9 }; // in heights of the card
 const BOUNCE = 3; // milliseconds; a remote desktop repeats a held key as a release and a press at the same moment
-const shortcuts = new Map([...document.querySelectorAll("[data-key]")].map((button) => [button.dataset.key, button]));
+const keyed = document.querySelectorAll(isOwner ? "[data-key]" : "[data-key]:not([data-owner])");
+const shortcuts = new Map([...keyed].map((button) => [button.dataset.key, button]));
 
 let lastRelease = {};
 

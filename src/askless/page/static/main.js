@@ -6,6 +6,7 @@ import "./choices.js";
 import "./classes.js";
 import "./clicks.js";
 import "./costs.js";
+import "./disputes.js";
 import "./downloads.js";
 import "./goal.js";
 import "./history.js";
@@ -13,6 +14,7 @@ import "./keys.js";
 import "./latest.js";
 import "./more.js";
 import "./note.js";
+import "./people.js";
 import "./pictures.js";
 import "./refusals.js";
 import "./saving.js";
@@ -24,6 +26,7 @@ import { refill } from "./queue.js";
 import { renewSpares } from "./spares.js";
 import { isOnline, on } from "./state.js";
 import { watchStudy } from "./summary.js";
+import { isOwner } from "./visitor.js";
 
 const RENEWAL = 30000; // milliseconds between askings, which keep this tab's questions from expiring
 
@@ -39,8 +42,10 @@ await new Promise((resolve) => {
 });
 await catchUp();
 // These wait for the first row, which they would otherwise hold up.
-watchMap();
-watchLeaks();
+if (isOwner) {
+  watchMap();
+  watchLeaks();
+}
 
 on("summary", refill);
 on("connection", () => {

@@ -5,6 +5,7 @@ import { chip } from "./marks.js";
 import { get } from "./server.js";
 import { on, state } from "./state.js";
 import { followStudy } from "./summary.js";
+import { isOwner } from "./visitor.js";
 
 let leaks = []; // sentences that name a column which gives the label away
 
@@ -81,6 +82,7 @@ export function watchLeaks() {
 
 on("summary", (summary) => {
   showCounts(summary);
+  if (!isOwner) return;
   showRemarks();
   showAdvice(summary);
   showHints(summary);

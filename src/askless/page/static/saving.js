@@ -4,10 +4,15 @@ import { $, count } from "./dom.js";
 import { notify, withdraw } from "./notices.js";
 import { unsaved } from "./outbox.js";
 import { isOnline, on, state } from "./state.js";
+import { isOwner } from "./visitor.js";
 
 const CAUSES = {
   lost: "The connection to askless is lost. If it has stopped, run “askless label” again.",
   restarted: "askless was restarted. Open the address that it printed, and this tab will carry on too.",
+};
+const LABELLER_CAUSES = {
+  lost: "The connection to the study is lost. This page carries on when it is back.",
+  restarted: "Your link no longer works. Ask the study's owner for a new one, and open it in this browser.",
 };
 
 export const isStuck = (letter) => Boolean(letter.refusal) || !isOnline();
@@ -26,7 +31,7 @@ function showConnection() {
   const kept = unsaved.length
     ? `This browser keeps ${count(unsaved.length, "answer")} to save then.`
     : "Every answer is saved.";
-  notify("connection", `${CAUSES[state.connection]} ${kept}`);
+  notify("connection", `${(isOwner ? CAUSES : LABELLER_CAUSES)[state.connection]} ${kept}`);
 }
 
 function show() {

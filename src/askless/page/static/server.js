@@ -5,6 +5,7 @@ import { tab } from "./tab.js";
 
 const FORBIDDEN = 403;
 const CONFLICT = 409;
+const GATEWAY_FAILURES = [502, 503, 504]; // from a proxy that cannot reach askless
 
 /**
  * The server answered, and said no. Any other failure means that the request may or may not have arrived.
@@ -33,6 +34,7 @@ async function request(path, query, options, read = (response) => response.json(
   let content;
   try {
     response = await fetch(`${path}?${new URLSearchParams({ ...query, token })}`, options);
+    if (GATEWAY_FAILURES.includes(response.status)) throw new Error(response.statusText);
     content = await (response.ok ? read(response) : response.text());
   } catch {
     update("connection", "lost");

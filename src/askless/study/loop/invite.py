@@ -9,14 +9,15 @@ import pandas as pd
 
 from askless.errors import AsklessError
 from askless.study.addresses import LOOPBACK, checked_address, file_identity, new_token, path_with, port_of
+from askless.study.people import person_name
 from askless.study.store.invitations import Invitation
 from askless.study.store.store import Store
+from askless.tables import name_key
 from askless.wording import listing
 
 
 def invite(store: Store, name: str, address: str | None) -> str:
-    person = str(name).strip()
-    if not person:
+    if not person_name(name):
         raise AsklessError("The name is empty. Give the name under which the person's answers are to be kept.")
     token = new_token()
     with store.writing() as state:
@@ -25,13 +26,13 @@ def invite(store: Store, name: str, address: str | None) -> str:
             address = shared_address(store) or f"http://{LOOPBACK}:{own_port}"
         address = checked_address(address)
         time = datetime.now(UTC).isoformat(timespec="milliseconds")
-        store.put_invitation(Invitation(person, _digest(token), address, time))
+        store.put_invitation(Invitation(_spelling(store, name), _digest(token), address, time))
     return address + path_with(token)
 
 
 def revoke(store: Store, name: str) -> None:
-    person = str(name).strip()
     with store.writing():
+        person = _spelling(store, name)
         by_person = {invitation.person: invitation for invitation in store.invitations()}
         if person not in by_person:
             invited = f"Those invited are {listing(list(by_person))}." if by_person else "Nobody is invited yet."
@@ -58,6 +59,14 @@ def invited(store: Store, token: str) -> str | None:
 def shared_address(store: Store) -> str | None:
     addresses = [invitation.address for invitation in store.invitations()]
     return next((address for address in reversed(addresses) if address.startswith("https:")), None)
+
+
+def _spelling(store: Store, name: str) -> str:
+    """A name as the study has it, so that "Ann" and "ann" are one person with one link."""
+    person = person_name(name)
+    invited_as = {name_key(invitation.person): invitation.person for invitation in store.invitations()}
+    with store.reading() as state:
+        return invited_as.get(name_key(person), state.answers.spelling(person))
 
 
 def _digest(token: str) -> str:
