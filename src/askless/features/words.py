@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
@@ -14,7 +16,8 @@ from sklearn.utils.extmath import randomized_svd
 from askless.tables.cells import UNSPACED
 
 DIMENSIONS = 100  # What scikit-learn's TruncatedSVD recommends for this analysis.
-_GRAM_LENGTHS = (2, 5)  # Characters. The usual range, not tuned.
+_LONGEST_GRAM = 5  # Characters, from 2. The usual range, not tuned.
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Odd, and 2⁶⁴ over the golden ratio.
 # These bound the time and the memory of a fit. They are round figures, not tuned.
 _MAX_TERMS = 50_000  # of each of the two kinds
 _MAX_WEIGHTS = 2_000_000  # that the directions are learned from
@@ -23,6 +26,8 @@ _NEGLIGIBLE = 1e-4  # Well above the rounding of float32.
 # A mark such as ! is a word, but a comma or a full stop is none. \w would cut Indian scripts at their vowel signs.
 WORD = rf"[^\s!-/:-@\[-`{{-¿\u2000-\u303f\U0001f000-\U0001faff{UNSPACED}]+|[^\s.,]"
 _WORDS = re.compile(WORD)
+
+Places = dict[Any, int]  # Each term's column. A word goes by itself, and an n-gram by its hash.
 
 
 class Vocabulary:
@@ -84,7 +89,7 @@ class Topics:
 class _Weigher:
     """The terms of one kind, each with its inverse document frequency."""
 
-    def __init__(self, places: dict[str, int], rarities: np.ndarray) -> None:
+    def __init__(self, places: Places, rarities: np.ndarray) -> None:
         self.places = places
         self._rarities = rarities
 
@@ -92,7 +97,7 @@ class _Weigher:
         return len(self.places)
 
     @classmethod
-    def learned(cls, counts: sparse.csr_array, terms: list[str], min_rows: int) -> tuple[_Weigher, sparse.csr_array]:
+    def learned(cls, counts: sparse.csr_array, terms: list[Any], min_rows: int) -> tuple[_Weigher, sparse.csr_array]:
         """Of the commonest terms that are in `min_rows` rows or more, and the counts of those."""
         rows_with = np.bincount(counts.indices, minlength=len(terms))
         commonest = np.argsort(-rows_with, kind="stable")[:_MAX_TERMS]
@@ -108,7 +113,7 @@ class _Weigher:
         return normalize(weights, copy=False) if weights.nnz else weights
 
 
-def _word_counts(documents: list[str], places: dict[str, int] | None = None) -> tuple[sparse.csr_array, list[str]]:
+def _word_counts(documents: list[str], places: Places | None = None) -> tuple[sparse.csr_array, list[Any]]:
     return _counts(documents, places, analyzer=_words_and_pairs)
 
 
@@ -118,16 +123,36 @@ def _words_and_pairs(document: str) -> list[str]:
     return [*words, *map(" ".join, pairwise(["", *words, ""]))] if words else []
 
 
-def _gram_counts(documents: list[str], places: dict[str, int] | None = None) -> tuple[sparse.csr_array, list[str]]:
-    """What the analyzer `char_wb` counts. Cutting up each distinct word once is several times quicker."""
+def _gram_counts(documents: list[str], places: Places | None = None) -> tuple[sparse.csr_array, list[Any]]:
+    """What scikit-learn's analyzer `char_wb` counts, many times quicker: each distinct word is cut up once."""
     by_word, words = _counts(documents, None, token_pattern=r"\S+")
-    of_words, grams = _counts(words, places, analyzer="char_wb", ngram_range=_GRAM_LENGTHS)
-    return by_word @ of_words, grams
+    owners, hashes = _hashed_grams(words)
+    columns, grams = pd.factorize(hashes)
+    if places is not None:
+        columns = np.array([places.get(gram, -1) for gram in grams.tolist()], np.intp)[columns]
+        owners, columns = owners[columns >= 0], columns[columns >= 0]
+    shape = len(words), len(grams if places is None else places)
+    entries = owners.astype(np.int32), columns.astype(np.int32)
+    return by_word @ sparse.csr_array((np.ones(len(owners), np.float32), entries), shape), grams.tolist()
 
 
-def _counts(
-    documents: list[str], places: dict[str, int] | None, **options: object
-) -> tuple[sparse.csr_array, list[str]]:
+def _hashed_grams(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each n-gram of these words, with a space at either end: its word's place, and 64 bits that stand for it."""
+    padded = "".join(f" {word} " for word in words)
+    characters = np.frombuffer(padded.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.uint64) + 1
+    word_at = np.repeat(np.arange(len(words)), [len(word) + 2 for word in words])
+    owners, hashes = [], []
+    running = characters
+    for length in range(2, _LONGEST_GRAM + 1):
+        running = running[:-1] * _HASH_FACTOR + characters[length - 1 :]
+        starts = word_at[: len(running)]
+        is_within_word = starts == word_at[length - 1 :]
+        owners.append(starts[is_within_word])
+        hashes.append(running[is_within_word])
+    return np.concatenate(owners), np.concatenate(hashes)
+
+
+def _counts(documents: list[str], places: Places | None, **options: object) -> tuple[sparse.csr_array, list[Any]]:
     """Documents by the terms in `places`. Without those, by all terms, which are then returned too."""
     counter = CountVectorizer(vocabulary=places, dtype=np.float32, **options)
     if places == {} or not any(map(counter.build_analyzer(), documents)):

@@ -53,7 +53,9 @@ def test_the_n_grams_are_those_that_scikit_learn_counts():
     texts = ["Cold soup, again!", "the soup was cold cold", "", "a", "naïve café"]
     vocabulary, terms = Vocabulary.learned(texts)
     expected = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True).fit_transform(texts)
-    np.testing.assert_allclose(terms[:, vocabulary.kinds[1]].toarray(), expected.toarray(), atol=1e-6)
+    grams = terms[:, vocabulary.kinds[1]]
+    assert grams.shape == expected.shape
+    np.testing.assert_allclose((grams @ grams.T).toarray(), (expected @ expected.T).toarray(), atol=1e-6)
     np.testing.assert_array_equal(vocabulary.transform(texts[1:2]).toarray(), terms[[1]].toarray())
 
 
