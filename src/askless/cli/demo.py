@@ -9,7 +9,7 @@ import click
 
 from askless.cli.command import command
 from askless.cli.findings import lines_of
-from askless.cli.label import page_options, serve_study
+from askless.cli.label import page_options, serve
 from askless.cli.options import output_option, seed_option
 from askless.cli.output import progress_bars, say, show
 from askless.cli.simulate import side_by_side
@@ -100,4 +100,4 @@ def _open_page(table: pd.DataFrame, seed: int, port: int | None, browser: bool) 
         ).close()
     say(f"Your labels go in {STUDY}. Delete that file to begin again.")
     with Study.open(STUDY) as study:
-        serve_study(study, port, browser)
+        serve(study, port, browser)

@@ -16,7 +16,6 @@ from askless.errors import AsklessError
 from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
-    from askless.goals import Outcome
     from askless.tables import Reading
 
 
@@ -41,6 +40,7 @@ def predict(
     correct or fill in can be given to `askless tell`. With OTHER_TABLE, it decides that table's rows and leaves the
     study as it is.
     """
+    from askless.exchange.claims import claim_lines
     from askless.exchange.decisions_file import write_decisions
 
     if table and not output and not table.exists():
@@ -65,15 +65,4 @@ def predict(
     if referred and output and not table:
         say("To record the labels that are filled in:", f"  askless tell {quoted(path)} {quoted(output)}")
     if outcome.is_stated:
-        say(*_claim_lines(outcome, is_own_table=table is None))
-
-
-def _claim_lines(outcome: Outcome, is_own_table: bool) -> list[str]:
-    """What can be said of these decisions, so that nobody takes them for guaranteed where they are not."""
-    if not outcome.reached:
-        return [f'Warning: do not rely on the goal "{outcome.title}" yet.', outcome.summary]
-    if outcome.name in ("find", "count"):
-        return [outcome.summary, "That says nothing of the predicted labels. Your own have the source 'told'."]
-    if is_own_table:
-        return [outcome.summary]
-    return [outcome.summary, "That was shown on the study's rows. It carries over only to rows that are like them."]
+        say(*claim_lines(outcome, is_own_table=table is None))

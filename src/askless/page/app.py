@@ -15,18 +15,22 @@ from askless.errors import AsklessError
 from askless.page.answering import answer_routes
 from askless.page.audits import audit_routes
 from askless.page.classes import class_routes
+from askless.page.columns import column_routes
 from askless.page.costs import cost_routes
 from askless.page.downloads import download_routes
 from askless.page.goals import goal_routes
 from askless.page.guards import Door, guard
 from askless.page.history import history_routes
+from askless.page.instructions import instruction_routes
 from askless.page.messages import OutdatedError, Reply
 from askless.page.panel import panel_routes
 from askless.page.people import people_routes
 from askless.page.pictures import picture_routes
 from askless.page.questions import question_routes
 from askless.page.rows import Rows
+from askless.page.search import search_routes
 from askless.page.spares import spare_routes
+from askless.page.tables import table_routes
 from askless.page.visitors import for_labellers, is_owner_asking, visitor
 from askless.study.addresses import file_identity
 from askless.tables import name_key
@@ -56,6 +60,10 @@ def make_app(study: Study, door: Door) -> Flask:
         audit_routes(study),
         goal_routes(study),
         people_routes(study, rows),
+        search_routes(study, rows),
+        column_routes(study),
+        table_routes(study),
+        instruction_routes(study),
     ):
         app.register_blueprint(routes, url_prefix="/api")
     app.register_blueprint(download_routes(study), url_prefix="/download")

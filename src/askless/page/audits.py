@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from flask import Blueprint
@@ -59,6 +59,11 @@ def changing(study: Study) -> Iterator[None]:
             if not visitor().is_owner:
                 raise OutdatedError("paused", "It would end an audit, so it waits until the study's owner ends that.")
             raise OutdatedError("audit", _what_would_be_lost(audit))
+
+
+def minding_audit(study: Study) -> AbstractContextManager[None]:
+    """`changing`, for a slow change. A transaction holds up every answer, so there is one only if it may be needed."""
+    return changing(study) if live_audit(study) and not field("end_audit", bool | None) else nullcontext()
 
 
 def _what_would_be_lost(audit: AuditProgress) -> str:

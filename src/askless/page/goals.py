@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from flask import Blueprint, abort
 
-from askless.goals import GOALS, Find, Outcome
+from askless.goals import GOALS, Find, Goal, Outcome
 from askless.goals.levels import percent
 from askless.page.audits import changing
 from askless.page.messages import Reply, class_name, field, with_class_ids
@@ -39,18 +39,21 @@ def goal_routes(study: Study) -> Blueprint:
 
     @routes.post("/goal")
     def change() -> Reply:
-        """Set the goal of this `name`. Its levels come as they were typed, and the goal itself reads them."""
-        name = field("name", str)
-        if name not in GOALS:
-            abort(400, "The request lacks a proper 'name'.")
-        kind = GOALS[name]
-        levels = {level: field(level, str) for level in _LEVELS if level in kind.__dataclass_fields__}
         with changing(study):
-            sought = [class_name(study, field("class", int))] if kind is Find else []
-            study.set(goal=kind(*sought, **levels))
+            study.set(goal=given_goal(lambda: class_name(study, field("class", int))))
         return {}
 
     return routes
+
+
+def given_goal(sought: Callable[[], Hashable]) -> Goal:
+    """The goal of the request's `name`. Its levels come as they were typed, and the goal itself reads them."""
+    name = field("name", str)
+    if name not in GOALS:
+        abort(400, "The request lacks a proper 'name'.")
+    kind = GOALS[name]
+    levels = {level: field(level, str) for level in _LEVELS if level in kind.__dataclass_fields__}
+    return Find(sought(), **levels) if kind is Find else kind(**levels)
 
 
 def describe_goal(outcome: Outcome, class_ids: dict[Hashable, int]) -> Reply | None:

@@ -48,13 +48,13 @@ def history_routes(study: Study) -> Blueprint:
             {
                 "id": row_key(row_id),
                 "name": cell_text(row_id),
-                "glimpse": _glimpse(cells, wanted),
+                "glimpse": glimpse(cells, wanted),
                 "has_picture": has_pictures,
                 "suggested": suggestions.get(row_id),
                 "time": times[row_id].isoformat() if row_id in times.index else None,
                 **standings.of_row(row_id),
             }
-            for row_id, cells in zip(shown, _cells_text_first(study, shown), strict=True)
+            for row_id, cells in zip(shown, cells_text_first(study, shown), strict=True)
         ]
         return {"revision": standings.revision, "total": len(ids), "entries": lines}
 
@@ -86,14 +86,14 @@ def _search(study: Study, ids: list[Hashable], standings: Standings, wanted: str
     """The rows whose id, class, note or any cell has the wanted text."""
     for start in range(0, len(ids), BLOCK):
         block = ids[start : start + BLOCK]
-        for row_id, cells in zip(block, _cells_text_first(study, block), strict=True):
+        for row_id, cells in zip(block, cells_text_first(study, block), strict=True):
             label = cell_text(standings.labels.get(row_id))
             note = standings.notes.get(row_id, "")
             if wanted in "\n".join([cell_text(row_id), label, note, *cells]).lower():
                 yield row_id
 
 
-def _cells_text_first(study: Study, ids: Sequence[Hashable]) -> Iterator[tuple[str, ...]]:
+def cells_text_first(study: Study, ids: Sequence[Hashable]) -> Iterator[tuple[str, ...]]:
     """Each row's cells. Running text comes first, since a person recognises a row by it."""
     cells = shown_cells(study, study.values(ids))
     text_columns = prose_columns(study)
@@ -101,7 +101,7 @@ def _cells_text_first(study: Study, ids: Sequence[Hashable]) -> Iterator[tuple[s
     return zip(*(cells[name] for name in names), strict=True)
 
 
-def _glimpse(cells: Sequence[str], wanted: str) -> str:
+def glimpse(cells: Sequence[str], wanted: str) -> str:
     """One line of a row's cells, which starts near the wanted text if the cells have it."""
     line = " · ".join(cell for cell in cells if cell)
     start = max(0, line.lower().find(wanted) - LEAD_IN)

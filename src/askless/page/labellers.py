@@ -31,6 +31,7 @@ def labeller_summary(study: Study) -> Reply:
         "labelled": len(own.labels),
         "skipped": len(own.skipped),
         "classes": listed_classes(study, own.class_ids, Counter(own.labels.values())),
+        "instructions": study.instructions,
         "has_live_audit": live_audit(study) is not None,
         "audit_open": audit_rows_open(study),
         "recent": recent_steps(study, given_asker()),

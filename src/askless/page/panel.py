@@ -40,6 +40,8 @@ def panel_routes(study: Study) -> Blueprint:
             labelled=status.labelled,
             skipped=status.skipped,
             classes=listed_classes(study, class_ids, status.counts),
+            instructions=study.instructions,
+            has_words=any(column.is_prose for column in study.columns),
             can_decide=study.can_decide,
             rests_on=status.rests_on,
             goal=describe_goal(status.goal, class_ids),

@@ -48,6 +48,7 @@ from askless.study.loop import (
     status,
     tell,
     undo,
+    word_search,
 )
 from askless.study.loop.ask import Batch
 from askless.study.loop.claims import Hold
@@ -670,6 +671,10 @@ class Study:
         check_count(size, "rows in the sample")
         ids = self.ids
         return ids.take(fixed_sample(len(ids), self._settings.seed)[:size])
+
+    def search(self, words: str) -> word_search.Found:
+        """The rows that have all these words, in any letter case, in cells that a labeller sees, numbers aside."""
+        return word_search.rows_with(self._workspace, words)
 
     def find(self, ids: Iterable[Any]) -> list[Any]:
         """Each id as the study has it, or None if no row has it."""

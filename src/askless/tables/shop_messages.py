@@ -7,7 +7,7 @@ import pandas as pd
 
 INSTRUCTIONS = (
     "These are made-up messages to an online shop. Read each one, and choose what it is about. "
-    "Danger is rare: to find some, search the rows for “smoke” or “sparks”."
+    "After about 50, askless can sort all the others."
 )
 DESCRIPTIONS = {
     "delivery": "The parcel is late, lost or at the wrong place",
@@ -15,7 +15,7 @@ DESCRIPTIONS = {
     "praise": "The customer is pleased",
     "danger": "The product could hurt someone",
 }
-_SHARES = {"delivery": 0.45, "payment": 0.3, "praise": 0.21, "danger": 0.04}
+_SHARES = {"delivery": 0.37, "payment": 0.28, "praise": 0.2, "danger": 0.15}  # A rare class would take long.
 # In each class the first sentence is the commonest, by Zipf's law. As in real texts, random labels mostly repeat it.
 _SENTENCES = {
     "delivery": [

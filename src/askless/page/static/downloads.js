@@ -9,12 +9,13 @@ const KEPT = 60000; // milliseconds that the browser has to save a file before i
 
 const buttons = $("downloads").querySelectorAll(".files button");
 
-async function download(name) {
-  const address = URL.createObjectURL(await getFile(name));
-  const stem = document.querySelector("h1").textContent;
-  element("a", { href: address, download: `${stem}-${name}` }).click();
+export function saveAs(blob, name) {
+  const address = URL.createObjectURL(blob);
+  element("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), KEPT);
 }
+
+const download = async (name) => saveAs(await getFile(name), `${document.querySelector("h1").textContent}-${name}`);
 
 setUpDialog("downloads");
 for (const button of buttons) button.onclick = () => attempt($("downloads"), () => download(button.value));

@@ -4,6 +4,7 @@ import { postChange } from "./consent.js";
 import { drawCourse } from "./course.js";
 import { setUpDialog } from "./dialogs.js";
 import { $, element } from "./dom.js";
+import { chosenBoxes, chosenRadio, showChoice, typedGoal } from "./goalform.js";
 import { chip } from "./marks.js";
 import { get } from "./server.js";
 import { on, state } from "./state.js";
@@ -24,34 +25,19 @@ function showGoal({ goal }) {
   drawCourse(goal.course);
 }
 
-const choices = [...$("goal").querySelectorAll(".goal-choice")];
-const radioOf = (choice) => choice.querySelector("[type=radio]");
-const chosen = () => choices.find((choice) => radioOf(choice).checked);
-const boxesOf = (choice) => [...choice.querySelectorAll("[data-field]"), $("confidence")];
-
-/** Only the chosen goal's boxes are in sight. */
-function showChoice() {
-  for (const choice of choices) choice.querySelector(".field")?.toggleAttribute("hidden", choice !== chosen());
-  $("confidence").parentElement.hidden = !chosen().querySelector(".field");
-}
-
 async function prepare(form) {
   const classes = state.summary.classes.map(({ id, name }) => element("option", { value: id }, name));
   form.sought.replaceChildren(...classes);
   const { name, fields } = await get("goal");
   form.kind.value = name;
-  for (const box of boxesOf(chosen())) box.value = fields[box.dataset.field] ?? box.value;
+  for (const box of chosenBoxes()) box.value = fields[box.dataset.field] ?? box.value;
   showChoice();
-  radioOf(chosen()).focus();
+  chosenRadio().focus();
 }
 
-function submit({ kind, sought }) {
-  const typed = Object.fromEntries(boxesOf(chosen()).map((box) => [box.dataset.field, box.value]));
-  return postChange("goal", { ...typed, name: kind.value, class: Number(sought.value) });
-}
+const submit = ({ sought }) => postChange("goal", { ...typedGoal(), class: Number(sought.value) });
 
 setUpDialog("goal", { prepare, submit });
-for (const choice of choices) radioOf(choice).onchange = showChoice;
 $("change-goal").onclick = () => $("open-goal").click();
 $("goal-downloads").onclick = () => $("open-downloads").click();
 on("summary", showGoal);

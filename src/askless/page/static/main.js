@@ -9,6 +9,7 @@ import "./costs.js";
 import "./disputes.js";
 import "./downloads.js";
 import "./goal.js";
+import "./guide.js";
 import "./history.js";
 import "./keys.js";
 import "./latest.js";
@@ -18,6 +19,8 @@ import "./people.js";
 import "./pictures.js";
 import "./refusals.js";
 import "./saving.js";
+import "./search.js";
+import "./table.js";
 
 import { watchMap } from "./map.js";
 import { resume } from "./outbox.js";

@@ -5,7 +5,7 @@ import { $, speak } from "./dom.js";
 import { complain, mention, withdraw } from "./notices.js";
 import { save, send, unsaved } from "./outbox.js";
 import { get, post, Refusal } from "./server.js";
-import { nextSpares, useUp } from "./spares.js";
+import { forgetSpares, nextSpares, useUp } from "./spares.js";
 import { classOf, emit, isOnline, on, oneAtATime, state, update } from "./state.js";
 import { refreshSummary } from "./summary.js";
 
@@ -14,6 +14,7 @@ const SPARES_IN_SIGHT = 3; // whose pictures are loaded ahead
 
 let questions = [];
 let reviewed = null; // a row from the history, shown in front of the questions
+let found = []; // rows from a search, each of which is reviewed in its turn
 let whyNone = null; // the server's reason for having no questions
 let liveAudit = null; // the size of the audit that measures the present decisions, if there is one
 let passedGoal = null; // the title of a reached goal, once the user has chosen to label on
@@ -115,7 +116,7 @@ export function answer(label) {
   save("answer", row, { label, seen: row.seen, end_audit: state.leftAudit !== null }, what);
   answeredSinceAsking.add(row.id);
   questions = questions.filter(({ id }) => id !== row.id);
-  reviewed = null;
+  reviewed = found.shift() ?? null;
   whyNone = null;
   withdraw("turning");
   show();
@@ -144,6 +145,7 @@ export async function turn(job) {
 export function reopen(reply, remark) {
   const row = { ...rowsOf(reply)[0], remark };
   const isOpen = row.label === null && !row.skipped;
+  if (reviewed?.isFound && reviewed.id !== row.id) found.unshift(reviewed);
   reviewed = isOpen ? null : row;
   if (isOpen) questions = [row, ...questions.filter(({ id }) => id !== row.id)];
 }
@@ -155,7 +157,16 @@ export function review(id) {
   });
 }
 
+/** Show the rows that a search found, one after another, and then go back to the questions. */
+export function goThrough(reply) {
+  turn(() => {
+    const remark = (place) => `Found: ${place + 1} of ${reply.rows.length}`;
+    [reviewed, ...found] = rowsOf(reply).map((row, place) => ({ ...row, isFound: true, remark: remark(place) }));
+  });
+}
+
 export function stopReviewing() {
+  found = [];
   reviewed = null;
   show();
 }
@@ -177,6 +188,16 @@ export function resumeAudit() {
   return refill();
 }
 
+on("table", () => {
+  // The held rows may have left the table, or show a column that is now hidden.
+  questions = [];
+  found = [];
+  reviewed = null;
+  forgetSpares();
+  emit("interrupted");
+  show();
+  refill();
+});
 on("spares", show);
 on("saved", ({ letter }) => {
   if (letter.action === "note") amend(letter.body.id, { note: letter.body.text });

@@ -60,4 +60,8 @@ export function post(name, fields) {
   return request(`/api/${name}`, {}, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 }
 
+export const postBytes = (name, query, body) => request(`/api/${name}`, query, { method: "POST", body });
+
+export const getBytes = (name, query) => request(`/api/${name}`, query, {}, (response) => response.blob());
+
 export const getFile = (name) => request(`/download/${name}`, {}, {}, (response) => response.blob());

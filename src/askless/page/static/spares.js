@@ -16,6 +16,11 @@ export const renewSpares = oneAtATime(async () => {
   emit("spares");
 });
 
+export function forgetSpares() {
+  spares = [];
+  renewSpares();
+}
+
 export const nextSpares = (count) => spares.slice(0, count);
 
 /** The row is on show, as a spare or otherwise, and so is no spare any more. */

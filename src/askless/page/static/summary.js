@@ -20,6 +20,7 @@ export const refreshSummary = oneAtATime(async () => {
     if (!summary) return;
     update("summary", summary);
     updateRecent(summary.recent);
+    if (summary.rows < before?.rows) emit("table");
     if (classesAsText(summary) !== classesAsText(before)) emit("classes", summary.classes);
   } catch (error) {
     complain("summary", error);

@@ -34,7 +34,7 @@ def with_columns(
     note: Callable[[str], None] | None = None,
 ) -> Settings:
     """The settings with these columns ignored, these kinds overridden, and what each column is then taken to be."""
-    tables = [_glimpse(part, settings.seed) for part in pool.parts]
+    tables = [glimpse(part, settings.seed) for part in pool.parts]
     first = tables[0]
     hints = [name for name in settings.hint_names if name in first.names]
     ignored = [name for name in dict.fromkeys(map(first.find, ignore)) if name not in hints]
@@ -75,7 +75,7 @@ def _as_it_is(column: Column) -> Column:
     return Column(column.name, "category", AS_IT_IS)
 
 
-def _glimpse(part: Part, seed: int) -> Table:
+def glimpse(part: Part, seed: int) -> Table:
     """All of a table in memory, and a sample of one that is not."""
     table = part.table
     return table if isinstance(table, Table) else table.take(np.sort(fixed_sample(len(table), seed)))
