@@ -20,7 +20,7 @@ from askless.page.guards import PUBLIC, Door
 from askless.page.visitors import is_for_labellers
 
 # Whoever adds to this list must add the route to `all_that_is_seen` too.
-FOR_LABELLERS = {"", "summary", "questions", "spares", "row", "picture", "history", "answer", "note", "undo"}
+FOR_LABELLERS = {"", "summary", "questions", "spares", "search", "row", "picture", "history", "answer", "note", "undo"}
 
 
 def origin(address):
