@@ -76,6 +76,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from askless.study.classifier import StudyClassifier
+    from askless.study.explaining.explanation import Explanation
 
 
 class Study:
@@ -518,6 +519,12 @@ class Study:
     ) -> Iterator[pd.DataFrame]:
         """Blocks of the id, the columns of `predict` and the row's own cells, in bounded memory."""
         return map(exports.marked, predict.export(self._workspace, self._other(table, reading, count_from, force)))
+
+    def explain(self, id: Any) -> Explanation:
+        """The columns, words and hints that moved this row's decision most, and the most similar labelled rows."""
+        from askless.study.loop.explain import explain  # loads scikit-learn
+
+        return explain(self._workspace, id)
 
     def classifier(self, *, force: bool = False) -> StudyClassifier:
         """A fitted scikit-learn estimator that can be pickled. It decides raw rows as the study does."""
