@@ -22,7 +22,7 @@ class Packed(NamedTuple):
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> Packed:
-        is_filled = matrix.any(axis=1)
+        is_filled = np.count_nonzero(matrix, axis=1) > 0
         return cls(is_filled, matrix[is_filled].astype(np.float32))
 
     def unpacked(self) -> np.ndarray:
