@@ -18,6 +18,7 @@ from askless.page.classes import class_routes
 from askless.page.columns import column_routes
 from askless.page.costs import cost_routes
 from askless.page.downloads import download_routes
+from askless.page.explanations import explanation_routes
 from askless.page.goals import goal_routes
 from askless.page.guards import Door, guard
 from askless.page.history import history_routes
@@ -50,6 +51,7 @@ def make_app(study: Study, door: Door) -> Flask:
     rows = Rows(study)
     for routes in (
         question_routes(study, rows),
+        explanation_routes(study),
         spare_routes(study, rows),
         answer_routes(study, rows),
         history_routes(study),

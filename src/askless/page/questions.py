@@ -73,10 +73,7 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
 
         The decision itself is null for a row that is referred.
         """
-        if audit_rows_open(study):
-            abort(400, "The model's guess is hidden during an audit, so that it cannot sway the answers.")
-        if given_row() in study.check_rows():
-            abort(400, "The model's guess is hidden on this row. It is a check, and the guess could sway your answer.")
+        check_guess_may_show(study)
         if not study.can_decide:
             return jsonify(None)
         decided, class_ids = with_class_ids(study, lambda: study.predict(ids=[given_row()]))
@@ -86,6 +83,14 @@ def question_routes(study: Study, rows: Rows) -> Blueprint:
         return jsonify(decision=class_ids.get(decision), probabilities=odds)
 
     return routes
+
+
+def check_guess_may_show(study: Study) -> None:
+    """Refuse to say what the model makes of the request's row, where that could sway a measurement."""
+    if audit_rows_open(study):
+        abort(400, "The model's guess is hidden during an audit, so that it cannot sway the answers.")
+    if given_row() in study.check_rows():
+        abort(400, "The model's guess is hidden on this row. It is a check, and the guess could sway your answer.")
 
 
 def _reached_goal(study: Study) -> Reply | None:

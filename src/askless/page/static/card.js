@@ -6,7 +6,7 @@ import { chip } from "./marks.js";
 import { complain } from "./notices.js";
 import { isReviewing, stopReviewing } from "./queue.js";
 import { get } from "./server.js";
-import { on, state } from "./state.js";
+import { emit, on, state } from "./state.js";
 
 const LIKELIEST = 4; // classes whose probability a guess shows
 
@@ -44,6 +44,7 @@ function showWhyNone(why) {
 
 function hideGuess() {
   $("guess").replaceChildren();
+  emit("guess", null);
 }
 
 function showGuess({ decision, probabilities }) {
@@ -53,6 +54,7 @@ function showGuess({ decision, probabilities }) {
   const odds = ranked.map(([label, share]) => element("span", { class: "odds" }, chip(label), ` ${percent(share)} `));
   const verdict = decision === null ? ["The model would refer this row "] : [words, chip(decision), " "];
   $("guess").replaceChildren(element("strong", { class: "odds" }, ...verdict), ...odds);
+  emit("guess", state.row);
 }
 
 async function toggleGuess() {

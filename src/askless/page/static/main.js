@@ -21,6 +21,7 @@ import "./refusals.js";
 import "./saving.js";
 import "./search.js";
 import "./table.js";
+import "./why.js";
 
 import { watchMap } from "./map.js";
 import { resume } from "./outbox.js";
