@@ -11,7 +11,8 @@ from askless.page.start import StartScreen
 
 LOOKS = {"light": {"width": 1280, "height": 800}, "dark": {"width": 390, "height": 800}}
 FINDINGS = """async () => {
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+  const screen = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
+  const { violations } = await axe.run(screen, { resultTypes: ["violations"], preload: false });
   return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`));
 }"""
 # The buttons that lead to each dialog.
@@ -129,3 +130,10 @@ def test_a_labellers_screens(context, tmp_path):
 
 def test_the_start_screens(context, tmp_path):
     check(start_screens(context, tmp_path))
+
+
+def test_the_check_finds_a_fault(visit):
+    _, tab = visit()
+    tab.button("Keys").click()
+    tab["#help form"].evaluate("form => form.append(document.createElement('input'))")
+    assert {finding.partition(":")[0] for finding in findings(tab.page)} == {"label"}

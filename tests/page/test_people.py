@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from proxy import caddy
 
 MARKUP = "<img src=x onerror=alert(1)>"
+LABELLERS_CONTROLS = ["History", "Keys", "Skip", "Undo", "Note", "Find rows"]
 
 
 def invite(tab, name):
@@ -35,8 +36,8 @@ def test_an_invited_person_labels_under_their_name_and_has_none_of_the_owners_co
         ann.saved()
         expect(ann["#labelled"]).to_have_text("1")
         expect(ann["#panel"]).to_contain_text(f"Your labels, as {MARKUP}")
-        for name in ("Goal", "Classes", "Costs", "People", "Download", "Model's guess", "Add a class"):
-            expect(ann.button(name)).to_be_hidden()
+        controls = ann[":is(nav, #answers .tools, aside) button:visible"]
+        assert [text.splitlines()[0] for text in controls.all_inner_texts()] == LABELLERS_CONTROLS
         ann.button("History").click()
         expect(ann["#entries li"]).to_have_count(1)
         assert refused == []

@@ -15,8 +15,9 @@ from proxy import caddy
 
 from askless import Study
 from askless.goals import Find
-from askless.page.app import make_app
+from askless.page.app import guarded_app, make_app
 from askless.page.guards import PUBLIC, Door
+from askless.page.start import StartScreen
 from askless.page.visitors import is_for_labellers
 
 # Whoever adds to this list must add the route to `all_that_is_seen` too.
@@ -28,8 +29,11 @@ def origin(address):
 
 
 def routes(study):
+    return routes_of(make_app(study, Door("unused")))
+
+
+def routes_of(app):
     """Each route's path, a body if it takes one, and whether it is for labellers."""
-    app = make_app(study, Door("unused"))
     for rule in app.url_map.iter_rules():
         if rule.endpoint not in PUBLIC:
             path = rule.build(dict.fromkeys(rule.arguments, "csv"), append_unknown=False)[1]
@@ -70,6 +74,23 @@ def test_a_labeller_is_refused_every_route_but_those_for_labelling(shared):
     assert (study.revision, study.invitations().index.tolist()) == (1, ["ann"])
 
 
+def test_the_start_screen_is_the_owners_alone_and_each_link_leads_to_its_own_study(tmp_path):
+    for name, rows in {"small": 10, "large": 30}.items():
+        small_study(tmp_path / f"{name}.study", loans(rows)).close()
+    app = guarded_app(Door("unused"))
+    app.register_blueprint(StartScreen(tmp_path).routes(serve=None))
+    with StartScreen(tmp_path) as screen, serving(screen.routes) as address:
+        paths = [Caller(address).post("open", name=name)["address"] for name in ("small.study", "large.study")]
+        owners = [Caller(origin(address) + path) for path in paths]
+        links = [owner.post("invite", name="ann", address=origin(address))["link"] for owner in owners]
+        assert [Caller(link).get("summary")["rows"] for link in links] == [10, 30]
+        owners[0].post("revoke", name="ann")
+        revoked, live = links
+        for path, body, _ in routes_of(app):
+            assert call(address, path, body, query="").status == call(revoked, path, body).status == 403, path
+            assert path == "/" or call(live, path, body).status in (403, 404), path
+
+
 def all_that_is_seen(others_say):
     """Ann's replies, in a study where others have answered every row with `others_say`."""
     with small_study(None, loans(8), overlap=1.0) as study, serving(study) as address:
@@ -90,7 +111,11 @@ def all_that_is_seen(others_say):
             ann.post("answer", id=third, label=1),
         ]
         replies.append(ann.post("undo", step=replies[-1]["recent"]["steps"][0]["number"]))
-        replies += [ann.get("summary"), ann.post("questions", watched=[first, second, third])]
+        replies += [
+            ann.get("summary"),
+            ann.get("search", words="th"),
+            ann.post("questions", watched=[first, second, third]),
+        ]
         for view in ("all", "doubtful", "skipped", "noted"):
             for search in ("", "good", "says"):
                 entries = ann.get("history", view=view, search=search)["entries"]

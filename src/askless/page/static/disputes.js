@@ -33,7 +33,7 @@ function showRow(row, { columns }) {
 
 function voteLine({ by, reliability, note }) {
   const weight = reliability !== null && element("span", { class: "hint" }, ` ${percent(reliability)} reliable`);
-  return element("li", {}, element("bdi", {}, nameOf(by)), weight, note && element("em", {}, ` ${note}`));
+  return element("li", {}, element("bdi", {}, nameOf(by)), weight, note && element("em", {}, note));
 }
 
 function side(known, votes) {
@@ -82,7 +82,7 @@ async function settle(label) {
   $("settled").hidden = !lastStep;
   $("settled-text").textContent = `Row ${row.name} is settled as “${classOf(label).name}”.`;
   await load(place);
-  ($("dispute").querySelector("section:not([hidden] *)") ?? $("unsettle")).focus();
+  $($("dispute").hidden ? "unsettle" : "disputed-row").focus(); // The button that had the focus is gone.
 }
 
 async function unsettle() {
