@@ -22,6 +22,7 @@ from askless import AsklessError, Study, simulate
 from askless.goals import Accuracy
 from askless.models import AutoClassifier
 from askless.report import study_report
+from askless.tables.files import parquet
 
 NUMBERS = ["income", "debt"]
 
@@ -131,10 +132,24 @@ def test_a_later_table_keeps_the_types_of_the_first(tmp_path, start, loans, trut
     np.testing.assert_allclose(study.predict(ids=[*added, *later.index])["p_bad"], np.tile(expected, 2))
 
 
-def test_the_default_model_may_end_it(start, truth):
+def test_a_pool_that_stays_in_its_file_gives_the_same(tmp_path, monkeypatch, start, loans, truth):
+    loans.reset_index().to_parquet(tmp_path / "loans.parquet", row_group_size=100)
+    monkeypatch.setattr(parquet, "LARGE", 1_000)
+    on_disk, in_memory = start(tmp_path / "loans.parquet", id="loan", model=by_name()), start(model=by_name())
+    for study in (on_disk, in_memory):
+        study.tell(truth[:40])
+    assert on_disk._workspace.current_pool().on_disk
+    np.testing.assert_allclose(on_disk.predict()["p_bad"], in_memory.predict()["p_bad"])
+    np.testing.assert_allclose(on_disk.predict(tmp_path / "loans.parquet")["p_bad"], in_memory.predict(loans)["p_bad"])
+    assert str(on_disk.explain(loans.index[99])) == str(in_memory.explain(loans.index[99]))
+
+
+def test_the_default_model_may_end_it(start, loans, truth):
     study = start(model=by_name(last=AutoClassifier()))
     study.tell(truth[:40])
     assert (study.predict()["label"] == truth).mean() > 0.8
+    copied = pickle.loads(pickle.dumps(study.classifier()))
+    assert copied.predict(loans[40:]).tolist() == study.predict()["label"][40:].tolist()
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,13 @@ def test_the_telling_word_comes_first(start, tickets, options):
         assert explanation.words.index[0] == {"good": "thanks", "bad": "won't"}[truth[id]]
 
 
+def test_an_empty_text_is_like_no_other(start, tickets):
+    table, truth = tickets
+    study = start(table[["text"]].mask(table.index.to_series() < 10, axis=0), kinds={"text": "text"})
+    study.tell(truth[:30])
+    assert study.explain(100).similar.index.min() >= 10
+
+
 def test_a_hint_is_named_where_it_moved_the_decision_even_with_no_label(start, loans, truth):
     study = start(loans.assign(rule=truth.mask(truth.index == loans.index[1])), hint="rule", model="auto")
     explanation = study.explain(loans.index[0])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from askless.features import TableEncoder
 from askless.study.pool.features import Features
 from askless.study.pool.mixing import column_bundles
 
@@ -33,11 +34,17 @@ def most_similar(
         moved = np.bincount([bundles[places[0]] for places in effects], np.abs(list(effects.values())), len(usual))
         weights = _EVEN_SHARE * weights + (1 - _EVEN_SHARE) * moved[: len(usual)] / moved.sum()
     own = features.at(np.array([row]))
+    embedded = features.encoder.embedded_ if isinstance(features.encoder, TableEncoder) else []
 
     def distances(positions: np.ndarray) -> np.ndarray:
-        by_group = np.zeros((len(usual), len(positions)))
-        np.add.at(by_group, groups[starts], np.add.reduceat(np.square(features.at(positions) - own), starts, 1).T)
-        return weights @ np.minimum(by_group / usual[:, None].clip(min=1e-12), _FARTHEST)
+        others = features.at(positions)
+        squares = np.zeros((len(usual), len(positions)))
+        np.add.at(squares, groups[starts], np.add.reduceat(np.square(others - own), starts, 1).T)
+        ratios = np.minimum(squares / usual[:, None].clip(min=1e-12), _FARTHEST)
+        for column in embedded:  # The zeros of an empty cell are near every text or picture, and like none.
+            is_one_empty = others[:, column.span].any(axis=1) != own[:, column.span].any()
+            ratios[bundles[column.origin], is_one_empty] = _FARTHEST
+        return weights @ ratios
 
     found = np.concatenate(list(map(distances, features.blocks(labelled))))
     nearest = np.argsort(found, stable=True)[:_SHOWN]
