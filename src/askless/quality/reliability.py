@@ -16,9 +16,10 @@ UNSETTLED = -1
 _ROUNDS = 25  # Of expectation-maximisation. The errors in benchmarks/votes.py are the same with twice as many.
 _USUAL_ACCURACY = 0.9  # Of a vote, before any evidence. Single votes in the benchmark's tables are 79% to 95% right.
 _TEAM_VOTES = 10.0  # How many votes that figure counts for, in the team's accuracy on a class. Not tuned.
-_PERSON_VOTES = 8.0  # The same for the team's accuracy, in a person's. Tuned on two tables of benchmarks/votes.py.
-_CLASS_VOTES = 8.0  # The same for a person's accuracy, in theirs on one class. Tuned likewise.
+_PERSON_VOTES = 15.0  # The same for the team's accuracy, in a person's. Tuned on two tables of benchmarks/votes.py.
+_CLASS_VOTES = 6.0  # The same for a person's accuracy, in theirs on one class. Tuned likewise.
 _SLOPE_PRECISION = 4.0  # Of the normal prior on the trust in a classifier. Tuned likewise.
+_CORRELATION = 0.2  # Between the mistakes of two people on one row. Tuned likewise.
 _FLOOR = 1e-4  # The least probability that a classifier is believed to give a class.
 
 
@@ -115,6 +116,8 @@ def beliefs_with_model(votes: Votes, held_out: np.ndarray) -> np.ndarray:
     """n by K: the probability of each class, given a row's votes and a classifier that was fitted without the row.
 
     A row's prior is softmax(slope * log(held_out) + offsets). The slope says how far the classifier is trusted.
+    A hard row misleads several people at once, so in the end m votes count as m / (1 + correlation * (m - 1)),
+    by the design effect of Kish (1965).
     """
     scores = np.log(np.maximum(held_out, _FLOOR))
     slope = 1.0
@@ -124,7 +127,8 @@ def beliefs_with_model(votes: Votes, held_out: np.ndarray) -> np.ndarray:
         evidence = Reliability.given(votes, beliefs).evidence(votes)
         beliefs = _with_settled(votes, _softmax(evidence + slope * scores + offsets))
         slope, offsets = _recalibrated(scores, beliefs, slope, offsets)
-    return beliefs
+    design_effects = 1 + _CORRELATION * (votes.counts().sum(axis=1, keepdims=True) - 1)
+    return _with_settled(votes, _softmax(evidence / design_effects + slope * scores + offsets))
 
 
 def _recalibrated(

@@ -13,6 +13,7 @@ MARK = "askless_mark"  # the last column of the files of decisions and history t
 CHECK = "askless_check"  # the last column of a file of questions
 TOLD = "told"
 REFERRED = "referred"
+OVERRULED = "overruled"
 _PREFIX = "askless_"  # goes before a name of ours that one of the user's columns has
 _HISTORY = {"step", "action", "source", "asker"}
 
@@ -27,7 +28,9 @@ def is_export(table: Table) -> bool:
     if "label" not in names:
         return False
     source = our_column(table, "source")
-    return "expected_cost" in names if source is None else bool(table.cells[source].isin(["predicted"]).any())
+    return (
+        "expected_cost" in names if source is None else bool(table.cells[source].isin(["predicted", OVERRULED]).any())
+    )
 
 
 def marked(decisions: pd.DataFrame) -> pd.DataFrame:

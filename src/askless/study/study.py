@@ -36,6 +36,7 @@ from askless.study.loop import (
     hint,
     hint_status,
     history,
+    import_votes,
     importance,
     invite,
     leaks,
@@ -319,6 +320,15 @@ class Study:
         with self._store.reading() as state:
             return agreement.votes(state, _whose(by))
 
+    def import_votes(
+        self, table: Any, *, reading: Reading | None = None, replace: bool = True, asker: str = ""
+    ) -> Step:
+        """Record a file or a frame of votes in one step, all or nothing. Its columns are the id, `person` and `label`.
+
+        A vote corrects the same person's earlier one or, with `replace=False`, raises ConflictError.
+        """
+        return import_votes.import_votes(self._workspace, table, reading, replace, str(asker))
+
     def agreement(self) -> Agreement:
         """Krippendorff's alpha with its interval, each person's reliability, the confused classes and the disputes."""
         with self._store.reading() as state:
@@ -505,7 +515,8 @@ class Study:
     ) -> pd.DataFrame:
         """By id: `label`, `p_<class>`, `expected_cost` and `source`. For all rows, or some `ids`, or another table.
 
-        Decisions that rest on hints or on the classes' names say so in `.attrs["note"]`.
+        Decisions that rest on hints or on the classes' names say so in `.attrs["note"]`. In a team, a row's votes
+        are weighed with the model: where that gives another class than `labels` has, the source is "overruled".
         """
         if ids is None:
             decisions = predict.frame(self._workspace, self._other(table, reading, count_from, force))

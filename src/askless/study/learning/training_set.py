@@ -28,15 +28,23 @@ def rows_and_codes(labels: dict[int, int]) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Ballots(NamedTuple):
-    """The votes on some rows, and which rows have a named person's vote and are not settled."""
+    """The votes on some rows.
+
+    Attributes:
+        is_voted: Which of the rows have a named person's vote, and are not settled.
+        people: How many named people have voted on them.
+    """
 
     votes: Votes
     is_voted: np.ndarray
+    people: int
 
     @classmethod
     def of(cls, state: State, rows: list[int]) -> Ballots:
         votes = state.answers.as_arrays(rows)
-        return cls(votes, np.isin(rows, list(state.answers.voted)) & (votes.settled == UNSETTLED))
+        is_voted = np.isin(rows, list(state.answers.voted)) & (votes.settled == UNSETTLED)
+        names = state.answers.names
+        return cls(votes, is_voted, sum(bool(names[number]) for number in np.unique(votes.people)))
 
 
 @dataclass(frozen=True, eq=False)

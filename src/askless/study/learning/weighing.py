@@ -14,19 +14,29 @@ _FEWEST_OF_A_CLASS = 10  # With fewer labels of a class, the model is no judge o
 
 
 class Weighed(NamedTuple):
-    """Rows of the pool whose label is open to doubt, and each one's probability of each class."""
+    """Sorted rows of the pool whose label is open to doubt, and each one's probability of each class."""
 
     rows: np.ndarray
     beliefs: np.ndarray
+
+    @classmethod
+    def none(cls, n_classes: int) -> Weighed:
+        return cls(np.empty(0, np.intp), np.empty((0, n_classes)))
+
+    def at(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the positions are among the rows, and the beliefs about those."""
+        is_weighed = np.isin(positions, self.rows)
+        return is_weighed, self.beliefs[np.searchsorted(self.rows, positions[is_weighed])]
 
 
 def weigh(fits: FitCache, training: TrainingSet) -> Weighed | None:
     """None unless people have voted. The model sees each row held out, and never sees a live audit's rows."""
     if training.ballots is None or len(training.seen) < 2:
         return None
-    votes, is_voted = training.ballots
+    votes, is_voted, _ = training.ballots
     fitted = fits.fitted(training)
     held_out = fitted.cross_validated(fits.inputs(training).at(training.rows), training.codes)
     beliefs = beliefs_with_model(votes, fitted.correction.apply(held_out))
     is_open = is_voted & (training.counts[training.codes] >= _FEWEST_OF_A_CLASS)
-    return Weighed(training.rows[is_open], beliefs[is_open])
+    places = np.flatnonzero(is_open)[np.argsort(training.rows[is_open])]
+    return Weighed(training.rows[places], beliefs[places])

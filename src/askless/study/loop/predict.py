@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from askless.goals import StatedGoal
 from askless.hints import Hints
 from askless.numerics.rows import row_blocks
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
+from askless.study.learning.weighing import Weighed, weigh
 from askless.study.pool import intake
 from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.mismatch import PoolProfile, check_columns
@@ -25,7 +27,7 @@ from askless.tables import Reading, Table, cell_text
 from askless.tables.cells import TEXT
 from askless.wording import listing
 
-_SOURCES = pd.array(["predicted", "told", "referred"], dtype=TEXT)
+_SOURCES = pd.array(["predicted", "told", "referred", "overruled"], dtype=TEXT)
 
 
 class OtherTable(NamedTuple):
@@ -61,7 +63,8 @@ def frame_of_rows(workspace: Workspace, positions: np.ndarray) -> pd.DataFrame:
     training, labels = current_labels(workspace)
     predictions = workspace.fits.predictions(training, positions, labels)
     pool = workspace.pools.pool(training.origins, training.settings)
-    return Decisions.of(training.settings, pool, labels).frame(positions, predictions, pool.ids.index[positions])
+    decisions = Decisions.of(training.settings, pool, labels, _weighed(workspace, training))
+    return decisions.frame(positions, predictions, pool.ids.index[positions])
 
 
 def current_labels(workspace: Workspace) -> tuple[TrainingSet, dict[int, int]]:
@@ -88,36 +91,47 @@ class Decisions:
     Attributes:
         told: The labelled rows, sorted.
         codes: Their classes.
+        weighed: Those of them whose votes were weighed with the model, if any were.
     """
 
     settings: Settings
     pool: Pool
     told: np.ndarray
     codes: np.ndarray
+    weighed: Weighed | None
 
     @classmethod
-    def of(cls, settings: Settings, pool: Pool, labels: dict[int, int]) -> Decisions:
+    def of(cls, settings: Settings, pool: Pool, labels: dict[int, int], weighed: Weighed | None = None) -> Decisions:
         rows, codes = rows_and_codes(labels)
         order = np.argsort(rows)
-        return cls(settings, pool, rows[order], codes[order])
+        return cls(settings, pool, rows[order], codes[order], weighed)
 
     def frame(self, positions: np.ndarray, predictions: Predictions, index: pd.Index) -> pd.DataFrame:
-        """A told row keeps its label, with a probability of 1. A referred row has no label and no expected cost."""
+        """A told row keeps its label, with a probability of 1, unless its votes were weighed.
+
+        A referred row has no label and no expected cost.
+        """
         classes = self.settings.classes
         is_told = np.isin(positions, self.told)
         told_codes = self.codes[np.searchsorted(self.told, positions[is_told])]
         decided = predictions.decisions.copy()
         decided[is_told] = told_codes
+        is_weighed, beliefs = (self.weighed or Weighed.none(len(classes))).at(positions)
+        is_overruled = is_weighed.copy()
+        is_overruled[is_weighed] = decided[is_weighed] != beliefs.argmax(axis=1)
+        decided[is_weighed] = beliefs.argmax(axis=1)
         is_referred = predictions.referred & ~is_told
         columns = {"label": classes.labels(decided, missing=is_referred if self.settings.goal.refers else None)}
         for code, name in enumerate(classes.names):
             probabilities = predictions.probabilities[:, code].copy()
             probabilities[is_told] = told_codes == code
+            probabilities[is_weighed] = beliefs[:, code]
             columns[f"p_{name}"] = probabilities
         columns["expected_cost"] = predictions.expected_costs.copy()
         columns["expected_cost"][is_told] = self.settings.matrix[told_codes, told_codes]
+        columns["expected_cost"][is_weighed] = (self.settings.matrix[decided[is_weighed]] * beliefs).sum(axis=1)
         columns["expected_cost"][is_referred] = np.nan
-        columns["source"] = _SOURCES.take(is_told + 2 * is_referred)
+        columns["source"] = _SOURCES.take(is_told + 2 * (is_referred | is_overruled))
         return pd.DataFrame(columns, index=index, copy=False)
 
     def whole(self, blocks: Iterable[Predictions]) -> pd.DataFrame:
@@ -145,12 +159,19 @@ class Decisions:
         return Predictions.joined(blocks, len(self.settings.classes))
 
 
+def _weighed(workspace: Workspace, training: TrainingSet) -> Weighed | None:
+    """A stated goal takes people's labels as the truth, and nobody's word is overruled while they label alone."""
+    if isinstance(training.settings.goal, StatedGoal) or training.ballots is None or training.ballots.people < 2:
+        return None
+    return weigh(workspace.fits, training)
+
+
 def _decide_pool(workspace: Workspace) -> tuple[Decisions, Iterator[Predictions]]:
     training, labels = current_labels(workspace)
     predictor = workspace.fits.predictor(training, labels)
     inputs = workspace.fits.inputs(training)
     features = inputs.features
-    decisions = Decisions.of(training.settings, features.pool, labels)
+    decisions = Decisions.of(training.settings, features.pool, labels, _weighed(workspace, training))
     if workspace.client is not None or features.pool.on_disk or not features.kept:
         in_cells = {column.source for column in training.settings.hint_columns}
         stored = [hints for hints in inputs.hints if hints.source not in in_cells]

@@ -11,6 +11,7 @@ from pathlib import Path
 from askless.errors import AsklessError
 from askless.study.learning.plugins import check_class_count
 from askless.study.loop.hint import check_source, describe_drop
+from askless.study.loop.import_votes import describe_votes
 from askless.study.loop.settings import check_no_label_is_lost
 from askless.study.loop.tell import step_of
 from askless.study.people import person_of
@@ -75,6 +76,8 @@ def _describe(state: State, undoable: Undoable, later: Collection[int]) -> Step:
         earlier = state.answers.own(answer, {*later, entry.step})
         if earlier and earlier.answer.class_id is not None:
             corrected[answer.id] = classes.name_of(earlier.answer.class_id)
+    if any(answer.by for answer in standing) and not person_of(entry.asker):
+        return replace(describe_votes(standing), number=entry.step)
     changes = []
     if entry.origin:
         changes = [_added(entry.origin)]

@@ -132,12 +132,14 @@ class AnswerState:
             self._keys[answer.by] = name_key(answer.by)
             self.people.setdefault(name_key(answer.by), answer.by)
         if answer.kind == "undo":
-            votes = tuple(vote for vote in self.votes[row] if (vote.step, vote.answer.by) != (entry.undoes, answer.by))
+            taken_back = entry.undoes, answer.by
+            votes = tuple(vote for vote in self.votes.get(row, ()) if (vote.step, vote.answer.by) != taken_back)
         else:
             votes = (*self.votes.get(row, ()), Vote(answer, entry.step))
         standing = resolve(votes)
         if standing is None:
-            del self.votes[row], self.standings[row]
+            self.votes.pop(row, None)
+            self.standings.pop(row, None)
         else:
             self.votes[row] = votes
             self.standings[row] = standing
