@@ -10,7 +10,7 @@ from __future__ import annotations
 import argparse
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -205,7 +205,8 @@ if __name__ == "__main__":
     for name in arguments.tables or found:
         crowds = [Crowd.read(arguments.folder, name, seed) for seed in range(arguments.seeds)]
         study = crowds[0].study()
-        weighed += weighing(name, crowds, study)
-        chosen += choosing(name, crowds, study)
+        with redirect_stdout(None):  # cleanlab lists every person who shares no row
+            weighed += weighing(name, crowds, study)
+            chosen += choosing(name, crowds, study)
     show(weighed)
     show(chosen)

@@ -12,6 +12,7 @@ from askless.cli.command import command
 from askless.cli.goal_text import next_step
 from askless.cli.options import PATH, reading_options, study_argument
 from askless.cli.output import say
+from askless.cli.people import by_option
 from askless.cli.studies import opened
 from askless.errors import AsklessError
 from askless.wording import counted
@@ -27,26 +28,33 @@ if TYPE_CHECKING:
     "askless tell loans.study questions.xlsx",
     "askless tell loans.study decisions.xlsx",
     "askless tell loans.study corrections.csv --replace",
+    "askless tell loans.study disputes.xlsx --by Ann --final",
 )
 @study_argument
 @click.argument("file", type=PATH)
 @click.option("--replace", is_flag=True, help="Let the file correct labels that are already stored.")
+@by_option
+@click.option("--final", is_flag=True, help="Settle these rows, whatever the votes on them are.")
 @end_audit_option
 @reading_options
-def tell(path: Path, file: Path, replace: bool, end_audit: bool, reading: Reading) -> None:
+def tell(path: Path, file: Path, replace: bool, by: str | None, final: bool, end_audit: bool, reading: Reading) -> None:
     """Record the labels that are typed in a file.
 
     FILE comes from ask, audit or doubts, or is any table of ids and labels. Of a file from predict or history, only
     the labels that were changed are recorded. A blank label records nothing, and ? sets the row aside. Remarks typed
     beside a row become its note. If any line is refused, nothing is recorded.
+
+    A file from `ask --by` is that person's. A table with the columns id, person and label gives many people's votes.
     """
     from askless.exchange.answers import read_answers
 
     with opened(path) as study:
-        answers = read_answers(study, file, reading)
-        step = minding_audit(study, lambda: _record(study, answers, replace), end_audit)
+        answers = read_answers(study, file, reading, by)
+        if answers.votes is not None and (by or final):
+            raise AsklessError(f"{file} names the person on each line. Leave out --by and --final.")
+        step = minding_audit(study, lambda: _record(study, answers, replace, final), end_audit)
         say(*answers.remarks, *_receipt(file, answers, step))
-        if not answers.places:
+        if not answers.places and answers.votes is None:
             return
         now = study.status()
         measured = now.quality if now.quality and not now.quality.stale else None
@@ -58,37 +66,45 @@ def tell(path: Path, file: Path, replace: bool, end_audit: bool, reading: Readin
 @command("askless skip loans.study 1041 77")
 @study_argument
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-def skip(path: Path, ids: tuple[str, ...]) -> None:
+@by_option
+def skip(path: Path, ids: tuple[str, ...], by: str | None) -> None:
     """Set rows aside, so that they are not asked about.
 
-    They still get a decision, and can be labelled later. `askless history` lists them.
+    They still get a decision, and can be labelled later. `askless history` lists them. With --by, other people are
+    still asked.
     """
     with opened(path) as study:
-        say(_outcome(study.skip(ids)))
+        say(_outcome(study.skip(ids, by=by)))
 
 
 @command("askless undo loans.study")
 @study_argument
+@by_option
 @end_audit_option
-def undo(path: Path, end_audit: bool) -> None:
+def undo(path: Path, by: str | None, end_audit: bool) -> None:
     """Reverse the latest tell, skip, add or class change.
 
     Run it again to go further back. What was done on the labelling page is undone there. Hints stay, and those that
-    were dropped come back.
+    were dropped come back. A person's answers are taken back with --by.
     """
     with opened(path) as study:
-        say(f"Took back: {minding_audit(study, study.undo, end_audit)}")
+        say(f"Took back: {minding_audit(study, lambda: study.undo(by=by), end_audit)}")
 
 
-def _record(study: Study, answers: Answers, replace: bool) -> Step:
+def _record(study: Study, answers: Answers, replace: bool, final: bool) -> Step:
     """Tell the labels and the notes in one transaction."""
     from askless.study.results import ConflictError
 
+    if answers.votes is not None:
+        try:
+            return study.import_votes(answers.votes, replace=replace)
+        except ConflictError as error:
+            raise AsklessError(f"{error} Give --replace if the file is right.") from None
     with study.transaction():
         if answers.is_export and answers.skipped:
             _check_unlabelled(study, answers)
         try:
-            step = study.tell(answers.labels, skip=answers.skipped, replace=replace)
+            step = study.tell(answers.labels, skip=answers.skipped, replace=replace, by=answers.by, final=final)
         except ConflictError as error:
             row, stored = next(iter(error.conflicts.items()))
             more = f" The file contradicts {len(error.conflicts):,} labels in all." if len(error.conflicts) > 1 else ""
@@ -97,13 +113,13 @@ def _record(study: Study, answers: Answers, replace: bool) -> Step:
                 "Give --replace if the file is right."
             ) from None
         for row, note in answers.notes.items():
-            study.note(row, note, seen=answers.notes_seen.get(row, ""))
+            study.note(row, note, seen=answers.notes_seen.get(row, ""), by=answers.by)
     return step
 
 
 def _check_unlabelled(study: Study, answers: Answers) -> None:
     """Whoever types ? over a stored label expects it to go, and a skip would leave it."""
-    labels = study.labels().to_dict()
+    labels = study.labels(by=answers.by or None).to_dict()
     for row in answers.skipped:
         if row in labels:
             raise AsklessError(
@@ -114,6 +130,8 @@ def _check_unlabelled(study: Study, answers: Answers) -> None:
 
 def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
     """What was recorded, and what was not."""
+    if answers.votes is not None:
+        return [_outcome(step)]
     if not answers.places:
         lack = "changed" if answers.is_export else "filled in or changed"
         result = "" if answers.notes else ", so nothing has changed"
@@ -121,7 +139,7 @@ def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
         if answers.is_export:
             summary += " A label typed back to what the file first said is no change: for that, use askless undo."
     else:
-        summary = _outcome(step)
+        summary = _outcome(step, answers.by)
     if answers.blank and answers.is_export:
         summary += f" Deleting a label, as on {counted(answers.blank, 'line')}, records nothing: type a class or ?."
     elif answers.blank and answers.places:
@@ -134,5 +152,6 @@ def _receipt(file: Path, answers: Answers, step: Step) -> list[str]:
     return lines
 
 
-def _outcome(step: Step) -> str:
-    return f"{'Recorded' if step.told or step.skipped else 'Nothing new'}: {step}"
+def _outcome(step: Step, by: str | None = None) -> str:
+    whose = f" from {by}" if by else ""
+    return f"{'Nothing new' if step.number is None else 'Recorded'}{whose}: {step}"

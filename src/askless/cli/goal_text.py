@@ -25,7 +25,7 @@ def goal_title(goal: Goal) -> str:
 
 def goal_lines(outcome: Outcome) -> list[tuple[str, str]]:
     """The progress, the forecast and the figures, each with its heading."""
-    lines = [("Progress", _progress(outcome)), ("Standing", outcome.summary)]
+    lines = [("Progress", _progress(outcome)), ("Standing", str(outcome))]
     figures = [f"{name}: {text}" for name, text in outcome.figure_texts().items()]
     if len(figures) > FEW_CLASSES:
         figures = [f"`askless shares` lists the shares of the {len(figures):,} classes."]

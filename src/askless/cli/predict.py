@@ -36,7 +36,8 @@ def predict(
     """Decide the rows that have no label.
 
     Writes the id, the label, each class's probability, the expected cost, whether the row was told, predicted or
-    referred, and the row's own cells. Only the goal --route refers rows, and leaves their labels empty. Labels that you
+    referred, and the row's own cells. A row is overruled where the model and a team's votes together favour another
+    class than the votes alone. Only the goal --route refers rows, and leaves their labels empty. Labels that you
     correct or fill in can be given to `askless tell`. With OTHER_TABLE, it decides that table's rows and leaves the
     study as it is.
     """

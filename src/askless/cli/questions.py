@@ -11,6 +11,7 @@ from askless.cli.command import command
 from askless.cli.goal_text import next_step
 from askless.cli.options import AtLeast, Function, output_option, study_argument
 from askless.cli.output import say
+from askless.cli.people import by_option
 from askless.cli.studies import opened
 from askless.cli.target import check_target
 from askless.errors import AsklessError
@@ -30,16 +31,18 @@ def _rows_option(default: int) -> Function:
 @command("askless ask loans.study -o questions.xlsx", "askless ask loans.study -n 25 -o questions.csv")
 @study_argument
 @_rows_option(10)
+@by_option
 @output_option()
-def ask(path: Path, rows: int, output: Path | None) -> None:
+def ask(path: Path, rows: int, by: str | None, output: Path | None) -> None:
     """List the rows most worth labelling.
 
     Fill in the empty label column, with ? for a row that you cannot judge, and give the file to `askless tell`.
-    Questions that are still open come first, so asking again loses nothing.
+    Questions that are still open come first, so asking again loses nothing. With --by, each person gets rows of their
+    own, and the file remembers the name.
     """
     with opened(path) as study:
         check_target(output, study)
-        questions = study.ask(rows)
+        questions = study.ask(rows, by=by)
         now = study.status()  # Choosing the questions has renewed the forecast.
         if now.goal.is_stated:
             say(now.goal.summary)
@@ -47,7 +50,7 @@ def ask(path: Path, rows: int, output: Path | None) -> None:
         if audited and not audited.stale and len(questions):
             unfinished = f" Finish it first: it waits for {counted(audited.open, 'answer')}." if audited.open else ""
             say(f"Telling these labels will change the decisions, and so make the audit stale.{unfinished}")
-        _hand_out(study, questions, path, output)
+        _hand_out(study, questions, path, output, by)
     if now.goal.is_stated and now.goal.reached:
         say("", "Since the goal is reached, you can leave these questions.", *next_step(now, path))
 
@@ -60,9 +63,10 @@ def ask(path: Path, rows: int, output: Path | None) -> None:
 )
 @study_argument
 @_rows_option(60)
+@by_option
 @output_option()
 @click.option("--withdraw", is_flag=True, help="Give up the audit. Its answers are learned from, and its rows go back.")
-def audit(path: Path, rows: int, output: Path | None, withdraw: bool) -> None:
+def audit(path: Path, rows: int, by: str | None, output: Path | None, withdraw: bool) -> None:
     """List rows whose labels will measure quality.
 
     Label every one and give the file to `askless tell`; then `askless status` shows the error of the decisions, with
@@ -75,7 +79,7 @@ def audit(path: Path, rows: int, output: Path | None, withdraw: bool) -> None:
             _withdraw(study)
         else:
             check_target(output, study)
-            _hand_out(study, study.audit(rows), path, output)
+            _hand_out(study, study.audit(rows, by=by), path, output, by)
 
 
 @command("askless doubts loans.study -o doubts.xlsx", "askless tell loans.study doubts.xlsx --replace")
@@ -118,13 +122,14 @@ def _withdraw(study: Study) -> None:
     )
 
 
-def _hand_out(study: Study, rows: pd.DataFrame, path: Path, output: Path | None) -> None:
+def _hand_out(study: Study, rows: pd.DataFrame, path: Path, output: Path | None, by: str | None) -> None:
     from askless.exchange.questions_file import write_questions
 
-    write_questions(study, rows[[]], output)
+    write_questions(study, rows[[]], output, by)
     if rows.attrs.get("note"):
         say(rows.attrs["note"])
     if output and len(rows):
         label_column = study.own_name("label")
-        say(f"Wrote {counted(len(rows), 'question')} to {output}. Fill in the column {label_column!r}, then:")
+        whose = f" for {by.strip()}" if by else ""
+        say(f"Wrote {counted(len(rows), 'question')}{whose} to {output}. Fill in the column {label_column!r}, then:")
         say(f"  askless tell {quoted(path)} {quoted(output)}")

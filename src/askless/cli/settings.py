@@ -31,6 +31,7 @@ from askless.cli.options import (
     together,
 )
 from askless.cli.output import aligned, progress_bars, say
+from askless.cli.people import overlap_option
 from askless.cli.settings_text import class_lines, column_lines, settings_lines
 from askless.cli.studies import opened
 from askless.errors import AsklessError
@@ -48,6 +49,7 @@ setting_options = together(
     click.option(
         "--price", type=str.lower, metavar="P", help="What a label costs, in the units of the costs, or none."
     ),
+    overlap_option,
     ignore_option,
     kind_option,
     hint_options,
@@ -88,6 +90,7 @@ def start(
     miss: dict[str, str],
     costs_file: Path | None,
     price: str | None,
+    overlap: float | None,
     ignore: list[str],
     kinds: dict[str, str],
     hints: list[str],
@@ -135,6 +138,7 @@ def start(
             **hint_arguments(hints, hint_confidences),
             costs=costs,
             price=_price(price),
+            overlap=overlap,
             text_model=text_model,
             picture_model=picture_model,
             model=model,
@@ -178,6 +182,7 @@ def change(
     miss: dict[str, str],
     costs_file: Path | None,
     price: str | None,
+    overlap: float | None,
     ignore: list[str],
     kinds: dict[str, str],
     hints: list[str],
@@ -222,6 +227,7 @@ def change(
                 kinds=kinds,
                 **hint_arguments(hints, hint_confidences, study.hint_columns),
                 price=_price(price),
+                overlap=overlap,
                 clear_price=price == "none",
                 text_model=text_model,
                 picture_model=picture_model,

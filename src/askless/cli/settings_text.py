@@ -24,7 +24,8 @@ def settings_lines(study: Study) -> list[tuple[str, str]]:
 
 
 def terms_lines(study: Study) -> list[tuple[str, str]]:
-    """The classes, the costs and the price, each with its heading."""
+    """The classes, the costs, the price and the overlap, each with its heading."""
+    from askless.goals.levels import percent
     from askless.goals.stated import LevelGoal, StatedGoal
 
     unused = " (not used under this goal)"
@@ -33,6 +34,8 @@ def terms_lines(study: Study) -> list[tuple[str, str]]:
     lines = [("Classes", _classes_text(study.classes)), ("Costs", costs)]
     if study.price is not None:
         lines.append(("Price", f"{study.price:,.10g} a label{unused if isinstance(study.goal, StatedGoal) else ''}"))
+    if study.overlap:
+        lines.append(("Overlap", f"{percent(study.overlap)} of the questions get a second opinion"))
     return lines
 
 

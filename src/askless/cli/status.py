@@ -11,6 +11,7 @@ from askless.cli.command import command
 from askless.cli.goal_text import goal_lines, goal_title, next_step
 from askless.cli.options import json_option, output_option, study_argument
 from askless.cli.output import aligned, print_json, say, show, tally
+from askless.cli.people import team_lines
 from askless.cli.settings_text import terms_lines
 from askless.cli.studies import opened
 from askless.cli.target import check_target
@@ -46,6 +47,7 @@ def status(path: Path, as_json: bool) -> None:
             ("Labelled", f"{now.labelled:,} ({tally(now.counts)})"),
             ("Skipped", f"{now.skipped:,}"),
             ("Open", counted(now.open, "question")),
+            *team_lines(study, now),
             *terms_lines(study),
             ("Model", f"{now.model}, with the strategy {now.strategy}"),
             *([("", now.rests_on)] if now.rests_on else []),

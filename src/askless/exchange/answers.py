@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 from askless.errors import AsklessError
 from askless.exchange.class_names import ClassNames
 from askless.exchange.corrections import MarkedExport
-from askless.exchange.export_columns import LABEL, MARK, SKIP, FileKind, kind_of
+from askless.exchange.export_columns import LABEL, MARK, SKIP, FileKind, kind_of, table_columns
 from askless.exchange.questions_file import filled_lines
 from askless.exchange.returned_file import ReturnedFile, examine
 from askless.exchange.typed_lines import TypedLines
 from askless.exchange.typed_notes import joined
 from askless.study.exports import CHECK
+from askless.study.loop.import_votes import person_column
+from askless.study.people import person_name
 from askless.tables import Reading, Table, name_key
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ class Answers:
         blank: How many lines have an empty label, where one was asked for or stood before.
         unrecorded: A description of everything else that was typed, for which a study has no place.
         remarks: What the user should be told about how the file was read.
+        by: Whose answers they are. Empty if they have no name.
+        votes: The file itself, if it names a person on each line. Nothing else is then filled in.
     """
 
     is_export: bool
@@ -45,13 +49,17 @@ class Answers:
     blank: int = 0
     unrecorded: list[str] = field(default_factory=list)
     remarks: tuple[str, ...] = ()
+    by: str = ""
+    votes: Table | None = None
 
 
-def read_answers(study: Study, path: Path, reading: Reading | None = None) -> Answers:
+def read_answers(study: Study, path: Path, reading: Reading | None = None, by: str | None = None) -> Answers:
     """Read questions, corrected decisions or history, or ids and labels. Any doubt about a line refuses them all."""
 
     def read(file: ReturnedFile) -> Answers:
-        return answers_in(study, file, _typed_lines(study, file))
+        if _holds_votes(study, file.header):
+            return Answers(is_export=False, remarks=file.header.notes, votes=file.header)
+        return answers_in(study, file, _typed_lines(study, file), person_name(by))
 
     return examine(path, reading, expected_columns(study), read)
 
@@ -62,18 +70,30 @@ def expected_columns(study: Study | None) -> list[Hashable]:
     return ours if study is None else [*ours, study.id_name, study.label_name]
 
 
-def answers_in(study: Study, file: ReturnedFile, typed: TypedLines) -> Answers:
+def answers_in(study: Study, file: ReturnedFile, typed: TypedLines, by: str = "") -> Answers:
     table = file.header
+    if by and typed.by and name_key(by) != name_key(typed.by):
+        raise AsklessError(
+            f"{table.title} was made for {typed.by}, and not for {by}. Leave out --by if {typed.by} filled it in. "
+            "Otherwise copy the ids and labels to a file of two columns, and tell that."
+        )
     _check_labels_are_in_place(study, table.title, typed)
     answers = Answers(
         is_export=kind_of(table) is FileKind.MARKED_EXPORT,
         blank=typed.blank,
         unrecorded=typed.notes.unrecorded,
         remarks=_remarks(table),
+        by=by or typed.by,
     )
     _read_labels(study, typed, answers)
     _read_notes(study, typed, answers)
     return answers
+
+
+def _holds_votes(study: Study, table: Table) -> bool:
+    """Whether a plain file has a column of people, other than one of the study's own table."""
+    column = person_column(table) if kind_of(table) is FileKind.OTHER and len(table.names) > 2 else None
+    return column is not None and name_key(column) not in map(name_key, table_columns(study))
 
 
 def _remarks(table: Table) -> tuple[str, ...]:
@@ -134,7 +154,7 @@ def _read_labels(study: Study, typed: TypedLines, answers: Answers) -> None:
 
 def _read_notes(study: Study, typed: TypedLines, answers: Answers) -> None:
     noted = [line for line in typed.lines if line.notes]
-    answers.notes_seen = study.notes().to_dict() if noted else {}
+    answers.notes_seen = study.notes(by=answers.by).to_dict() if noted else {}
     for line in noted:
         before = answers.notes.get(line.id, answers.notes_seen.get(line.id, ""))
         after = joined(before, line.notes)

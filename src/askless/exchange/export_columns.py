@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 
 LABEL = "label"
 NOTE = "note"
+VOTES = "votes"
 SKIP = "?"
 CLASSES_SHEET = "Classes"
 INSTRUCTIONS_SHEET = "Instructions"
 
 _DECISION_COLUMNS = {"expected_cost", "source"}
-_HISTORY_COLUMNS = {"step", "time", "action", "source", "asker"}
+_HISTORY_COLUMNS = {"step", "time", "action", "source", "asker", "by"}
 _DOUBT_COLUMNS = {"suggested", "p_label", "p_suggested"}
 
 
@@ -48,7 +49,7 @@ def is_history(header: Table) -> bool:
 def added_columns(header: Table, known: Iterable[Hashable], classes: Iterable[Hashable]) -> list[Hashable]:
     """The columns that a person added: those that are neither `known` nor written by askless in this kind of file."""
     if kind_of(header) is FileKind.QUESTIONS:
-        ours = {LABEL, NOTE, *_DOUBT_COLUMNS}
+        ours = {LABEL, NOTE, VOTES, *_DOUBT_COLUMNS}
     elif is_history(header):
         ours = {LABEL, NOTE, *_HISTORY_COLUMNS}
     else:

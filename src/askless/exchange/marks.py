@@ -3,7 +3,8 @@
 A line of questions ends in a check: 8 letters from the row's id and cells. A line of decisions or history ends in a
 mark: 8 letters from the id, 6 from the label, 4 from the file's column names and 4 that name the table. Either may be
 followed by `-n` and 6 letters from the note, and by `-x` and 4 from the class names that have changed their meaning.
-The check of a doubtful label is followed by `-l` and 6 letters from that label.
+The check of a doubtful label is followed by `-l` and 6 letters from that label, and that of a question for one
+person by `-p` and their name, in 2 letters for each byte.
 
 The letters depend on nothing that a study learns later, so a file can be judged by itself, line by line.
 """
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # With no digit and no vowel, a spreadsheet cannot take the letters for a number, a date or a word, and respell them.
 _ALPHABET = "bcdfghjkmnpqrstx"
 _FROM_HEX = str.maketrans("0123456789abcdef", _ALPHABET)
+_TO_HEX = str.maketrans(_ALPHABET, "0123456789abcdef")
 _PAIRS = np.array([first + second for first in _ALPHABET for second in _ALPHABET], "S2")
 
 ID_PART = slice(0, 8)
@@ -47,12 +49,13 @@ class Mark(NamedTuple):
     note: str
     naming: str
     label: str
+    person: str
 
     @classmethod
     def parse(cls, cell: object) -> Mark:
         head, *tails = cell_text(cell).strip().casefold().split("-")
         tagged = {tail[:1]: tail[1:] for tail in tails}
-        return cls(head, tagged.get("n", ""), tagged.get("x", ""), tagged.get("l", ""))
+        return cls(head, tagged.get("n", ""), tagged.get("x", ""), tagged.get("l", ""), tagged.get("p", ""))
 
 
 def row_checks(rows: pd.DataFrame) -> list[str]:
@@ -67,6 +70,16 @@ def row_checks(rows: pd.DataFrame) -> list[str]:
 def with_label(check: str, label: object) -> str:
     """The check of a line that goes out with its label filled in."""
     return f"{check}-l{label_letters(label)}"
+
+
+def with_person(check: str, name: str) -> str:
+    """The check of a line that goes out to one person."""
+    return f"{check}-p{name.encode().hex().translate(_FROM_HEX)}"
+
+
+def name_in(letters: str) -> str:
+    """The name that `with_person` wrote. Raises ValueError if the letters spell none."""
+    return bytes.fromhex(letters.translate(_TO_HEX)).decode()
 
 
 def export_marks(ids: pd.Series, labels: pd.Series, columns: Iterable[Hashable], table: str) -> pa.Array:

@@ -17,16 +17,19 @@ from askless.exchange.export_columns import (
     LABEL,
     NOTE,
     SKIP,
+    VOTES,
     added_columns,
     number_columns,
     table_columns,
 )
-from askless.exchange.marks import Mark, label_letters, row_checks, with_label, with_tails
+from askless.exchange.marks import Mark, label_letters, name_in, row_checks, with_label, with_person, with_tails
 from askless.exchange.returned_file import ReturnedFile
 from askless.exchange.row_matching import compare_cells, rows_by_check
 from askless.exchange.typed_lines import TypedLine, TypedLines
 from askless.exchange.typed_notes import TypedNotes, find_notes
+from askless.study.agreement import votes_text
 from askless.study.exports import CHECK
+from askless.study.people import person_name
 from askless.tables import Table, cell_text, name_key, write_table
 from askless.wording import listing
 
@@ -34,19 +37,24 @@ if TYPE_CHECKING:
     from askless.study import Study
 
 
-def write_questions(study: Study, questions: pd.DataFrame, path: Path | None) -> None:
-    """Write each row's id, a label to fill in, the columns of `questions`, the row's cells, its note and a check."""
+def write_questions(study: Study, questions: pd.DataFrame, path: Path | None, by: str | None = None) -> None:
+    """Write each row's id, a label to fill in, the columns of `questions`, the row's cells, its note and a check.
+
+    A file for one person has only their own notes, and their name in its checks.
+    """
     cells = study.rows(questions.index)
     ours = questions if LABEL in questions else questions.assign(label=None)
     sheet = pd.concat([ours.rename(columns=study.own_name), cells], axis=1).reset_index(drop=True)
     sheet.insert(0, study.id_name, cells.index)
-    notes = pd.Series(list(map(study.notes().to_dict().get, cells.index)), dtype=object)
+    notes = pd.Series(list(map(study.notes(by=by).to_dict().get, cells.index)), dtype=object)
     if notes.notna().any():
         sheet[study.own_name(NOTE)] = notes
     # With the hidden cells too, so that the file can still be told if the columns of hints change meanwhile.
     checks = row_checks(study.rows(questions.index, with_hints=True))
-    if LABEL in questions:
+    if LABEL in questions and questions[LABEL].notna().any():
         checks = list(map(with_label, checks, questions[LABEL]))
+    if by:
+        checks = [with_person(check, person_name(by)) for check in checks]
     naming = ClassNames(study).naming
     sheet[study.own_name(CHECK)] = with_tails(pa.array(checks, pa.large_string()), notes, naming).to_pylist()
     choices = {study.own_name(LABEL): [*study.classes, SKIP]}
@@ -54,6 +62,11 @@ def write_questions(study: Study, questions: pd.DataFrame, path: Path | None) ->
     numbers = number_columns(study)
     sheets = _instructions_sheet(study) | _class_sheet(study)
     write_table(sheet, path, choices=choices, numbers=numbers, sheets=sheets, pictures=pictures)
+
+
+def write_disputes(study: Study, disputes: pd.DataFrame, path: Path | None) -> None:
+    """The same, with each row's votes beside its empty label."""
+    write_questions(study, pd.DataFrame({LABEL: None, VOTES: disputes["votes"].map(votes_text)}), path)
 
 
 def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:
@@ -76,7 +89,7 @@ def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:
     ids = rows_by_check(study, checked, id_column, [checks[line].head for line in positions])
     compare_cells(study, checked.drop([id_column, label_column, *notes.added]), ids)
 
-    typed = TypedLines(label_column, notes=notes, blank=labels.count(""))
+    typed = TypedLines(label_column, notes=notes, blank=labels.count(""), by=_person(table, checks))
     for id, line in zip(ids, positions, strict=True):
         # A doubtful label that was left as it stood must not undo a correction made elsewhere since.
         label = "" if label_letters(labels[line]) == checks[line].label else labels[line]
@@ -84,6 +97,23 @@ def filled_lines(study: Study, file: ReturnedFile) -> TypedLines:
             naming = checks[line].naming if checks[line].head else None
             typed.lines.append(TypedLine(id, table.place(line), label, naming, notes.by_line.get(line, [])))
     return typed
+
+
+def _person(table: Table, checks: list[Mark]) -> str:
+    """Whom the questions were made for. Empty if for nobody."""
+    try:
+        names = [person_name(name_in(letters)) for letters in {check.person: None for check in checks if check.head}]
+    except ValueError:
+        raise AsklessError(
+            f"The column {CHECK!r} of {table.title} was changed, and no longer says whom the questions were for. "
+            "Copy the ids and labels to a file of two columns, and tell that with --by."
+        ) from None
+    if len(set(map(name_key, names))) > 1:
+        whose = listing(name or "nobody" for name in names)
+        raise AsklessError(
+            f"{table.title} has questions that were made for {whose}. Tell each person's file by itself."
+        )
+    return names[0] if names else ""
 
 
 def column_texts(table: Table, column: Hashable | None) -> list[str]:

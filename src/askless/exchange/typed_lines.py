@@ -31,9 +31,11 @@ class TypedLines:
 
     Attributes:
         blank: How many lines have an empty label, where one was asked for or stood before.
+        by: The person whom the file was made for, if any.
     """
 
     label_column: Hashable
     lines: list[TypedLine] = field(default_factory=list)
     notes: TypedNotes = field(default_factory=TypedNotes)
     blank: int = 0
+    by: str = ""

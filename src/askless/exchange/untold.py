@@ -133,12 +133,13 @@ def _untold_answers(study: Study, answers: Answers, path: Path) -> str | None:
 
 def _untold_counts(study: Study, answers: Answers, path: Path) -> tuple[int, int]:
     """How many of the labels, and of the ? marks, the study neither has now nor got since the file was last saved."""
-    history = study.history()
+    by = answers.by or None
+    history = study.history(by=by)
     saved = pd.Timestamp(path.stat().st_mtime, unit="s", tz="UTC").floor("ms")
     since = history[history["time"] >= saved]
-    labels = study.labels()
+    labels = study.labels(by=by)
     told = {*labels.items(), *since["label"].items()}
-    settled: set[Hashable] = {*study.skipped(), *since.index}
+    settled: set[Hashable] = {*study.skipped(by=by), *since.index}
     if not answers.is_export:
         settled.update(labels.index)  # a question that someone else has answered needs no ?
     return len(set(answers.labels.items()) - told), len(set(answers.skipped) - settled)

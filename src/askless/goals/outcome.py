@@ -41,6 +41,7 @@ class Outcome:
         figures: By name, shares with their intervals, which hold at every look. They are attributes too.
         statement: What has been shown so far, with the method and its source, for a paper or an auditor.
         course: For a picture. None under the default goal.
+        truth: What its claim takes as the truth, if people have voted under their names.
     """
 
     name: str
@@ -54,6 +55,7 @@ class Outcome:
     figures: dict[Any, Estimate] = field(default_factory=dict)
     statement: str = ""
     course: Course | None = None
+    truth: str = ""
 
     @property
     def is_stated(self) -> bool:
@@ -86,11 +88,11 @@ class Outcome:
         return figures[name]
 
     def __str__(self) -> str:
-        return self.summary
+        return f"{self.summary} {self.truth}".strip()
 
     def _repr_html_(self) -> str:
         figures = {str(name): text for name, text in self.figure_texts().items()}
-        return summary(self.title, self.summary, figures)
+        return summary(self.title, str(self), figures)
 
 
 def figure_text(share: Estimate) -> str:

@@ -58,6 +58,7 @@ class Quality:
         baseline_cost: The mean cost of giving every row `baseline_cost_class`, the cheapest single decision.
         has_costs: Whether the cost is more than the error again: False if every mistake costs 1.
         why_stale: What has made it stale, where the study knows.
+        truth: What it takes as the truth, if people have voted under their names.
     """
 
     error: float
@@ -80,6 +81,7 @@ class Quality:
     baseline_cost_class: Any
     has_costs: bool
     why_stale: str = ""
+    truth: str = ""
 
     def by_class(self) -> list[ClassQuality]:
         """Every class, in the study's order."""
@@ -105,7 +107,7 @@ class Quality:
         sentences = self._progress() if self.under_way else self._findings()
         if self.stale:
             sentences.insert(0, f"This is stale: {self.why_stale or 'these are no longer the decisions'}.")
-        return " ".join(sentences)
+        return " ".join(filter(None, [*sentences, self.truth]))
 
     def _repr_html_(self) -> str:
         table = pd.DataFrame(self.by_class()).set_index("name").rename_axis("class")

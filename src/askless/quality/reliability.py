@@ -19,7 +19,7 @@ _TEAM_VOTES = 10.0  # How many votes that figure counts for, in the team's accur
 _PERSON_VOTES = 15.0  # The same for the team's accuracy, in a person's. Tuned on two tables of benchmarks/votes.py.
 _CLASS_VOTES = 6.0  # The same for a person's accuracy, in theirs on one class. Tuned likewise.
 _SLOPE_PRECISION = 4.0  # Of the normal prior on the trust in a classifier. Tuned likewise.
-_CORRELATION = 0.2  # Between the mistakes of two people on one row. Tuned likewise.
+_CORRELATION = 0.3  # Between two people's mistakes on one row. Tuned likewise; the error is flat from 0 to 0.4.
 _FLOOR = 1e-4  # The least probability that a classifier is believed to give a class.
 
 

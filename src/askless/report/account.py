@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from askless.study.exports import TOLD
+from askless.study.exports import OVERRULED, TOLD
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +31,7 @@ class Account:
         referred: How many rows the goal leaves to people.
         audited: How many decided rows the current audit describes, or 0.
         checked: The decided rows that it has labelled, by class.
+        overruled: How many labelled rows have another class in the decisions.
     """
 
     status: Status
@@ -40,6 +41,7 @@ class Account:
     referred: int
     audited: int
     checked: Counter[Hashable]
+    overruled: int
 
     @classmethod
     def of(cls, study: Study) -> Account:
@@ -49,11 +51,11 @@ class Account:
             history = study.history()
             if study.revision != status.revision:
                 continue
-            predicted = _count_predictions(study) if study.can_decide else Counter()
+            predicted, overruled = _count_predictions(study) if study.can_decide else (Counter(), 0)
             # A label that came in before the predictions began would leave its row out of both counts.
             adds_up = predicted.total() + len(labels) == status.rows
             if adds_up or study.revision == status.revision:
-                return cls._from_counts(status, labels, history, predicted)
+                return cls._from_counts(status, labels, history, predicted, overruled)
 
     @property
     def undecided(self) -> int:
@@ -66,7 +68,7 @@ class Account:
 
     @classmethod
     def _from_counts(
-        cls, status: Status, labels: pd.Series, history: pd.DataFrame, predicted: Counter[Hashable]
+        cls, status: Status, labels: pd.Series, history: pd.DataFrame, predicted: Counter[Hashable], overruled: int
     ) -> Account:
         audited = checked = 0
         if status.quality and not status.quality.stale:
@@ -75,7 +77,7 @@ class Account:
         # Any other label would have made the audit stale, so its labels are the newest.
         before_audit = labels.iloc[: len(labels) - checked]
         in_audit = labels.iloc[len(before_audit) :]
-        sources = history.loc[history["action"] == "label", "source"]
+        sources = history.loc[history["action"].isin(["label", "final"]), "source"]
         latest_sources = sources[~sources.index.duplicated(keep="last")]
         referred = predicted.pop(None, 0)
         return cls(
@@ -86,16 +88,22 @@ class Account:
             referred=referred,
             audited=audited,
             checked=Counter(in_audit.tolist()),
+            overruled=overruled,
         )
 
 
-def _count_predictions(study: Study) -> Counter[Hashable]:
-    """How many rows without a label are decided to be of each class. Referred rows count under None."""
+def _count_predictions(study: Study) -> tuple[Counter[Hashable], int]:
+    """How many rows without a label are decided to be of each class, and how many labels are overruled.
+
+    Referred rows count under None.
+    """
     label_column = study.own_name("label")
     source_column = study.own_name("source")
     counts: Counter[Hashable] = Counter()
+    overruled = 0
     for block in study.export():
-        decisions = block.loc[block[source_column] != TOLD, label_column]
+        overruled += int((block[source_column] == OVERRULED).sum())
+        decisions = block.loc[~block[source_column].isin([TOLD, OVERRULED]), label_column]
         counts.update(decisions.value_counts().to_dict())
         counts[None] += int(decisions.isna().sum())
-    return counts
+    return counts, overruled

@@ -61,6 +61,7 @@ def study_report(study: Study, title: str | None = None) -> str:
         grounds=_grounds(study, overview.member_weights) if study.can_decide and account.labelled else None,
         map=drawn(plot_overview, overview, status.classes, height=3.8),
         **_audit(status),
+        **(_people(study) if status.people else {"agreement": None}),
         **_costs(study.costs, status.classes),
     )
 
@@ -77,6 +78,12 @@ def _audit(status: Status) -> dict[str, Any]:
         "cost": quality and Estimate(quality.cost, quality.cost_low, quality.cost_high),
         "not_measured": not_measured(status.unanswered),
     }
+
+
+def _people(study: Study) -> dict[str, Any]:
+    agreement = study.agreement()
+    confusions = agreement.confusions.head(LONGEST_LIST)
+    return {"agreement": agreement, "confusions": list(confusions.itertuples(index=False))}
 
 
 def _costs(costs: Costs, classes: list[Any]) -> dict[str, Any]:

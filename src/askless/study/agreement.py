@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,11 @@ import pandas as pd
 
 from askless.notebook import summary
 from askless.wording import counted
+
+
+def votes_text(votes: Mapping[str, Any]) -> str:
+    """`Ann: good; Bob: bad`."""
+    return "; ".join(f"{name or '(no name)'}: {label}" for name, label in votes.items())
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,6 +87,8 @@ class Status:
         revision: Rises whenever labels, rows, settings, hints, notes or audits change, and when a stated goal asks.
         rests_on: What the decisions rest on, if that is more than the labels: hints, or the classes' names.
         hints: For each source of hints, how many rows it covers and how far it has proved right.
+        people: Everyone who has answered under a name.
+        disputes: The rows whose votes differ, and that are not settled.
     """
 
     rows: int
@@ -105,6 +107,8 @@ class Status:
     goal: Outcome
     rests_on: str = ""
     hints: list[HintAccuracy] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)
+    disputes: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for JSON."""
@@ -124,6 +128,8 @@ class Status:
 
     def _repr_html_(self) -> str:
         facts = {"Rows": self.rows, "Labelled": self.labelled, "Skipped": self.skipped, "Model": self.model}
+        if self.people:
+            facts |= {"People": len(self.people), "Disputes": self.disputes}
         quality = self.quality or not_measured(self.unanswered)
         text = f"{self.goal.title}. {self.goal}" if self.goal.is_stated else f"{quality} {self.advice}"
         text = " ".join(filter(None, [text, self.rests_on, *(f"Hints of {known}" for known in self.hints)]))

@@ -17,6 +17,16 @@ from askless.study.state.second_opinions import DOUBT
 from askless.study.state.state import State
 from askless.tables import name_key
 
+_TRUTH = (
+    "The truth is taken to be the label that people gave: the settled one, or else the one that their votes favour. "
+    "The model has no say in it, and people's own mistakes are not seen."
+)
+
+
+def truth(state: State) -> str:
+    """What audits and goals take as the truth, where that needs saying."""
+    return _TRUTH if state.answers.voted else ""
+
 
 def votes(state: State, by: str | None) -> pd.DataFrame:
     """The labels that count, oldest first: everyone's, or one person's."""

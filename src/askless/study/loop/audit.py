@@ -14,6 +14,7 @@ from askless.quality.draws import Population
 from askless.quality.estimates import UNANSWERED
 from askless.study.arguments import check_count
 from askless.study.learning.training_set import TrainingSet
+from askless.study.loop.agreement import truth
 from askless.study.loop.ask import Batch
 from askless.study.loop.claims import Hold
 from askless.study.loop.second_opinions import question_for, skipped_by_others
@@ -106,7 +107,7 @@ def quality(state: State) -> Quality | None:
             by_place = np.array([answers.get(row, UNANSWERED) for row in audit.queue[: audit.drawn].tolist()], np.intp)
             waiting = len(state.open_audit_rows()) if live else 0
             found = state.settings.goal.estimate(plan, by_place, classes, stale=not live, open=waiting)
-            return found if live or found is None else replace(found, why_stale=_why_stale(state, audit))
+            return found and replace(found, why_stale="" if live else _why_stale(state, audit), truth=truth(state))
     return None
 
 

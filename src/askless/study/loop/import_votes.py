@@ -21,7 +21,7 @@ from askless.study.workspace import Workspace
 from askless.tables import Reading, Table, cell_text, name_key, read_table
 from askless.wording import counted, listing
 
-PERSON_COLUMNS = ("by", "person", "annotator", "labeller", "labeler", "rater", "coder", "reviewer", "worker")
+PERSON_COLUMNS = ("by", "person", "annotator", "labeller", "labeler", "rater", "coder", "worker")
 _SKIP = "?"
 _YES = ("true", "yes", "1")
 
@@ -50,7 +50,7 @@ def import_votes(workspace: Workspace, source: Any, reading: Reading | None, may
         corrected = [answer for answer in changes if replaced(state, answer, answer.kind == "final") is not None]
         if corrected and not may_replace:
             stored = listing(f"{answer.id}: {answer.by}" for answer in corrected)
-            raise ConflictError(f"These people have other votes stored ({stored}). Replace them on purpose.")
+            raise ConflictError(f"The same people have other votes stored on some rows ({stored}).")
         if not changes:
             return Step(unchanged=list(dict.fromkeys(answer.id for answer in answers)))
         workspace.store.append(Entry("tell", asker, changes))

@@ -81,9 +81,9 @@ def _lacks_a_person(state: State, row: int, person: str) -> bool:
     first = state.questions.by_row.get(row)
     if first and first.held():
         holder = person_of(first.asker)
-        if row in state.waiting and holder == person:
+        if row in state.waiting and holder in (person, ""):  # A label without a name would settle the row.
             return False
-        if holder != person and holder not in answered and (holder or row in state.waiting):
+        if holder not in {person, "", *answered}:
             holders.add(holder)
     return voters + len(holders) < 2
 

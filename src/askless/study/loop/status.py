@@ -9,6 +9,7 @@ from askless.goals import Advice, Outcome, StatedGoal
 from askless.quality.audit import Quality
 from askless.quality.history import History
 from askless.study.learning.fitted import known_classes
+from askless.study.loop.agreement import truth
 from askless.study.loop.audit import audit_progress, quality
 from askless.study.loop.grounds import hints_in_reach, rests_on
 from askless.study.results import Status
@@ -23,7 +24,7 @@ def advice(workspace: Workspace, state: State, price: float | None) -> Advice:
 
 
 def outcome(workspace: Workspace, state: State) -> Outcome:
-    return state.settings.goal.assess(_history(workspace, state, _live_quality(state)))[1]
+    return _with_truth(state, state.settings.goal.assess(_history(workspace, state, _live_quality(state)))[1])
 
 
 def is_reached(workspace: Workspace) -> bool:
@@ -31,6 +32,13 @@ def is_reached(workspace: Workspace) -> bool:
     with workspace.store.reading() as state:
         goal = state.settings.goal
         return isinstance(goal, StatedGoal) and goal.judge(state.ledger()).reached
+
+
+def _with_truth(state: State, outcome: Outcome) -> Outcome:
+    said = truth(state)
+    if not said or not outcome.is_stated:
+        return outcome
+    return replace(outcome, truth=said, statement=outcome.statement and f"{outcome.statement} {said}")
 
 
 def _live_quality(state: State) -> Quality | None:
@@ -80,7 +88,7 @@ def status(workspace: Workspace, state: State) -> Status:
         rows=state.rows,
         labelled=len(state.labels),
         skipped=len(state.standings) - len(state.labels),
-        open=len(state.open_rows()),
+        open=len(state.open_rows()) + sum(question.held() for question in state.second_opinions.waiting.values()),
         counts={name: counts[code] for code, name in enumerate(settings.classes.names)},
         classes=list(settings.classes.names),
         model=settings.model.removeprefix(CUSTOM),
@@ -90,6 +98,8 @@ def status(workspace: Workspace, state: State) -> Status:
         audit=audit_progress(state),
         quality=measured,
         advice=advice,
-        goal=outcome,
+        goal=_with_truth(state, outcome),
+        people=list(state.answers.people.values()),
+        disputes=len(state.answers.disputed),
         rests_on=rests_on(workspace, workspace.fits.training_set(state)),
     )

@@ -139,12 +139,17 @@ def is_news(state: State, answer: Answer, final: bool = False) -> bool:
     """A skip never erases a label."""
     if answer.class_id is None:
         return state.answers.own(answer) is None if answer.by else answer.row not in state.standings
+    if answer.kind == "final" and not state.answers.is_settled(answer.row):
+        return True
     return _stored_code(state, answer, final) != state.settings.classes.codes[answer.class_id]
 
 
 def replaced(state: State, answer: Answer, final: bool = False) -> int | None:
-    """The code of the label that a new one takes the place of, if there is one."""
-    return None if answer.class_id is None else _stored_code(state, answer, final)
+    """The code of another label that a new one takes the place of, if there is one."""
+    if answer.class_id is None:
+        return None
+    stored = _stored_code(state, answer, final)
+    return None if stored == state.settings.classes.codes[answer.class_id] else stored
 
 
 def _stored_code(state: State, answer: Answer, final: bool) -> int | None:

@@ -31,7 +31,9 @@ def undo(workspace: Workspace, asker: str) -> Step:
     store = workspace.store
     with store.writing() as state:
         if not state.undoable[asker]:
-            raise AsklessError("There is nothing to undo: no step of yours is left to take back.")
+            is_team = state.answers.people and not person_of(asker)
+            remedy = " To take back a person's answers, give their name with --by, or by=." if is_team else ""
+            raise AsklessError(f"There is nothing to undo: no step of yours is left to take back.{remedy}")
         last = next(reversed(state.undoable[asker].values()))
         entry = last.entry
         step = _describe(state, last, later=())
