@@ -60,7 +60,7 @@ def tell(path: Path, file: Path, replace: bool, by: str | None, final: bool, end
         measured = now.quality if now.quality and not now.quality.stale else None
         standing = now.goal if now.goal.is_stated else now.advice
         say(f"The study has {counted(now.labelled, 'label')}. {measured or standing}")
-    say(*next_step(now, path))
+    say(*next_step(now, path, answers.by))
 
 
 @command("askless skip loans.study 1041 77")

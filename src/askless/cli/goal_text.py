@@ -32,18 +32,19 @@ def goal_lines(outcome: Outcome) -> list[tuple[str, str]]:
     return lines + [("" if place else "Figures", figure) for place, figure in enumerate(figures)]
 
 
-def next_step(now: Status, path: Path) -> list[str]:
-    """The lines that say which command to run next."""
+def next_step(now: Status, path: Path, by: str | None = None) -> list[str]:
+    """The lines that say which command to run next. Questions are for the same person again."""
     study = quoted(path)
-    ask = f"  askless ask {study} -o questions.xlsx"
+    for_person = f"{study} --by {quoted(by or 'NAME')}" if by or now.people else study
+    ask = f"  askless ask {for_person} -o questions.xlsx"
     predict = f"  askless predict {study} -o decisions.xlsx"
     audit = now.audit if now.audit and not now.audit.stale else None
     if audit and audit.open and now.unanswered:
-        return ["Next:", f"  askless audit {study} -n {audit.open} -o audit.xlsx"]
+        return ["Next:", f"  askless audit {for_person} -n {audit.open} -o audit.xlsx"]
     if not now.goal.is_stated:
         if audit or not now.unanswered:
             return ["Next:", predict]
-        return ["Next:", f"  askless audit {study} -o audit.xlsx" if now.advice.stop else ask]
+        return ["Next:", f"  askless audit {for_person} -o audit.xlsx" if now.advice.stop else ask]
     if now.goal.reached:
         result = f"  askless shares {study}" if now.goal.name == "count" else predict
         return ["Next:", result, f"  askless report {study}"]

@@ -12,7 +12,6 @@ from askless.cli.options import json_option, output_option, study_argument
 from askless.cli.output import aligned, print_json, say, show
 from askless.cli.studies import opened
 from askless.cli.target import check_target
-from askless.errors import AsklessError
 from askless.wording import counted, listing, quoted
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ def _share(ctx: click.Context, param: click.Parameter, text: str | None) -> floa
     except ValueError:
         share = -1
     if not 0 <= share <= 1 or (share == 1 and not has_sign):
-        raise AsklessError(f"The overlap is {text!r}. Give a share from 0% to 100%, such as 20%.")
+        raise click.BadParameter(f"it is {text!r}. Give a share from 0% to 100%, such as 20%.")
     return share
 
 

@@ -14,14 +14,15 @@ _FEWEST_OF_A_CLASS = 10  # With fewer labels of a class, the model is no judge o
 
 
 class Weighed(NamedTuple):
-    """Sorted rows of the pool whose label is open to doubt, and each one's probability of each class."""
+    """Sorted rows of the pool whose label is open to doubt, the classes of those labels, and the probabilities."""
 
     rows: np.ndarray
+    codes: np.ndarray
     beliefs: np.ndarray
 
     @classmethod
     def none(cls, n_classes: int) -> Weighed:
-        return cls(np.empty(0, np.intp), np.empty((0, n_classes)))
+        return cls(np.empty(0, np.intp), np.empty(0, np.intp), np.empty((0, n_classes)))
 
     def at(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of the positions are among the rows, and the beliefs about those."""
@@ -39,4 +40,4 @@ def weigh(fits: FitCache, training: TrainingSet) -> Weighed | None:
     beliefs = beliefs_with_model(votes, fitted.correction.apply(held_out))
     is_open = is_voted & (training.counts[training.codes] >= _FEWEST_OF_A_CLASS)
     places = np.flatnonzero(is_open)[np.argsort(training.rows[is_open])]
-    return Weighed(training.rows[places], beliefs[places])
+    return Weighed(training.rows[places], training.codes[places], beliefs[places])

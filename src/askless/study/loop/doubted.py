@@ -6,13 +6,14 @@ import numpy as np
 
 from askless.goals import StatedGoal
 from askless.study.learning.fit_cache import TooFewLabels
-from askless.study.learning.weighing import weigh
+from askless.study.learning.weighing import Weighed, weigh
 from askless.study.loop.candidates import Chooser
 from askless.study.state.state import State
 
 _MOST_ANSWERS = 7  # A row that is still in doubt after so many is for the owner to settle. Chosen by judgement.
 _LEAST_DOUBT = 0.01  # Nobody is asked about a label that is less likely than this to be wrong. Chosen by judgement.
-_TEACHING = 0.25
+_LABEL_SHARE = 0.2  # Enough for a person to be asked about each label that the model overrules. Chosen by judgement.
+_TEACHING = 0.5  # The weight of what a new row teaches. On two tables of benchmarks/votes.py, 0 and 1 do about as well.
 
 
 def open_to_doubt(state: State, person: str) -> list[int]:
@@ -47,14 +48,15 @@ def doubted_rows(chooser: Chooser, rows: list[int], count: int) -> list[int]:
     if weighed is None:
         return []
     costs = training.settings.matrix
-    is_open = np.isin(weighed.rows, rows) & (weighed.beliefs.max(axis=1) < 1 - _LEAST_DOUBT)
-    worth = _regrets(weighed.beliefs[is_open], costs)
+    worth = _worth(weighed, costs)
+    is_open = np.isin(weighed.rows, rows) & (_worth(weighed, 1 - np.eye(len(costs))) > _LEAST_DOUBT)
+    worth = worth[is_open]
     order = np.argsort(-worth, kind="stable")[:count]
 
     rivals = np.zeros(count)
     probabilities = chooser.scores.calibrated if chooser.count else None
     if probabilities is not None:
-        best = np.sort(_regrets(probabilities[chooser.view.candidates], costs))[::-1][: chooser.count]
+        best = np.sort(_regrets(probabilities[chooser.view.candidates], costs).min(axis=1))[::-1][: chooser.count]
         unlabelled = sum(origin.rows for origin in training.origins.values()) - len(training.rows)
         rivals[: len(best)] = best * (1 + _TEACHING * np.log1p(unlabelled / len(training.rows)))
     # The best second opinion takes the place of the weakest new row, and so on.
@@ -62,6 +64,13 @@ def doubted_rows(chooser: Chooser, rows: list[int], count: int) -> list[int]:
     return weighed.rows[is_open][order[wins]].tolist()
 
 
+def _worth(weighed: Weighed, costs: np.ndarray) -> np.ndarray:
+    """The regret of each row's cheapest decision and, in part, of its label, which the model goes on learning from."""
+    regrets = _regrets(weighed.beliefs, costs)
+    of_label = regrets[np.arange(len(regrets)), weighed.codes]
+    return (1 - _LABEL_SHARE) * regrets.min(axis=1) + _LABEL_SHARE * of_label
+
+
 def _regrets(probabilities: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """How much more each row's cheapest decision is expected to cost than the right one."""
-    return (probabilities @ (costs - costs.min(axis=0)).T).min(axis=1)
+    """n by K: how much more each decision is expected to cost than the right one."""
+    return probabilities @ (costs - costs.min(axis=0)).T
