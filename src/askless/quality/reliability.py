@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askless.numerics.softmax import softmax_in_place
+
 UNSETTLED = -1
-_ROUNDS = 25  # Of expectation-maximisation. The errors in benchmarks/votes.py are the same with twice as many.
+_ROUNDS = 25  # Of expectation-maximisation. Twice as many gain nothing in benchmarks/votes.py.
 _USUAL_ACCURACY = 0.9  # Of a vote, before any evidence. Single votes in the benchmark's tables are 79% to 95% right.
 _TEAM_VOTES = 10.0  # How many votes that figure counts for, in the team's accuracy on a class. Not tuned.
 _PERSON_VOTES = 15.0  # The same for the team's accuracy, in a person's. Tuned on two tables of benchmarks/votes.py.
@@ -171,4 +173,4 @@ def _normalised(weights: np.ndarray) -> np.ndarray:
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
-    return _normalised(np.exp(scores - scores.max(axis=1, keepdims=True)))
+    return softmax_in_place(scores.T.copy()).T

@@ -20,6 +20,7 @@ from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
 from askless.study.learning.trial import trial_size
 from askless.study.learning.twins import Twins, count_settled
+from askless.study.learning.weighing import Weighed, weigh
 from askless.study.pool.features import SAMPLE_ROWS, UNLABELLED_ROWS, Features, fixed_sample
 from askless.study.pool.hint_columns import HintColumns
 from askless.study.pool.inputs import PoolInputs
@@ -62,6 +63,7 @@ class FitCache:
         self._fitted: tuple[int, Fitted] | None = None
         self._frozen: list[tuple[object, Predictor]] = []
         self._twins: tuple[Fitted, Twins] | None = None
+        self._weighed: tuple[Fitted, Weighed] | None = None
         self._tracker: tuple[Features, object, Any] | None = None
 
     def training_set(self, state: State) -> TrainingSet:
@@ -160,6 +162,17 @@ class FitCache:
         if latest is None or latest[0] is not fitted:
             latest = fitted, Twins.of(training.rows, training.codes, self.inputs(training), fitted)
             self._twins = latest
+        return latest[1]
+
+    def weighed(self, training: TrainingSet) -> Weighed | None:
+        """What the votes and the model together say. None unless people have voted, and there is a model."""
+        if training.ballots is None or len(training.seen) < 2:
+            return None
+        fitted = self.fitted(training)
+        latest = self._weighed
+        if latest is None or latest[0] is not fitted:
+            latest = fitted, weigh(fitted, self.inputs(training), training)
+            self._weighed = latest
         return latest[1]
 
     def predictions(

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from askless.quality.reliability import beliefs_with_model
-from askless.study.learning.fit_cache import FitCache
+from askless.study.learning.fitted import Fitted
 from askless.study.learning.training_set import TrainingSet
+from askless.study.pool.inputs import PoolInputs
 
 _FEWEST_OF_A_CLASS = 10  # With fewer labels of a class, the model is no judge of a vote for it. Chosen by judgement.
 
@@ -30,13 +31,11 @@ class Weighed(NamedTuple):
         return is_weighed, self.beliefs[np.searchsorted(self.rows, positions[is_weighed])]
 
 
-def weigh(fits: FitCache, training: TrainingSet) -> Weighed | None:
-    """None unless people have voted. The model sees each row held out, and never sees a live audit's rows."""
-    if training.ballots is None or len(training.seen) < 2:
-        return None
+def weigh(fitted: Fitted, inputs: PoolInputs, training: TrainingSet) -> Weighed:
+    """The model sees each row held out, and never sees a live audit's rows."""
+    assert training.ballots is not None
     votes, is_voted, _ = training.ballots
-    fitted = fits.fitted(training)
-    held_out = fitted.cross_validated(fits.inputs(training).at(training.rows), training.codes)
+    held_out = fitted.cross_validated(inputs.at(training.rows), training.codes)
     beliefs = beliefs_with_model(votes, fitted.correction.apply(held_out))
     is_open = is_voted & (training.counts[training.codes] >= _FEWEST_OF_A_CLASS)
     places = np.flatnonzero(is_open)[np.argsort(training.rows[is_open])]

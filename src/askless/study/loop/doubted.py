@@ -6,14 +6,14 @@ import numpy as np
 
 from askless.goals import StatedGoal
 from askless.study.learning.fit_cache import TooFewLabels
-from askless.study.learning.weighing import Weighed, weigh
+from askless.study.learning.weighing import Weighed
 from askless.study.loop.candidates import Chooser
 from askless.study.state.state import State
 
 _MOST_ANSWERS = 7  # A row that is still in doubt after so many is for the owner to settle. Chosen by judgement.
-_LEAST_DOUBT = 0.01  # Nobody is asked about a label that is less likely than this to be wrong. Chosen by judgement.
+_LEAST_DOUBT = 0.01  # A row whose worth at equal costs is lower is not asked about again. Chosen by judgement.
 _LABEL_SHARE = 0.2  # Enough for a person to be asked about each label that the model overrules. Chosen by judgement.
-_TEACHING = 0.5  # The weight of what a new row teaches. On two tables of benchmarks/votes.py, 0 and 1 do about as well.
+_TEACHING = 0.25  # The weight of what a new row teaches. In benchmarks/votes.py, 1 does a little worse than 0.
 
 
 def open_to_doubt(state: State, person: str) -> list[int]:
@@ -42,7 +42,7 @@ def doubted_rows(chooser: Chooser, rows: list[int], count: int) -> list[int]:
     """
     training = chooser.training
     try:
-        weighed = weigh(chooser.workspace.fits, training) if rows else None
+        weighed = chooser.workspace.fits.weighed(training) if rows else None
     except TooFewLabels:  # The chooser warns of it.
         weighed = None
     if weighed is None:

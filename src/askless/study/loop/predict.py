@@ -15,7 +15,7 @@ from askless.numerics.rows import row_blocks
 from askless.study.learning.dask import run_blocks
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
-from askless.study.learning.weighing import Weighed, weigh
+from askless.study.learning.weighing import Weighed
 from askless.study.pool import intake
 from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.mismatch import PoolProfile, check_columns
@@ -163,7 +163,7 @@ def _weighed(workspace: Workspace, training: TrainingSet) -> Weighed | None:
     """A stated goal takes people's labels as the truth, and nobody's word is overruled while they label alone."""
     if isinstance(training.settings.goal, StatedGoal) or training.ballots is None or training.ballots.people < 2:
         return None
-    return weigh(workspace.fits, training)
+    return workspace.fits.weighed(training)
 
 
 def _decide_pool(workspace: Workspace) -> tuple[Decisions, Iterator[Predictions]]:

@@ -49,13 +49,16 @@ def tell(workspace: Workspace, labels: Mapping[Any, Any] | pd.Series, skip: list
         ]
         answers = _answers(state, rows, class_ids + [None] * len(skip), telling)
         changes = [answer for answer in answers if is_news(state, answer, telling.final)]
-        unchanged = [answer.id for answer in answers if not is_news(state, answer, telling.final)]
+        changed_rows = {answer.row for answer in changes}
+        unchanged = [answer.id for answer in answers if answer.row not in changed_rows]
         if changes and holds_decisions(labels):
             raise AsklessError(
                 f"These labels come from predict, and would turn {counted(len(changes), 'decision')} into labels. "
                 "Tell only rows that a person has checked, as a dict: labels[checked].to_dict()."
             )
-        earlier = ((answer, replaced(state, answer, telling.final)) for answer in changes)
+        earlier = (
+            (answer, replaced(state, answer, telling.final)) for answer in changes if answer.row in state.standings
+        )
         corrected = {answer.id: classes.names[code] for answer, code in earlier if code is not None}
         if corrected and not telling.replace:
             stored = listing(f"{id}: {label}" for id, label in corrected.items())

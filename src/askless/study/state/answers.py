@@ -106,7 +106,10 @@ class AnswerState:
 
     def labelled_at(self, row: int) -> list[int]:
         """The steps that gave a row the labels that count."""
-        return [vote.step for vote in self.counting(row)] if row in self._labels else []
+        if row not in self._labels:
+            return []
+        votes = self.votes[row]
+        return [votes[0].step] if len(votes) == 1 else [vote.step for vote in self.counting(row)]
 
     def answered_by(self, row: int) -> set[str]:
         """The `name_key` of each person who has labelled or skipped a row."""

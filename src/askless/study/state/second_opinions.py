@@ -36,7 +36,9 @@ class SecondOpinions:
 
     def sort(self, row: int) -> None:
         """Find out which of a row's questions are waiting."""
-        for person, question in self.asked.get(row, {}).items():
+        if row not in self.asked:
+            return
+        for person, question in self.asked[row].items():
             if self._is_waiting(question):
                 self.waiting[row, person] = question
             else:
