@@ -38,3 +38,15 @@ def test_a_good_model_helps_and_a_useless_one_does_no_harm(crowd):
 
     assert error(signal=2) < 0.7 * alone
     assert error(signal=0) < alone + 0.005
+
+
+@pytest.mark.parametrize("share", [0.03, 0.4])
+def test_a_useless_model_overrules_no_lone_vote(share):
+    """Each person got a batch with its own mix of classes, which must not pass for a habit of guessing."""
+    rng = np.random.default_rng(0)
+    people = np.arange(ROWS) // 10
+    codes = (rng.random(ROWS) < rng.beta(2 * share, 2 * (1 - share), ROWS // 10)[people]).astype(int)
+    votes = Votes(np.arange(ROWS), people, codes, np.full(ROWS, UNSETTLED), ROWS // 10, 2)
+    guesses = codes.mean() * rng.uniform(0.8, 1.2, ROWS)
+    beliefs = beliefs_with_model(votes, np.column_stack([1 - guesses, guesses]))
+    assert (beliefs.argmax(axis=1) == codes).all()

@@ -16,11 +16,13 @@ from askless.numerics.softmax import softmax_in_place
 
 UNSETTLED = -1
 _ROUNDS = 25  # Of expectation-maximisation. Twice as many gain nothing in benchmarks/votes.py.
-_USUAL_ACCURACY = 0.9  # Of a vote, before any evidence. Single votes in the benchmark's tables are 79% to 95% right.
+# Before any evidence, this share of the votes is taken to be a guess by the classes' shares. With two even classes a
+# vote is then 90% right: in the tables of benchmarks/votes.py it is 79% to 95%.
+_GUESSES = 0.2
 _TEAM_VOTES = 10.0  # How many votes that figure counts for, in the team's accuracy on a class. Not tuned.
 _PERSON_VOTES = 15.0  # The same for the team's accuracy, in a person's. Tuned on two tables of benchmarks/votes.py.
 _CLASS_VOTES = 6.0  # The same for a person's accuracy, in theirs on one class. Tuned likewise.
-_SLOPE_PRECISION = 4.0  # Of the normal prior on the trust in a classifier. Tuned likewise.
+_SLOPE_PRECISION = 30.0  # Of the normal prior on the trust in a classifier. Tuned likewise.
 _CORRELATION = 0.3  # Between two people's mistakes on one row. Tuned likewise; the error is flat from 0 to 0.4.
 _FLOOR = 1e-4  # The least probability that a classifier is believed to give a class.
 
@@ -78,15 +80,16 @@ class Reliability:
         return reliability
 
     @classmethod
-    def given(cls, votes: Votes, beliefs: np.ndarray) -> Reliability:
-        """If each row were of each class with these probabilities."""
+    def given(cls, votes: Votes, beliefs: np.ndarray, weights: np.ndarray | float = 1.0) -> Reliability:
+        """If each row were of each class with these probabilities. `weights` says how much each row counts, n by 1."""
         n_classes = votes.n_classes
-        of_vote = beliefs[votes.places]
+        shares = (beliefs.sum(axis=0) + 1) / (len(beliefs) + n_classes)
+        of_vote = (weights * beliefs)[votes.places]
         seen = _sums(votes.people, of_vote, votes.n_people)
         cells = votes.people * n_classes + votes.codes
-        right = np.bincount(cells, beliefs[votes.places, votes.codes], seen.size).reshape(seen.shape)
+        right = np.bincount(cells, of_vote[np.arange(len(cells)), votes.codes], seen.size).reshape(seen.shape)
 
-        team = _shrunk(right.sum(axis=0), seen.sum(axis=0), _USUAL_ACCURACY, _TEAM_VOTES)
+        team = _shrunk(right.sum(axis=0), seen.sum(axis=0), 1 - _GUESSES * (1 - shares), _TEAM_VOTES)
         # A person's odds of being right, as a multiple of what the team's would be on the same rows.
         total = seen.sum(axis=1)
         expected = _shrunk(seen @ team, total, team.mean(), 1.0)
@@ -94,9 +97,8 @@ class Reliability:
         odds = np.outer(_odds(own) / _odds(expected), _odds(team))
         accuracies = _shrunk(right, seen, odds / (1 + odds), _CLASS_VOTES)
 
-        mistakes = _sums(votes.codes, of_vote, n_classes).T + 1 / n_classes
+        mistakes = _sums(votes.codes, of_vote, n_classes).T + shares
         np.fill_diagonal(mistakes, 0)
-        shares = (beliefs.sum(axis=0) + 1) / (len(beliefs) + n_classes)
         return cls(accuracies, _normalised(mistakes), shares)
 
     def evidence(self, votes: Votes) -> np.ndarray:
@@ -125,12 +127,23 @@ def beliefs_with_model(votes: Votes, held_out: np.ndarray) -> np.ndarray:
     slope = 1.0
     offsets = np.zeros(votes.n_classes)
     beliefs = _by_majority(votes)
-    for _ in range(_ROUNDS):
-        evidence = Reliability.given(votes, beliefs).evidence(votes)
+    sizes = votes.counts().sum(axis=1, keepdims=True)
+    is_compared = sizes + (votes.settled != UNSETTLED)[:, None] > 1
+    # A lone vote says only as much about its person as the classifier knows about its row.
+    weights = np.where(is_compared, 1.0, _skill(held_out, beliefs))
+    for done in range(_ROUNDS):
+        # In the first round a lone vote would only prove itself right.
+        evidence = Reliability.given(votes, beliefs, weights if done else is_compared).evidence(votes)
         beliefs = _with_settled(votes, _softmax(evidence + slope * scores + offsets))
         slope, offsets = _recalibrated(scores, beliefs, slope, offsets)
-    design_effects = 1 + _CORRELATION * (votes.counts().sum(axis=1, keepdims=True) - 1)
+    design_effects = 1 + _CORRELATION * (sizes - 1)
     return _with_settled(votes, _softmax(evidence / design_effects + slope * scores + offsets))
+
+
+def _skill(held_out: np.ndarray, beliefs: np.ndarray) -> float:
+    """Brier's skill score, from 0 to 1: how much of the variance of the labels the classifier explains."""
+    variance = ((beliefs - beliefs.mean(axis=0)) ** 2).sum()
+    return max(0.0, 1 - ((beliefs - held_out) ** 2).sum() / variance) if variance else 0.0
 
 
 def _recalibrated(
