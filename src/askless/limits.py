@@ -10,6 +10,8 @@ CELL_CHARACTERS = 1_000_000
 INSTRUCTION_CHARACTERS = 20_000  # They fit one cell of a workbook.
 ROW_BYTES = 2**24  # of a text file, in UTF-8: the size of the blocks that the parser takes
 WORKBOOK_BYTES = 2**30  # once unpacked
+UNPACKED_BYTES = 2**30  # of a compressed file or an archive
+JSON_CELLS = 200_000_000  # records times distinct fields
 WORKBOOK_CELLS = 50_000_000  # in the rectangle from A1 to a sheet's last filled row and column
 EMBEDDED_CHARACTERS = 50_000_000  # past which a sentence model is not the default: 10 to 20 minutes of one core
 UPLOAD_BYTES = 2**30  # of a file that is dropped on the page
@@ -30,6 +32,23 @@ def check_columns(count: int, where: str) -> None:
         raise AsklessError(
             f"There are more columns in {where} than the limit of {COLUMNS:,}. "
             "Keep the columns that matter, with one row for each thing to classify."
+        )
+
+
+def check_unpacked(size: int, where: str) -> None:
+    if size > UNPACKED_BYTES:
+        raise AsklessError(
+            f"{where} unpacks to more than the limit of {UNPACKED_BYTES // 2**20:,} MiB. "
+            "Unpack it yourself, or save the table as Parquet."
+        )
+
+
+def check_json_size(records: int, fields: int, where: str) -> None:
+    check_columns(fields, where)
+    if records * fields > JSON_CELLS:
+        raise AsklessError(
+            f"The {records:,} records of {where} have {fields:,} or more different fields, and the limit is "
+            f"{JSON_CELLS:,} cells. Keep the fields that matter, or save the table as Parquet."
         )
 
 

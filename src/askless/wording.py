@@ -33,6 +33,11 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
+def some_numbers(numbers: Iterable[int], most: int = 8) -> str:
+    """The first few numbers of lines or rows: `3, 7 and 12 more`."""
+    return listing(numbers, most).replace("'", "")
+
+
 def suggestion(wrong: object, known: Iterable[object]) -> str:
     """A sentence that offers the known name nearest to `wrong`, and lists the choices."""
     names = {str(name).casefold(): str(name) for name in known}

@@ -62,7 +62,7 @@ def test_a_reading_that_could_be_wrong_is_remarked_on(tmp_path, text, remark):
         ("good\nbad\nGood\n", "lines 1 and 3"),
         ("good,fine\n,not fine\n", "Line 2"),
         ('good\n"bad\nugly\n', "quote opens in line 2"),
-        ("good\n\x1b[32mbad\n", "control character"),
+        ("good\n\x1b[32mbad\n" + "x" * 99, "control character"),
         ("class,description\n", "no class"),
         ("code,title,description\n1,good,fine\n", "Call it `class`"),
     ],

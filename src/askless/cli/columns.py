@@ -16,6 +16,7 @@ from askless.cli.output import progress_bars, say
 
 if TYPE_CHECKING:
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 
 @command("askless columns labelled.csv --label risk", "askless columns loans.study -o columns.html")
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 @seed_option
 @reading_options
 def columns(
-    table: Path,
+    table: Path | Paths,
     label: str | None,
     id_column: str | None,
     ignore: list[str],

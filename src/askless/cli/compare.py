@@ -17,6 +17,7 @@ from askless.models.registry import MODELS
 
 if TYPE_CHECKING:
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 
 @command(
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 @seed_option
 @reading_options
 def compare(
-    table: Path,
+    table: Path | Paths,
     label: str | None,
     id_column: str | None,
     ignore: list[str],

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from askless import report
-from askless.cli.options import PATH, id_option, ignore_option, json_option, kind_option, output_option, together
+from askless.cli.options import (
+    id_option,
+    ignore_option,
+    json_option,
+    kind_option,
+    output_option,
+    table_argument,
+    together,
+)
 from askless.cli.output import aligned, print_json, say, show
 from askless.cli.studies import opened
 from askless.cli.target import check_target, inputs
@@ -22,11 +30,12 @@ if TYPE_CHECKING:
     from askless.simulation.labelled_table import Examples
     from askless.study import Study
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 _RATES = ("error", "stability", "luck", "share", "true", "estimate", "low", "high")  # how their columns' names end
 
 table_options = together(
-    click.argument("table", type=PATH),
+    table_argument,
     click.option("--label", metavar="COL", help="The column of labels. Rows without one are left out."),
     id_option,
     ignore_option,
@@ -37,7 +46,7 @@ result_options = together(
 )
 
 
-def required_label(label: str | None, table: Path) -> str:
+def required_label(label: str | None, table: Path | Paths) -> str:
     """The value of --label, which only a study can do without."""
     if label is None:
         raise AsklessError(f"Say which column of {table} holds the labels, with --label.")
@@ -45,7 +54,7 @@ def required_label(label: str | None, table: Path) -> str:
 
 
 def read_examples(
-    table: Path,
+    table: Path | Paths,
     label: str | None,
     ignore: Sequence[str | None],
     reading: Reading,
@@ -55,7 +64,7 @@ def read_examples(
     """The labelled rows of a table or of a study, once it is clear that `output` can be written."""
     from askless.simulation.labelled_table import Examples
 
-    if _is_study(table):
+    if isinstance(table, Path) and _is_study(table):
         with opened(table) as study:
             check_output(output, study)
             return Examples.of_study(study, ignore=ignore, group=group)

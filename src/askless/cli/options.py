@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import dataclasses
 import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -16,6 +17,7 @@ from askless.models.registry import MODELS
 if TYPE_CHECKING:
     from askless.costs import Costs
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 Function = Callable[..., Any]
 
@@ -60,6 +62,15 @@ def pairs(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) ->
     return found
 
 
+def one_table(ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]) -> Path | Paths | None:
+    """For `nargs=-1`: the one path, or several that are to be read as one table."""
+    if len(paths) < 2:
+        return next(iter(paths), None)
+    from askless.tables.files.several import Paths
+
+    return Paths(paths)
+
+
 def together(*options: Function) -> Function:
     """Several options as one decorator, in the order of the help."""
 
@@ -72,6 +83,7 @@ def together(*options: Function) -> Function:
 
 
 study_argument = click.argument("path", metavar="STUDY", type=PATH)
+table_argument = click.argument("table", metavar="TABLE...", type=PATH, nargs=-1, required=True, callback=one_table)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 seed_option = click.option(
     "--seed", type=AtLeast(0), default=0, metavar="N", help="Seed of all random choices (default 0)."
@@ -114,7 +126,9 @@ cost_options = together(
 )
 
 
-def output_option(text: str = "Write to a .csv, .tsv, .xlsx or .parquet file, not to standard output.") -> Function:
+def output_option(
+    text: str = "Write to a .csv, .tsv, .xlsx, .parquet or .ris file, not to standard output.",
+) -> Function:
     return click.option("-o", "--output", type=PATH, metavar="FILE", help=text)
 
 
@@ -126,11 +140,12 @@ def reading_options(function: Function) -> Function:
     @click.option("--delimiter", metavar="CHAR", help="What separates cells: a character, tab or space.")
     @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark in numbers.")
     @click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="The order of day, month and year.")
+    @click.option("--encoding", metavar="NAME", help="A text file's encoding, such as windows-1252 or shift-jis.")
     @functools.wraps(function)
     def with_reading(**given: Any) -> None:
         from askless.tables import Reading
 
-        settled = {name: given.pop(name) for name in ("sheet", "header", "delimiter", "decimal", "dates")}
+        settled = {field.name: given.pop(field.name) for field in dataclasses.fields(Reading)}
         function(reading=Reading(**settled), **given)
 
     return with_reading

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from askless.cli.command import command
-from askless.cli.options import PATH, output_option, reading_options, scheduler_option, study_argument
+from askless.cli.options import PATH, one_table, output_option, reading_options, scheduler_option, study_argument
 from askless.cli.output import say, tally
 from askless.cli.studies import dask_client, opened
 from askless.cli.target import check_target
@@ -17,6 +17,7 @@ from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 
 @command(
@@ -25,13 +26,18 @@ if TYPE_CHECKING:
     "askless predict loans.study -o decisions.parquet --scheduler tcp://127.0.0.1:8786",
 )
 @study_argument
-@click.argument("table", metavar="[OTHER_TABLE]", type=PATH, required=False)
+@click.argument("table", metavar="[OTHER_TABLE]...", type=PATH, nargs=-1, callback=one_table)
 @output_option()
 @click.option("--force", is_flag=True, help="Decide OTHER_TABLE though its columns are unlike the study's.")
 @scheduler_option
 @reading_options
 def predict(
-    path: Path, table: Path | None, output: Path | None, force: bool, scheduler: str | None, reading: Reading
+    path: Path,
+    table: Path | Paths | None,
+    output: Path | None,
+    force: bool,
+    scheduler: str | None,
+    reading: Reading,
 ) -> None:
     """Decide the rows that have no label.
 
@@ -44,7 +50,7 @@ def predict(
     from askless.exchange.claims import claim_lines
     from askless.exchange.decisions_file import write_decisions
 
-    if table and not output and not table.exists():
+    if isinstance(table, Path) and not output and not table.exists():
         raise AsklessError(f"There is no table {table} to decide. To write the decisions there, give -o before it.")
     with dask_client(scheduler) as client, opened(path, client) as study:
         check_target(output, study)

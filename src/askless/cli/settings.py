@@ -14,7 +14,6 @@ from askless.cli.goal_options import GoalOptions, goal_options
 from askless.cli.goal_text import next_step
 from askless.cli.hint_options import hint_arguments, hint_options
 from askless.cli.options import (
-    PATH,
     cost_options,
     given_costs,
     id_option,
@@ -27,6 +26,7 @@ from askless.cli.options import (
     reading_options,
     seed_option,
     study_argument,
+    table_argument,
     text_model_option,
     together,
 )
@@ -39,6 +39,7 @@ from askless.wording import counted, quoted
 
 if TYPE_CHECKING:
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 setting_options = together(
     click.option("--add-class", "added", multiple=True, callback=names, metavar="CLASS", help="One more class."),
@@ -61,13 +62,13 @@ setting_options = together(
 @command(
     "askless start loans.csv --classes good,bad --id loan_id --miss bad=5",
     "askless start loans.csv --classes good,bad --accuracy 98%",
-    "askless start papers.csv --classes relevant,other --find relevant --recall 95%",
+    "askless start pubmed.nbib scopus.ris --classes relevant,other --find relevant --recall 95%",
     "askless start loans.xlsx --label risk --ignore name,email -o review.study",
     "askless start tickets.csv --classes-file classes.csv",
     "askless start photos/ --classes cat,dog",
     "askless start loans.csv --classes good,bad --hint old_decision --hint-confidence old_score",
 )
-@click.argument("table", type=PATH)
+@table_argument
 @click.option("--classes", multiple=True, callback=names, metavar="A,B,...", help="What a row can be.")
 @id_option
 @click.option("--label", metavar="COL", help="A column of labels that you already have; makes --classes optional.")
@@ -78,7 +79,7 @@ setting_options = together(
 @seed_option
 @reading_options
 def start(
-    table: Path,
+    table: Path | Paths,
     classes: list[str],
     id_column: str | None,
     label: str | None,
@@ -104,16 +105,17 @@ def start(
 ) -> None:
     """Make a study from a table or a folder of pictures.
 
-    TABLE is a CSV or other text file, a workbook, a Parquet file or folder, or a folder of pictures, whose subfolders
-    `--label folder` takes as labels. A column is given by its name, or by its number from 1. Without --id, the rows
-    are numbered from 1. An existing study is never overwritten.
+    TABLE is a CSV or other text file, a workbook, Parquet, JSON Lines or a file of references, which may be
+    compressed. Several files, or a folder of them, are read as one table. The subfolders of a folder of pictures are
+    labels under `--label folder`. A column is given by its name, or by its number from 1. Without --id, the rows are
+    numbered from 1. An existing study is never overwritten.
     """
     from askless.exchange.classes_file import read_classes
     from askless.study import Study
     from askless.tables import Reading
     from askless.tables.files.write import FORMATS
 
-    path = output or Path(f"{table.absolute().stem}.study")
+    path = output or _study_named_after(table if isinstance(table, Path) else table[0])
     if path.suffix.lower() in FORMATS:
         raise AsklessError(f"-o names the study to make, and {path} would pass for a table. End the name in .study.")
     if classes and classes_file:
@@ -206,7 +208,7 @@ def change(
     from askless.tables import name_key
 
     costs = given_costs(miss, costs_file, reading)
-    listed = read_classes(classes_file, say) if classes_file else {}
+    listed = read_classes(classes_file, say, reading.encoding) if classes_file else {}
     with opened(path) as study:
         goal = goal_options.goal(study.goal)
         changes = ClassChanges.parse(study, added, listed, renames, merges, removals, descriptions)
@@ -248,20 +250,27 @@ def change(
 
 @command("askless add loans.study april.csv")
 @study_argument
-@click.argument("table", type=PATH)
+@table_argument
 @end_audit_option
 @reading_options
-def add(path: Path, table: Path, end_audit: bool, reading: Reading) -> None:
+def add(path: Path, table: Path | Paths, end_audit: bool, reading: Reading) -> None:
     """Add more rows, and keep the labels.
 
-    TABLE has the study's columns, in any order. Labels in the study's label column are imported. Of a folder of
-    pictures, only the new ones are added. `askless undo` takes the rows out again.
+    TABLE has the study's columns, in any order. Labels in the study's label column are imported. Rows, papers and
+    pictures that the study has already are left out. `askless undo` takes the rows out again.
     """
     with opened(path) as study:
         ids = minding_audit(study, lambda: study.add(table, reading=reading), end_audit)
         labelled = int(study.labels().index.isin(ids).sum())
         say(*study.remarks)
         say(f"Added {counted(len(ids), 'row')}, {labelled:,} of them labelled. The study has {len(study):,}.")
+
+
+def _study_named_after(table: Path) -> Path:
+    from askless.tables.files.archives import COMPRESSED_SUFFIXES
+
+    stem = table.absolute().stem
+    return Path(f"{Path(stem).stem if table.suffix.lower() in COMPRESSED_SUFFIXES else stem}.study")
 
 
 def _price(text: str | None) -> float | None:

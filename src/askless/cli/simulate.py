@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
     from askless.simulation.replay import Simulation
     from askless.tables import Reading
+    from askless.tables.files.several import Paths
 
 _LINES_SHOWN = 10
 
@@ -65,7 +66,7 @@ _LINES_SHOWN = 10
 @scheduler_option
 @reading_options
 def simulate(
-    table: Path,
+    table: Path | Paths,
     label: str | None,
     id_column: str | None,
     ignore: list[str],

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 def inputs() -> list[Path]:
     """Every file that the running command was given, apart from its output."""
     given = click.get_current_context().params
-    return [value for name, value in given.items() if isinstance(value, Path) and name != "output"]
+    listed = (value if isinstance(value, tuple) else [value] for name, value in given.items() if name != "output")
+    return [path for values in listed for path in values if isinstance(path, Path)]
 
 
 def check_target(output: Path | None, study: Study | None = None) -> None:

@@ -27,15 +27,18 @@ _REMEDY = "Put a first line `class,description` above two columns, or `class` ab
 Lines = dict[int, list[str]]  # each filled line's cells, by the line's number
 
 
-def read_classes(path: Path, remark: Callable[[str], None] | None = None) -> dict[str, str]:
+def read_classes(
+    path: Path, remark: Callable[[str], None] | None = None, encoding: str | None = None
+) -> dict[str, str]:
     """Each class with its description, which may be empty, in the file's order.
 
     Args:
         remark: Called with each thing that the user should know about how the file was read.
     """
     remarks: list[str] = []
-    raw = read_raw(path)
-    lines = _text_lines(raw, path.name, remarks) if isinstance(raw, str) else _sheet_lines(raw)
+    raw = read_raw(path, encoding)
+    remarks += raw.notes
+    lines = _sheet_lines(raw) if isinstance(raw, Table) else _text_lines(raw.text, path.name, remarks)
     described = _described(_without_header(lines, path.name, remarks), path.name)
     first, *others = described
     if len(others) > 1 and not described[first] and all(described[name] for name in others):

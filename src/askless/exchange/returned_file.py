@@ -12,9 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from askless.errors import AsklessError
 from askless.exchange.export_columns import FileKind, kind_of
 from askless.tables import Reading, Table, read_table
 from askless.tables.cells import TEXT, unescape_formulas
+from askless.tables.files.decoding import ENCODING_ADVICE
 from askless.tables.files.frames import frame_from_arrow
 from askless.tables.files.parquet import ParquetPool
 
@@ -128,7 +130,14 @@ def examine(
             return work(streamed)
     except (UnicodeDecodeError, csv.Error, pa.ArrowInvalid):
         pass  # It was saved again in another form. The full reader knows those, and names the line of any fault.
-    return work(LoadedFile(path, reading, wanted))
+    loaded = LoadedFile(path, reading, wanted)
+    try:
+        return work(loaded)
+    except AsklessError as error:
+        guesses = [note for note in loaded.header.notes if note.endswith(ENCODING_ADVICE)]
+        if not guesses:
+            raise
+        raise AsklessError(f"{error} {guesses[0]}") from None  # Misread letters match no row and no class.
 
 
 def _streamed(path: Path) -> ReturnedFile | None:

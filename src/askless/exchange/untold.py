@@ -17,7 +17,7 @@ from askless.exchange.returned_file import LOADED_BYTES, ReturnedFile, examine
 from askless.exchange.typed_notes import find_notes
 from askless.exchange.unmarked_export import is_untouched
 from askless.study.exports import CHECK, our_column
-from askless.tables import Table, name_key
+from askless.tables import Table, name_key, read_table
 from askless.tables.files.parquet import ParquetPool
 from askless.wording import counted
 
@@ -35,6 +35,10 @@ def untold_work(path: Path, study: Study | None) -> str | None:
     Raises:
         AsklessError: If something was typed, and `tell` would refuse it.
     """
+    if path.suffix.lower() == ".ris":
+        from askless.tables.references.write import is_written_by_us  # only this format needs rispy loaded
+
+        return None if is_written_by_us(read_table(path)) else f"references that askless did not write. {_DELETE}"
     if not _may_hold_labels(path, study):
         return None
     return examine(path, None, expected_columns(study), lambda file: _untold(file, study))

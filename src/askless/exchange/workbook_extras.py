@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -11,8 +10,7 @@ from xml.etree import ElementTree
 
 from askless.errors import AsklessError
 from askless.exchange.export_columns import CLASSES_SHEET, INSTRUCTIONS_SHEET
-
-_WORKBOOK = "xl/workbook.xml"
+from askless.tables.files.sheet_marks import WORKBOOK_PART, related_parts, sheet_parts
 
 
 @dataclass
@@ -34,13 +32,13 @@ def workbook_extras(path: Path) -> WorkbookExtras:
         return WorkbookExtras()
     try:
         with zipfile.ZipFile(path) as archive:
-            return _extras(archive) if _WORKBOOK in archive.namelist() else WorkbookExtras()
+            return _extras(archive) if WORKBOOK_PART in archive.namelist() else WorkbookExtras()
     except (KeyError, ElementTree.ParseError, zipfile.BadZipFile) as error:
         raise AsklessError(f"Cannot read the comments of {path.name} ({error}). Save it again as .xlsx.") from None
 
 
 def _extras(archive: zipfile.ZipFile) -> WorkbookExtras:
-    sheets = _visible_sheets(archive)
+    sheets = sheet_parts(archive)
     tables = [name for name in sheets if name not in (CLASSES_SHEET, INSTRUCTIONS_SHEET)]
     extras = WorkbookExtras()
     if len(tables) > 1:
@@ -54,38 +52,13 @@ def _extras(archive: zipfile.ZipFile) -> WorkbookExtras:
     return extras
 
 
-def _visible_sheets(archive: zipfile.ZipFile) -> dict[str, str]:
-    """Each sheet's part of the archive, by the sheet's name."""
-    parts = _related_parts(archive, _WORKBOOK, "/worksheet")
-    sheets = {}
-    for sheet in ElementTree.fromstring(archive.read(_WORKBOOK)).iterfind(".//{*}sheet"):
-        relation = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-        if sheet.get("state", "visible") == "visible" and relation in parts:
-            sheets[sheet.attrib["name"]] = parts[relation]
-    return sheets
-
-
 def _comments(archive: zipfile.ZipFile, sheet_part: str) -> dict[int, list[str]]:
     """Excel keeps a copy of its threaded comments among the plain ones, so those need no reading of their own."""
     by_row: dict[int, list[str]] = {}
-    for part in _related_parts(archive, sheet_part, "/comments").values():
+    for part in related_parts(archive, sheet_part, "/comments").values():
         for comment in ElementTree.fromstring(archive.read(part)).iterfind(".//{*}comment"):
             text = "".join(run.text or "" for run in comment.iterfind(".//{*}t")).strip()
             row = re.search(r"\d+", comment.attrib["ref"])
             if text and row:
                 by_row.setdefault(int(row[0]), []).append(text)
     return by_row
-
-
-def _related_parts(archive: zipfile.ZipFile, part: str, type_ending: str) -> dict[str, str]:
-    """The parts of one type that a part refers to, by the id of the relation."""
-    folder, name = posixpath.split(part)
-    listing = f"{folder}/_rels/{name}.rels"
-    if listing not in archive.namelist():
-        return {}
-    related = {}
-    for relation in ElementTree.fromstring(archive.read(listing)):
-        if relation.attrib["Type"].endswith(type_ending):
-            target = posixpath.normpath(posixpath.join(folder, relation.attrib["Target"]))
-            related[relation.attrib["Id"]] = target.lstrip("/")
-    return related

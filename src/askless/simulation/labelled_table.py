@@ -19,6 +19,7 @@ from askless.study.pool.intake import read_source
 from askless.study.pool.parts import Part
 from askless.study.store.classes import Classes, check_class_like, classes_in
 from askless.tables import Reading, Table
+from askless.tables.references.papers import bookkeeping_columns
 from askless.wording import counted
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ class Examples:
         checked = tuple(checked_column(column, parts, classes, remarks.append) for column in columns)
         remarks += [_alone(hints, codes) for hints in HintColumns(checked, classes).read(found) if len(hints)]
         pairs = {column.name: column.confidence for column in columns}
+        if found.holds_references:
+            apart += bookkeeping_columns(found)
         dropped = set(map(found.find, apart)) - {*pairs, *pairs.values()}
         return cls(found.drop(dropped), classes.array[codes], groups, remarks, hints=pairs)
 

@@ -116,6 +116,7 @@ def table_to_bytes(table: Table) -> bytes:
         "reading": reading_to_json(table.reading),
         "notes": table.notes,
         "files": table.files.to_json(),
+        "types": base64.b64encode(pa.schema(table.types.items()).serialize()).decode(),
     }
     frame = pd.DataFrame({str(number): cells for number, (cells, _) in enumerate(packed)}, copy=False)
     arrow = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
@@ -145,7 +146,9 @@ def table_from_bytes(data: bytes) -> Table:
     lines = rest[0].to_numpy() if rest else None
     reading = reading_from_json(metadata["reading"])
     files = PictureFiles.from_json(metadata["files"]) if "files" in metadata else PictureFiles()
-    return Table(frame, metadata["source"], lines, metadata["named"], reading, tuple(metadata["notes"]), files)
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(metadata["types"]))) if "types" in metadata else []
+    types = {field.name: field.type for field in schema}
+    return Table(frame, metadata["source"], lines, metadata["named"], reading, tuple(metadata["notes"]), files, types)
 
 
 def _pack(cells: pd.Series) -> tuple[pd.Series, dict[str, Any]]:

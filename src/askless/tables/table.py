@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
@@ -28,11 +29,12 @@ class Reading:
     """How to read a file that is ambiguous. Whatever is left as None is worked out from the file.
 
     Attributes:
-        sheet: A workbook's sheet, by name or by number from 1.
+        sheet: A workbook's sheet, by name or by number from 1; or a file in an archive, by name.
         header: The line that holds the column names, from 1; 0 if there is none.
         delimiter: The character between cells, or "tab" or "space".
         decimal: "point" if 1.234 is a little over one, "comma" if it is over a thousand.
         dates: The order of day, month and year in 01/02/03: "dmy", "mdy" or "ymd".
+        encoding: A text file's encoding, such as "windows-1252" or "shift-jis".
     """
 
     sheet: str | int | None = None
@@ -40,6 +42,7 @@ class Reading:
     delimiter: str | None = None
     decimal: str | None = None
     dates: str | None = None
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         for option, value, choices in (("decimal", self.decimal, DECIMALS), ("dates", self.dates, DATE_ORDERS)):
@@ -47,6 +50,13 @@ class Reading:
                 raise AsklessError(f"--{option} cannot be {value!r}. {suggestion(value, choices)}")
         if self.header is not None and (not isinstance(self.header, int) or self.header < 0):
             raise AsklessError(f"--header cannot be {self.header!r}. Give a line number, or 0 for no header.")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+            except (LookupError, ValueError):
+                raise AsklessError(
+                    f"There is no encoding {self.encoding!r}. Give --encoding a name such as utf-8 or windows-1252."
+                ) from None
         if self.delimiter is not None:
             delimiter = _DELIMITER_NAMES.get(self.delimiter, self.delimiter)
             if len(delimiter) != 1 or delimiter in '"\r\n':
@@ -66,6 +76,8 @@ class Table:
         reading: The user's options, and the delimiter that a text file was found to have.
         notes: What the user should be told about how the file was read.
         files: Where the pictures are, if any cells name some.
+        types: The Arrow type in the source of each column that pandas holds as objects, such as a decimal.
+        holds_references: Whether it was just read from files of references.
     """
 
     cells: pd.DataFrame
@@ -75,6 +87,8 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
     files: PictureFiles = field(default_factory=PictureFiles)
+    types: Mapping[Hashable, pa.DataType] = field(default_factory=dict)
+    holds_references: bool = False
 
     def __len__(self) -> int:
         return len(self.cells)

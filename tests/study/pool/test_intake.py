@@ -29,12 +29,12 @@ def test_rows_without_ids_count_from_0(start, tmp_path):
 
 def test_a_file_without_ids_is_not_taken_in_twice(start, tmp_path):
     study = start(csv(tmp_path, "a.csv", "x,y,risk\n0.5,u,\n1.5,,\n"), tmp_path / "s.study", label="risk")
-    assert study.add(csv(tmp_path, "b.csv", "x,y\n0.5,u\n2.5,v\n3.5,v\n")).tolist() == [2, 3, 4]
-    again = {"a.csv": "Y;X;risk\nu;0.5;good\n;1.5;\nw;9.5;\n", "b.csv": "x,y\n0.5,u\n2.5,v\n3.5,v\n"}
+    assert study.add(csv(tmp_path, "b.csv", "x,y\n0.5,u\n2.5,v\n3.5,v\n")).tolist() == [2, 3]
     with Study.open(study.path) as reopened:
-        for earlier, text in again.items():
-            with pytest.raises(AsklessError, match=f"rows that the study has from {earlier}"):
-                reopened.add(csv(tmp_path, "c.csv", text))
+        assert reopened.add(csv(tmp_path, "c.csv", "Y;X;risk\nu;0.5;good\n;1.5;\nw;9.5;\n")).tolist() == [4]
+        assert "Labels that differ from the study's: 1." in reopened.remarks[0]
+        with pytest.raises(AsklessError, match="has all the rows"):
+            reopened.add(tmp_path / "b.csv")
     assert len(study) == 5
 
 
@@ -129,7 +129,7 @@ def test_each_added_file_keeps_its_own_spelling(start, tmp_path):
 def test_a_refused_add_changes_nothing(start, loans, tmp_path):
     study = start(loans[:100].assign(risk=None), label="risk")
     refusals = {
-        "is also in the study": loans[99:],
+        "is also in the study": loans[99:].assign(debt=1.0),
         "'debt'": loans[100:].drop(columns="debt"),
         "not a class": loans[100:].assign(risk="fine"),
         "no rows": loans[:0],
@@ -140,7 +140,7 @@ def test_a_refused_add_changes_nothing(start, loans, tmp_path):
     assert (len(study), study.revision) == (100, 1)
     study = start(csv(tmp_path, "a.csv", "id,x\n1,0.5\n2,1.5\n"), id="id")
     with pytest.raises(AsklessError, match=r"id 2 in line 3 of b\.csv"):
-        study.add(csv(tmp_path, "b.csv", "id,x\na,0.5\n2,1.5\n"))
+        study.add(csv(tmp_path, "b.csv", "id,x\na,0.5\n2,7.5\n"))
 
 
 def test_a_file_without_a_header_is_matched_by_position(start, tmp_path):

@@ -82,7 +82,7 @@ def test_further_sheets_follow_the_table_in_a_workbook_only(tmp_path):
         write_table(pd.DataFrame({"id": [1]}), tmp_path / name, sheets=sheets)
     _, classes = openpyxl.load_workbook(tmp_path / "t.xlsx").worksheets
     assert (classes.title, classes["A2"].value, classes["A2"].data_type) == ("Classes", "=good", "s")
-    assert (tmp_path / "t.csv").read_text() == "id\n1\n"
+    assert (tmp_path / "t.csv").read_text("utf-8-sig") == "id\n1\n"
 
 
 def test_parquet_keeps_types_and_writes_a_mixed_column_as_text(tmp_path):

@@ -12,7 +12,7 @@ def table(cells):
     return Table(pd.DataFrame({"a": cells}))
 
 
-@pytest.mark.parametrize("spelled", ["{} kg", "{}kg", " {} m² ", "{} °C", "{} km/h", "{} mg/dL", "{} years", "{}k"])
+@pytest.mark.parametrize("spelled", ["{} kg", "{}kg", " {} m² ", "{} °C", "{} km/h", "{} mg/dL", "{} years"])
 @pytest.mark.parametrize("mark", ".,")
 def test_numbers_with_one_unit_are_numbers(spelled, mark):
     source = table([*(spelled.format(amount).replace(".", mark) for amount in AMOUNTS), "n/a", None])
@@ -24,24 +24,23 @@ def test_numbers_with_one_unit_are_numbers(spelled, mark):
 @pytest.mark.parametrize(
     ("unit", "cells", "expected"),
     [
-        ("kg", ["72 KG", "73", 74.5, "160 lb"], [72, 73, 74.5, np.nan]),
-        ("years", ["1 year", "2 Years", "3 months"], [1, 2, np.nan]),
+        ("kg", ["72 KG", "73", 74.5, "500 g", "160 cm"], [72, 73, 74.5, 0.5, np.nan]),
+        ("years", ["1 year", "2 Years", "3 months", "4 kg"], [1, 2, 0.25, np.nan]),
         ("mW", ["1 mw", "2 MW"], [1, np.nan]),
-        ("m", ["1 m", "2 ms", "3 km"], [1, np.nan, np.nan]),
+        ("m", ["1 m", "2 ms", "3 km"], [1, np.nan, 3000]),
     ],
 )
-def test_a_later_table_may_spell_the_unit_otherwise_but_not_change_it(unit, cells, expected):
+def test_a_later_table_may_spell_the_unit_otherwise_or_have_another_of_its_family(unit, cells, expected):
     stored = Column.from_json(describe_columns(table([f"{amount} {unit}" for amount in AMOUNTS]))[0].to_json())
     notes = []
-    np.testing.assert_array_equal(read_values(table(cells), [stored], notes.append)["a"], expected)
+    np.testing.assert_allclose(read_values(table(cells), [stored], notes.append)["a"], expected)
     assert "count as gaps" in notes[0]
 
 
 @pytest.mark.parametrize(
     "cells",
     [
-        [f"{number} {'kg' if number % 2 else 'lb'}" for number in range(40)],
-        [f"{number}k" if number % 3 else f"{number}" for number in range(1, 60)],
+        [f"{number} {'kg' if number % 2 else 'km'}" for number in range(40)],
         [f"{number}{'ABCDEF'[number % 6]}" for number in range(40)],
         [f"{number} High Street" for number in range(40)],
         ["36 months", "60 months"] * 20,

@@ -31,7 +31,10 @@ from askless.tables.parsing.dates import (
 from askless.tables.parsing.readings import any_reading
 
 _CYCLES = {"year": 365.2425 * DAY, "week": 7 * DAY, "day": DAY}
-_DATE_SHAPE = r"\d[-/.:年] ?\d+[-/.:月]|\d[-/:]\d\d|[^\d\s]{3}\W{1,2}\d\d|^\d\d[A-Za-z]{3}\d\d|^(19|20)\d{6}$"
+_DATE_SHAPE = (
+    r"\d[-/.:年] ?\d+[-/.:月]|\d[-/:]\d\d|[^\d\s]{3}\W{1,2}\d\d|"
+    r"^\d\d[A-Za-z]{3}\d\d|^(19|20)\d{6}([T _]\d{6}|$)|\d ?[AaPp][Mm]$"
+)
 _SERIAL_SHAPE = r"^\s*\d{5}([.,]\d+)?\s*$"
 _COMPACT_DATES = (1900_01_01, 2099_12_31)
 
@@ -46,6 +49,7 @@ _EVENT_WORDS = {
     *("joined", "hired", "registered", "signed", "submitted", "issued", "published", "reported", "seen"),
     *("ordered", "shipped", "delivered", "admitted", "discharged"),
 }
+_DURATION_WORDS = {"duration", "elapsed", "length", "lap", "pace", "wait", "spent", "taken", "runtime", "dauer"}
 _MIN_WORKING_DAYS = 50  # So many other numbers all miss the weekends less than once in ten million times: (5/7)⁵⁰.
 
 
@@ -67,7 +71,7 @@ class DateColumn(SpelledColumn):
     @classmethod
     def recognise(cls, sample: ColumnSample) -> Column | None:
         seconds = _seconds(sample)
-        if seconds is None:
+        if seconds is None or _are_durations(sample, seconds):
             return None
         return left_out_if_uniform(sample.name, seconds) or cls(sample.name)
 
@@ -79,7 +83,7 @@ class DateColumn(SpelledColumn):
         return column._with_gaps_noted(source.table, seconds)
 
     def _parse(self, name: Hashable, source: Source) -> tuple[np.ndarray, str | None]:
-        return self._speller(source).read(name, self.dotted, self.first_year)
+        return self._speller(source).read(name, self.dotted, self.first_year, self.notations)
 
     def for_frame(self, values: np.ndarray) -> np.ndarray:
         return as_datetimes(values)
@@ -132,6 +136,20 @@ def _seconds(sample: ColumnSample) -> np.ndarray | None:
         if not _all_within(sample.numbers, _COMPACT_DATES) and not _all_within(sample.numbers, _RECENT_SERIALS):
             return None
     return _spelled_seconds(sample) if _has_date_shapes(sample) else None
+
+
+def _are_durations(sample: ColumnSample, seconds: np.ndarray) -> bool:
+    """Whether cells such as 12:30 say how long something took, and not when it happened."""
+    if sample.cells.dtype.kind != "O" or not matches(sample.some_texts, r"^\s*\d+:\d\d").any():
+        return False
+    short = matches(sample.texts, r"^\s*\d+:[0-5]\d([.,]\d+)?\s*$")
+    long = matches(sample.texts, r"^\s*\d+:[0-5]\d:[0-5]\d([.,]\d+)?\s*$")
+    if (~np.isnan(seconds) & ~short & ~long).any():
+        return False
+    is_no_time_of_day = np.isnan(seconds) & (short | long) & ~matches(sample.texts, r"^\s*24:00(:00)?\s*$")
+    # A timer shows hours only when there are some, and a clock always does.
+    is_timer = short.sum() > long.sum() > 0 and not matches(sample.texts.filter(long), r"^\s*(0|\d\d):").any()
+    return bool(is_no_time_of_day.any() or is_timer or _DURATION_WORDS.intersection(sample.name_words))
 
 
 def _spelled_seconds(sample: ColumnSample) -> np.ndarray | None:

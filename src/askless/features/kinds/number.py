@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from askless.features.column import Column, LeftOut
 from askless.features.kinds.spelled import SpelledColumn, left_out_if_uniform
 from askless.features.sample import FEW_LEVELS, ColumnSample, stray_positions
 from askless.features.source import Source
 from askless.progress import Progress
-from askless.tables.cells import matches
+from askless.tables.cells import GLANCE_CELLS, TEXT, matches
 from askless.tables.parsing.ambiguity import NumberSpeller
 from askless.tables.parsing.numbers import PADDED
-from askless.tables.parsing.units import common_unit, without_unit
+from askless.tables.parsing.quantities import find_unit, may_be_quantities, quantity_readings
+from askless.tables.parsing.readings import any_reading
 
 BOUND = 3.0  # Of a feature, in standard deviations. The customary limit of an ordinary value; not tuned.
 _CODE_NAMES = {"id", "code", "zip", "zipcode", "postcode"}
@@ -33,7 +35,7 @@ class NumberColumn(SpelledColumn):
 
     Attributes:
         delimiter: The delimiter of the text file in which the decimal mark was seen.
-        unit: What follows the number in the cells, such as "kg".
+        unit: The unit of the values, such as "kg". Others of its family are converted.
     """
 
     kind: str = "number"
@@ -48,7 +50,7 @@ class NumberColumn(SpelledColumn):
         if sample.has_declared_codes:
             return None
         if sample.numbers is None:
-            return cls(sample.name) if _has_unit(sample) else None
+            return cls(sample.name) if _are_quantities(sample) else None
         if uniform := left_out_if_uniform(sample.name, sample.numbers):
             return uniform
         present = sample.numbers[~np.isnan(sample.numbers)]
@@ -68,12 +70,8 @@ class NumberColumn(SpelledColumn):
 
     def described(self, sample: ColumnSample, source: Source) -> Column:
         table = source.table
-        column = self
+        column = replace(self, unit=find_unit(sample.cells)) if _may_have_unit(sample) else self
         values, spelling = column._parse(self.name, source)
-        if len(stray_positions(table.cells[self.name], values)):
-            column = replace(column, unit=common_unit(sample.cells))
-        if column.unit:
-            values, spelling = column._parse(self.name, source)
         if spelling is not None:
             column = replace(column, spelling=spelling, delimiter=table.reading.delimiter)
         column = column._with_gaps_noted(table, values)
@@ -82,7 +80,7 @@ class NumberColumn(SpelledColumn):
         return column
 
     def _parse(self, name: Hashable, source: Source) -> tuple[np.ndarray, str | None]:
-        return self._speller(source).read(name, self.unit, self.delimiter)
+        return self._speller(source).read(name, self.unit, self.delimiter, self.notations)
 
     def encoder(self, values: np.ndarray, seed: int, progress: Progress) -> NumberEncoder:
         return NumberEncoder(values)
@@ -135,15 +133,24 @@ def _winsorised(values: np.ndarray) -> np.ndarray:
     return finite.clip(low, high) if low < high else finite
 
 
-def _has_unit(sample: ColumnSample) -> bool:
-    """Whether the cells are numbers with a unit. A few repeated ones, such as `36 months`, do well as a category."""
-    unit = common_unit(sample.cells)
-    if not unit:
+def _may_have_unit(sample: ColumnSample) -> bool:
+    if sample.cells.dtype.kind != "O":
+        return sample.cells.dtype.kind == "m"
+    return sample.numbers is None or len(stray_positions(sample.cells, sample.numbers)) > 0
+
+
+def _are_quantities(sample: ColumnSample) -> bool:
+    """Whether the cells are numbers with units or in a notation. A few, such as `36 months`, do well as a category."""
+    if sample.cells.dtype.kind != "O" or not may_be_quantities(sample.some_texts):
         return False
     filled = sample.texts.drop_null()
     if len(filled.unique()) <= max(1, min(FEW_LEVELS, len(filled) / 2)):
         return False
-    return ColumnSample(sample.name, without_unit(sample.cells, unit)).numbers is not None
+    unit = find_unit(pd.Series(pd.array(sample.some_texts, TEXT)))
+    glance = pd.Series(pd.array(sample.some_texts[:GLANCE_CELLS], TEXT))
+    if np.isnan(any_reading(quantity_readings(glance, unit))).all():
+        return False
+    return sample.is_mostly_read(any_reading(quantity_readings(sample.cells, unit)))
 
 
 def _is_identifier(integers: np.ndarray, named_so: bool) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -29,10 +29,12 @@ class SpelledColumn(Column):
     Attributes:
         spelling: The decimal mark, or the order of day, month and year, if its first table showed one.
         strays: How many cells of its first table could not be read, though they were not gaps.
+        notations: Whether cells such as `<2.6` or `14:30 CET` are read. In studies of version 0.1 they are strays.
     """
 
     spelling: str | None = None
     strays: int = 0
+    notations: bool = field(default=True, kw_only=True)
 
     needs_all_rows: ClassVar[bool] = True
     speller_class: ClassVar[type[Speller]]
@@ -82,11 +84,11 @@ class SpelledColumn(Column):
         return replace(self, note=note, strays=len(strays))
 
     def _own_json(self) -> dict[str, Any]:
-        return {"spelling": self.spelling, "strays": self.strays}
+        return {"spelling": self.spelling, "strays": self.strays, "notations": self.notations}
 
     @classmethod
     def _own_fields(cls, stored: dict[str, Any]) -> dict[str, Any]:
-        return {"spelling": stored["spelling"], "strays": stored["strays"]}
+        return {"spelling": stored["spelling"], "strays": stored["strays"], "notations": stored.get("notations", False)}
 
 
 def left_out_if_uniform(name: Hashable, values: np.ndarray) -> LeftOut | None:

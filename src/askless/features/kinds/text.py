@@ -54,7 +54,7 @@ class TextColumn(Column):
         if len(sample.level_counts) <= 1 or sample.has_few_levels:
             return None
         distinct = len(sample.filled_counts)
-        mostly_distinct = distinct > sum(sample.filled_counts) / 2
+        mostly_distinct = distinct >= sum(sample.filled_counts) / 2
         mean_words = pc.mean(pc.count_substring_regex(sample.some_texts, _WORD)).as_py()
         many_sentences = mean_words >= 3 and distinct > MAX_LEVELS
         many_phrases = mean_words >= 2 and mostly_distinct and distinct > FEW_LEVELS

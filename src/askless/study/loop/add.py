@@ -10,7 +10,7 @@ from askless.errors import AsklessError
 from askless.study.exports import holds_decisions, is_export
 from askless.study.loop.imported import imported
 from askless.study.loop.leaks import leaks
-from askless.study.pool import checks, intake, mismatch, pictures
+from askless.study.pool import checks, intake, mismatch, overlap, pictures
 from askless.study.pool.columns import with_columns
 from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.parts import AnyTable, Part, header_of
@@ -50,7 +50,8 @@ def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -
     def commit(state: State, addition: Addition) -> Addition | None:
         if state.origins != addition.origins or state.settings is not addition.settings:
             return None  # Another writer came first, perhaps with the same ids.
-        workspace.store.append(addition.entry._replace(asker=asker), source if isinstance(source, Table) else None)
+        rows = addition.pool.parts[-1].table
+        workspace.store.append(addition.entry._replace(asker=asker), rows if isinstance(rows, Table) else None)
         workspace.pools.remember(list(state.origins), addition.pool)
         return addition
 
@@ -58,20 +59,23 @@ def add(workspace: Workspace, table: Any, reading: Reading | None, asker: str) -
     remarks = added.remarks
     if added.entry.answers:
         remarks += leaks(workspace, workspace.current_training())
-    return added.pool.ids.index[-len(source) :], remarks
+    return added.pool.ids.index[added.pool.starts[-2] :], remarks
 
 
 def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     with workspace.store.reading() as state:
         settings = state.settings
         origins = dict(state.origins)
+        labels = dict(state.labels)
         training = workspace.fits.training_set(state)
     before = workspace.pools.pool(origins, settings)
-    part = Part(source, _next_id(table, source, before, settings))
+    remarks = list(header_of(source).notes)
+    whole = Part(source, _next_id(table, source, before, settings))
+    part = overlap.without_known(whole, before, settings, labels, remarks.append)
     pool = Pool([*before.parts, part], settings)
     checks.check_ids(pool)
-    checks.check_new(pool, settings)
-    remarks = list(part.header.notes)
+    if len(part) == len(whole):
+        checks.check_new(pool, settings)
     answers = []
     if settings.label is not None and part.header.get(settings.label) is not None:
         answers = imported(pool, part.column(settings.label), settings.classes, remarks.append)
@@ -80,7 +84,7 @@ def _checked(workspace: Workspace, table: Any, source: AnyTable) -> Addition:
     if after.text_model and text_columns(after.columns):
         remark_on_size(TextSample.of(pool, after), remarks.append)
     after = with_text_model(after, None, lambda: pool, remarks.append)
-    remarks += pictures.record(source, after, workspace.store.path, workspace.progress)
+    remarks += pictures.record(part.table, after, workspace.store.path, workspace.progress)
     if len(part) >= mismatch.FEWEST_ROWS:
         # Rows of new kinds are a reason to add a table, and the study will ask about them. So this is no refusal.
         remarks += mismatch.find_mismatches(workspace.fits.profile(training), part)

@@ -29,6 +29,8 @@ from askless.study.store.records import Entry
 from askless.study.store.settings import RAW, Settings
 from askless.tables import Table
 from askless.tables.files.atomic import AnyPath
+from askless.tables.references.papers import bookkeeping_columns
+from askless.wording import listing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,7 +120,9 @@ def _with_features(
     for encoder in plugins.encoders_to_try():
         remarks: list[str] = []
         try:
-            tried = with_columns(replace(settings, encoder=encoder), pool, options.ignore, options.kinds)
+            bookkeeping = _bookkeeping(pool, settings, options, remarks.append) if encoder == "auto" else []
+            ignore = [*options.ignore, *bookkeeping]
+            tried = with_columns(replace(settings, encoder=encoder), pool, ignore, options.kinds)
             tried = with_text_model(tried, options.text_model, lambda: pool, remarks.append)
             tried = pictures.with_picture_model(tried, options.picture_model)
             try_out(plugins, tried, pool)
@@ -142,6 +146,21 @@ def _id_column(header: Table, given: Any) -> Hashable | None:
     # A column that repeats a frame's index is the id, and no feature.
     repeats_index = index.name in header.names and pd.Index(header.cells[index.name]).equals(index)
     return header.find(index.name) if repeats_index else None
+
+
+def _bookkeeping(pool: Pool, settings: Settings, options: Options, note: Callable[[str], None]) -> list[Hashable]:
+    """The columns to ignore in a table of papers, other than those that the user has given a role."""
+    header = pool.parts[0].header
+    named = [settings.id, settings.label, *settings.hint_names, *options.ignore, *options.kinds]
+    found = bookkeeping_columns(header)
+    taken = {header.find(name) for name in named if name is not None and found}
+    names = [name for name in found if name not in taken]
+    if names:
+        note(
+            f"These are papers, so the model ignores {listing(names)}, which vary from one database to the next. "
+            "--kind COL=KIND brings a column in."
+        )
+    return names
 
 
 def _label_column(table: Any, part: Part, label: Hashable) -> pd.Series:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,6 +49,7 @@ def with_columns(
         columns = [Column(name, "number") for name in first.names if name not in skip]
     else:
         columns = describe_columns(first, skip=skip, kinds=kinds)
+        columns = _as_first_taken(columns, settings.columns, given)
         columns = [column if column.used else _reconsidered(column, tables, settings.encoder) for column in columns]
         if settings.encoder == RAW:  # No picture is opened for it.
             columns = [_as_it_is(column) if pictures.picture_columns([column]) else column for column in columns]
@@ -65,6 +66,12 @@ def with_columns(
     if settings.model == "quadratic" and not settings.encoder.startswith(CUSTOM):
         check_quadratic(Features(pool, settings, None).width)  # now, rather than once labelling has begun
     return settings
+
+
+def _as_first_taken(columns: Sequence[Column], before: Sequence[Column], given: Collection[Hashable]) -> list[Column]:
+    """A study keeps what it first took a column to be, though a later version of askless would read it otherwise."""
+    earlier = {column.name: column for column in before if column.name not in given and not never_varies(column)}
+    return [column if never_varies(column) else earlier.get(column.name, column) for column in columns]
 
 
 def _embedded(columns: Sequence[Column], model: str | None) -> list[Column]:

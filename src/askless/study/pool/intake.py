@@ -18,7 +18,9 @@ from askless.study.store.records import Origin
 from askless.study.store.settings import Settings, own_name
 from askless.tables import Reading, Table, read_table
 from askless.tables.files.parquet import ParquetPool, large_parquet
+from askless.tables.files.several import paths_in
 from askless.tables.pictures.folder import is_picture_folder, is_subfolder_column, read_folder
+from askless.tables.references.fields import COLUMNS
 
 
 def read_source(
@@ -39,6 +41,9 @@ def read_later(table: Any, reading: Reading | None, settings: Settings, progress
     wanted = [settings.id, *(column.name for column in settings.used)]
     rows = read_source(table, reading, wanted, progress)
     rows = with_id_column(_named_like(rows, settings), settings.id)
+    if isinstance(rows, Table) and rows.holds_references:  # A field that no record fills is no column.
+        absent = [column.name for column in settings.used if column.name in COLUMNS and rows.get(column.name) is None]
+        rows = replace(rows, cells=rows.cells.reindex(columns=[*rows.names, *absent]))
     pictures.look_for_files(header_of(rows), settings)
     return rows
 
@@ -69,11 +74,11 @@ def first_part(table: Any, rows: AnyTable, id: Hashable | None, count_from: int)
 
 
 def origin_of(table: Any, part: Part) -> Origin:
-    is_file = isinstance(table, str | os.PathLike) and not is_picture_folder(table)
-    path = str(Path(table).resolve()) if is_file else None
+    files = [] if is_picture_folder(table) else [str(path.resolve()) for path in paths_in(table)]
+    path = files[0] if files else None
     if isinstance(part.table, ParquetPool):
         return Origin(len(part), part.first_id, path, part.table.fingerprint, part.header.reading)
-    return Origin(len(part), part.first_id, path)
+    return Origin(len(part), part.first_id, path, more_paths=tuple(files[1:]))
 
 
 def _is_ours(table: Table) -> bool:

@@ -46,7 +46,7 @@ class PoolLoader:
             return []
         path = Path(origin.path)
         if origin.fingerprint is None:
-            return [path]
+            return [path, *map(Path, origin.more_paths)]
         beside = self._store.path and self._store.path.resolve().with_name(path.name)
         return [place for place in dict.fromkeys([self._moved, path, beside]) if place]
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from askless.features import Column, read_values
 from askless.study.pool.ids import Ids
@@ -106,12 +108,26 @@ class Pool:
                 found.get(renaming.get(own), []).append(dtype)
         uneven = (name for name, dtypes in found.items() if dtypes != dtypes[:1] * len(self.parts))
         common = {name: _common_type(found[name]) for name in uneven}
+        common |= self._source_types()
         for number, part in enumerate(self.parts):
             for table in part.blocks():
                 cells = self._named(number, table.cells).copy(deep=False)
                 for name, dtype in common.items():
                     cells[name] = pd.array(texts(cells[name]), TEXT) if dtype is TEXT else cells[name].astype(dtype)
                 yield cells
+
+    def _source_types(self) -> dict[Hashable, pd.ArrowDtype]:
+        """For columns such as decimals, whose cells do not show it, the type that holds them in every part."""
+        schemas = [
+            pa.schema((str(renaming[own]), kind) for own, kind in part.header.types.items() if own in renaming)
+            for part, renaming in zip(self.parts, self._renamings, strict=True)
+        ]
+        types = {}
+        for name in schemas[0].names:
+            with suppress(KeyError, pa.ArrowTypeError):  # A part has it as text, or under a type that does not mix.
+                fields = [pa.schema([schema.field(name)]) for schema in schemas]
+                types[name] = pd.ArrowDtype(pa.unify_schemas(fields, promote_options="permissive").types[0])
+        return {name: dtype for name, dtype in types.items() if name in self.names}
 
     def column_blocks(self, name: Hashable) -> Iterator[pd.Series]:
         """One column of all rows in order, without reading the others. A part that lacks it has gaps."""

@@ -109,6 +109,7 @@ def encode_origin(origin: Origin) -> str:
             # The other options of a reading are about text files and workbooks, and this one is of a Parquet pool.
             "reading": None if reading is None else {"decimal": reading.decimal, "dates": reading.dates},
             "names": to_json(list(origin.names)),
+            "more_paths": list(origin.more_paths),
         }
     )
 
@@ -123,6 +124,7 @@ def decode_origin(text: str) -> Origin:
         fingerprint=fields["fingerprint"],
         reading=None if reading is None else Reading(decimal=reading["decimal"], dates=reading["dates"]),
         names=tuple(from_json(fields["names"])),
+        more_paths=tuple(fields.get("more_paths", ())),
     )
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from askless.errors import AsklessError
 from askless.tables import replacing
@@ -72,11 +73,16 @@ def new_file(path: Path) -> Iterator[sqlite3.Connection]:
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a Windows share goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 def open_database(path: Path) -> sqlite3.Connection:
     """A connection to a study of a format that this version knows."""
     if not path.is_file():
         raise AsklessError(f"There is no study {path}. Check its name, or make one with askless start.")
-    address = f"{path.resolve().as_uri()}?mode=rw"
+    address = f"{sqlite_uri(path.resolve())}?mode=rw"
     try:
         connection = sqlite3.connect(address, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
         try:

@@ -74,6 +74,7 @@ class Origin(NamedTuple):
         fingerprint: The fingerprint of a Parquet pool, which is referred to. None if the study holds the cells.
         reading: How such a pool spells its numbers and dates, as far as the user said.
         names: The columns of a table that was added. Those of the first table are in the settings.
+        more_paths: The other files, where several were read as one table.
     """
 
     rows: int
@@ -82,6 +83,7 @@ class Origin(NamedTuple):
     fingerprint: str | None = None
     reading: Reading | None = None
     names: Sequence[Hashable] = ()
+    more_paths: Sequence[str] = ()
 
 
 class Recipe(NamedTuple):

@@ -5,12 +5,23 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-import charset_normalizer
-
 from askless.errors import AsklessError
+from askless.wording import listing
 
-# Binary data, PDF, a web page (as some exports named .xls are) or JSON, whose lines would pass for rows.
-_OTHER_FORMAT = re.compile(r'(?is).{,20}\0.?\0|%PDF-|\s*<(html|table|\?xml|!doctype)|[\s\[]*\{\s*"')
+ENCODING_ADVICE = "If those look wrong, give --encoding, such as windows-1252, or save the file as UTF-8."
+_SEARCHED_CHARACTERS = 2_000  # For examples. A round figure.
+_LOCAL_WORD = re.compile(r"[A-Za-z]{,12}[^\0-\x7f]\w{,12}")
+
+# What spreadsheets and databases save. Given rarer ones to choose from, the detector misreads more short files:
+# with Big5 among them, it takes the è of Genève and the letter after it for one Chinese character.
+_COMMON_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *(f"cp{page}" for page in (874, *range(1250, 1259))),
+    *("cp932", "euc-jp", "gb18030", "cp949"),
+    *("iso8859-5", "iso8859-7", "koi8-r", "cp850", "cp866", "mac-roman"),
+)
+# Binary data, PDF, XML or a web page (as some exports named .xls are), whose lines would pass for rows.
+_OTHER_FORMAT = re.compile(r"(?is).{,20}\0.?\0|%PDF-|\s*<(html|table|\?xml|!doctype)")
 
 
 class Decoded(NamedTuple):
@@ -20,18 +31,30 @@ class Decoded(NamedTuple):
     notes: tuple[str, ...]
 
 
-def decode(data: bytes, source: str) -> Decoded:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, without its byte-order mark."""
-    # With no chunk to judge by its looks, the first encoding that fits every byte wins, and UTF-8 is tried first.
-    # A detector that is free to choose takes short Windows-1252 cells, such as £5 or Malmö, for other alphabets.
-    match = charset_normalizer.from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None or _OTHER_FORMAT.match(str(match)):
+def decode(data: bytes, source: str, encoding: str | None = None) -> Decoded:
+    """The text of a file, without its byte-order mark. With no `encoding`, chardet finds it."""
+    chosen = encoding or _detect(data)
+    try:
+        text = data.decode(chosen).removeprefix("\ufeff") if chosen else None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
         raise AsklessError(
-            f"{source} is not a table that askless can read. Give a CSV file (UTF-8, UTF-16 or Windows-1252), "
-            "a workbook or a Parquet file."
+            f"Line {line} of {source} is not in the encoding {chosen}. Give the right --encoding, or save it as UTF-8."
+        ) from None
+    if text is None or _OTHER_FORMAT.match(text):
+        raise AsklessError(
+            f"{source} is not a table that askless can read. Give a CSV file, a workbook, Parquet, JSON or a file of "
+            "references. If it is one of those, name its --encoding."
         )
-    if match.encoding != "cp1252":
-        return Decoded(str(match), ())
-    return Decoded(str(match), (f"Read {source} as Windows-1252. If its letters look wrong, save it as UTF-8.",))
+    if encoding or str(chosen).lower().startswith(("ascii", "utf")):
+        return Decoded(text, ())
+    first = next((letter.start() for letter in re.finditer(r"[^\0-\x7f]", text)), 0)
+    nearby = text[max(first - 12, 0) : first + _SEARCHED_CHARACTERS]
+    words = listing(dict.fromkeys(_LOCAL_WORD.findall(nearby)), 3)
+    return Decoded(text, (f"Read {source} as {chosen}, which gives {words}. {ENCODING_ADVICE}",))
+
+
+def _detect(data: bytes) -> str | None:
+    import chardet  # only a text file needs it loaded
+
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_COMMON_ENCODINGS)["encoding"]

@@ -33,6 +33,9 @@ def find_delimiter(text: str, source: str) -> str:
     if not any(support.values()):
         _check_one_column(rows, source)
         return ","
+    # Commas in a column of names or sentences may split more rows alike than the tabs of a file with a broken row.
+    if "," not in rows[0] and support["\t"] > len(rows) / 2:
+        return "\t"
     tied = [delimiter for delimiter in _USUAL if support[delimiter] == max(support.values())]
     standing = [one for one in tied if not any(_gives_way(one, rival, rows) for rival in tied if rival != one)]
     if len(standing) > 1:

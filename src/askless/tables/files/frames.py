@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import datetime
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,34 @@ def frame_from_arrow(arrow: pa.Table | pa.RecordBatch) -> pd.DataFrame:
         names.append(name)
         columns.append(cells.to_pandas(types_mapper=pandas_type).array)
     return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)  # Names may repeat.
+
+
+def lost_types(schema: pa.Schema) -> dict[Hashable, pa.DataType]:
+    """The types that `frame_from_arrow` turns into objects, of which a few rows may not show the type."""
+    tests = (pa.types.is_decimal, pa.types.is_date, pa.types.is_time)
+    return {field.name: field.type for field in schema if any(test(field.type) for test in tests)}
+
+
+def typed_column(cells: list[Any]) -> pd.Series:
+    """Python's values under their own type, if they have just one. None is a gap."""
+    types = set(map(type, cells))
+    has_gaps = type(None) in types
+    types.discard(type(None))
+    if types <= {str}:
+        return pd.Series(cells, dtype=TEXT)
+    if types == {int} and max(map(abs, filter(None, cells)), default=0) < 2**63:
+        return pd.Series(cells, dtype="Int64" if has_gaps else "int64")
+    if types == {bool}:
+        return pd.Series(cells, dtype="boolean" if has_gaps else "bool")
+    if types in ({float}, {int, float}):
+        return pd.Series(cells, dtype=float)
+    if types <= {datetime.date, datetime.datetime}:
+        return pd.Series(np.array(cells, "datetime64[us]"))
+    if types == {datetime.timedelta}:
+        return pd.Series(np.array(cells, "timedelta64[us]"))
+    if datetime.timedelta in types:
+        cells = [str(cell) if type(cell) is datetime.timedelta else cell for cell in cells]
+    return pd.Series(cells, dtype=object)
 
 
 def _one_string_type(arrow_type: pa.DataType) -> pa.DataType:

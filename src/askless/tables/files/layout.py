@@ -13,13 +13,13 @@ from askless.errors import AsklessError
 from askless.tables.cells import is_filled, is_value, quoted_start, row_texts
 from askless.tables.files import margins
 from askless.tables.files.margins import Row, filled_width
+from askless.tables.files.totals import SUM_TOLERANCE, subtotal_rows
 from askless.tables.parsing.numbers import number_readings
 from askless.tables.table import Table, distinct_names, name_key
 
 # Round figures, not tuned.
 HEAD_ROWS = 200  # A row is judged by this many others.
 MARGIN_ROWS = 30  # No title or footer is longer.
-_SUM_TOLERANCE = 1e-3  # The rows above a total may be rounded.
 
 
 def find_table(grid: Table, wanted: set[str]) -> tuple[Table, int | None]:
@@ -36,16 +36,23 @@ def find_table(grid: Table, wanted: set[str]) -> tuple[Table, int | None]:
         header_row = None
         header = [""] * len(grid.names)
         body = rows[first:]
+    further = _further_headers(grid, body, header) if named else body[:0]
+    body = body[len(further) :]
+    upper_tier = _upper_tier(grid, rows[:first], header_row, header)
+    footer = _footer_rows(grid, body)
     left_out = {
-        "above the table": rows[:first],
+        "above the table": rows[: first - len(upper_tier)],
+        "which is more of the header": np.concatenate([upper_tier, further]),
         "which gives units": _units_row(grid, body) if named else body[:0],
-        "which repeats the header": _repeated_headers(grid, body, header),
-        "below the table": _footer_rows(grid, body),
+        "which repeats the header": _repeated_headers(grid, body, [header, *row_texts(grid, further)]),
+        "which is a total": np.setdiff1d(subtotal_rows(grid, body), footer),
+        "below the table": footer,
     }
+    header = _whole_names(header, row_texts(grid, upper_tier), row_texts(grid, further))
     notes = [_note(grid, found, where) for where, found in left_out.items() if len(found)]
     if not named:
         notes.append(f"{grid.title} has no header, so its columns are x1, x2 and so on. --header 1 says otherwise.")
-    table = grid.take(np.setdiff1d(body, np.concatenate(list(left_out.values())), assume_unique=True))
+    table = grid.take(np.setdiff1d(body, np.unique(np.concatenate(list(left_out.values()))), assume_unique=True))
     kept = [position for position, name in enumerate(header) if name or is_filled(table.cells[position]).any()]
     names = distinct_names([header[position] or f"x{number}" for number, position in enumerate(kept, 1)])
     cells = table.cells.iloc[:, kept].set_axis(names, axis=1).reset_index(drop=True)
@@ -113,14 +120,40 @@ def _units_row(grid: Table, body: np.ndarray) -> np.ndarray:
     return body[:1] if head and margins.gives_units(head[0], head[1:]) else body[:0]
 
 
-def _repeated_headers(grid: Table, body: np.ndarray, header: Row) -> np.ndarray:
-    """Rows that are the header again, as in files that were joined end to end."""
-    if filled_width(header) < 2:
+def _further_headers(grid: Table, body: np.ndarray, header: Row) -> np.ndarray:
+    next_row = row_texts(grid, body[:1])
+    if not next_row or margins.has_value(next_row[0]):
         return body[:0]
-    last = max(position for position, name in enumerate(header) if name)
-    alike = body[grid.cells[last].isin([header[last]]).to_numpy()[body]]
-    same = [[cell.removeprefix("\ufeff") for cell in row] == header for row in row_texts(grid, alike)]
-    return alike[np.array(same, bool)]
+    return body[: margins.count_further_headers(header, row_texts(grid, body[:HEAD_ROWS]))]
+
+
+def _upper_tier(grid: Table, above: np.ndarray, header_row: int | None, header: Row) -> np.ndarray:
+    """The row just above the header, if it names columns that the header does not."""
+    if not len(above) or above[-1] + 1 != header_row or grid.reading.header:
+        return above[:0]
+    row = row_texts(grid, above[-1:])[0]
+    is_tier = filled_width(row) > 1 and not margins.has_value(row) and margins.fills_gaps(row, header)
+    return above[-1:] if is_tier else above[:0]
+
+
+def _whole_names(header: Row, upper_tier: list[Row], further: list[Row]) -> Row:
+    if upper_tier:
+        return margins.joined_names(upper_tier[0], header)
+    if further and margins.fills_gaps(further[0], header):
+        return margins.joined_names(header, further[0])
+    return header
+
+
+def _repeated_headers(grid: Table, body: np.ndarray, headers: list[Row]) -> np.ndarray:
+    """Rows that are a row of the header again, as in files that were joined end to end."""
+    found = [body[:0]]
+    for header in headers:
+        if filled_width(header) >= 2:
+            last = max(position for position, name in enumerate(header) if name)
+            alike = body[grid.cells[last].isin([header[last]]).to_numpy()[body]]
+            same = [[cell.removeprefix("\ufeff") for cell in row] == header for row in row_texts(grid, alike)]
+            found.append(alike[np.array(same, bool)])
+    return np.unique(np.concatenate(found))
 
 
 def _footer_rows(grid: Table, body: np.ndarray) -> np.ndarray:
@@ -146,7 +179,7 @@ def _is_sum(row: Row, grid: Table, data: np.ndarray) -> bool:
         for numbers in number_readings(grid.cells.iloc[data[0] :, position]).values():
             total = np.nansum(numbers[data - data[0]])
             below_data = numbers[data[-1] - data[0] + 1 :]
-            if np.isclose(below_data, total, rtol=_SUM_TOLERANCE).any():
+            if np.isclose(below_data, total, rtol=SUM_TOLERANCE).any():
                 return True
     return False
 

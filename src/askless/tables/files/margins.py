@@ -17,7 +17,20 @@ from askless.tables.cells import GAPS, is_value
 Row = list[str]
 
 _REMARK = re.compile(r"#.|```|sep=")
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|count):?", re.IGNORECASE)
+TOTAL_WORDS = (  # As spreadsheets write them in English, German, French, Spanish, Dutch, Polish and Russian.
+    "(?:grand |sub[- ]?|sous-)?total[es]?|totaal|sum|suma|(?:zwischen|gesamt)?summe|gesamt|(?:gesamt)?ergebnis|razem"
+    "|итого?|всего|average|mean|mittelwert|moyenne|promedio|count"
+)
+_TOTAL = re.compile(rf"({TOTAL_WORDS}):?", re.IGNORECASE)
+_IMPORT_CODE = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics's third header row.
+_ANSWER_HEADINGS = {"Response", "Open-Ended Response", "Other (please specify)"}  # SurveyMonkey's second.
+_TYPE_NAME = re.compile(
+    r"<?(continuous|discrete|nominal|ordinal|categor(y|ical)|factor|numeric|number|real|decimal|double|dbl|fct|lgl"
+    r"|u?int(eger)?|bigint|long|float|bool(ean)?|str(ing)?|text|object|chr|char(acter)?|n?varchar|date|time|datetime"
+    r"|timestamp|dttm)\d*([(\[].*[)\]])?>?",
+    re.IGNORECASE,
+)
+_ROLE_NAMES = {"class", "meta", "ignore", "weight", "target", "feature", "input"}  # Orange's third header row.
 _VALUE_SHARE = 0.8  # Of its filled cells, for a column to be one of numbers or dates.
 _ROWS_PER_LEVEL = 10  # For a column to be one of labels.
 
@@ -110,6 +123,83 @@ def _counts_up(row: Row) -> bool:
 
 def _differences(values: Row) -> np.ndarray:
     return np.diff(pd.to_numeric(values, errors="coerce"))
+
+
+def count_further_headers(header: Row, rows: list[Row]) -> int:
+    """How many of the rows below a header say more about the columns: the questions, codes, types or roles."""
+    for count, row in enumerate(rows[:3], 1):
+        if any(map(_IMPORT_CODE.match, row)):
+            return count
+    count = 0
+    while count < min(3, len(rows) - 1):
+        row = rows[count]
+        below = rows[count + 1 :]
+        is_further = _gives_types(row, below) or _gives_roles(row, below) or _gives_wording(row, header, below[2:])
+        if has_value(row) or row == header or not is_further:
+            break
+        count += 1
+    return count
+
+
+def _gives_types(row: Row, below: list[Row]) -> bool:
+    """Whether a row has the names of types, and no row below does."""
+
+    def has_types(cells: Row) -> bool:
+        return sum(bool(_TYPE_NAME.fullmatch(cell)) for cell in cells) >= max(filled_width(cells) * 2 / 3, 2)
+
+    is_in_letters = set(row) <= set("cdst") and _has_word_above_values(row, below)  # Orange's short form.
+    return (is_in_letters or has_types(row)) and not any(map(has_types, below))
+
+
+def _gives_roles(row: Row, below: list[Row]) -> bool:
+    filled = [(position, cell) for position, cell in enumerate(row) if cell]
+    is_sparse = len(filled) < median_high(map(filled_width, below))
+    are_roles = all(cell.lower() in _ROLE_NAMES for _, cell in filled)
+    return is_sparse and are_roles and not any(other[position] == cell for other in below for position, cell in filled)
+
+
+def _gives_wording(row: Row, header: Row, below: list[Row]) -> bool:
+    """Whether a row names the columns again, as the questions of a survey do below their codes."""
+    if len(below) < 2 or has_value(row) or gives_units(row, below):
+        return False
+    filled = [(position, cell) for position, cell in enumerate(row) if cell]
+    if any(other[position] == cell for other in below for position, cell in filled) and all(header):
+        return False
+    if _ANSWER_HEADINGS.intersection(row) and not row[0]:
+        return True
+    words = [(position, cell) for position, cell in filled if cell.lower() not in GAPS]
+    above_values = {cell for position, cell in words if _holds_only_values(below, position)}
+    like_names = sum(_letters(cell) == _letters(header[position]) for position, cell in words)
+    if above_values and not all(header) and fills_gaps(row, header) and not row[0]:
+        return True
+    return len(above_values) + like_names >= 2 and (len(words) == filled_width(header) or not row[0])
+
+
+def fills_gaps(row: Row, other: Row) -> bool:
+    """Whether a row has a name where the other has none, as one tier of a header of two has."""
+    return any(cell and not name for cell, name in zip(row, other, strict=True))
+
+
+def joined_names(upper: Row, lower: Row) -> Row:
+    """One name for each column of a header of two tiers, in which an upper name also covers the gaps to its right."""
+    names = []
+    group = ""
+    for top, bottom in zip(upper, lower, strict=True):
+        group = top or group
+        if not bottom or bottom == top or (top and bottom in _ANSWER_HEADINGS):
+            names.append(top)
+        else:
+            names.append(f"{group}: {bottom}" if group else bottom)
+    return names
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def _holds_only_values(rows: list[Row], position: int) -> bool:
+    cells = [row[position] for row in rows if row[position].lower() not in GAPS]
+    return bool(cells) and all(map(is_value, cells))
 
 
 def gives_units(row: Row, below: list[Row]) -> bool:

@@ -6,7 +6,7 @@ import hashlib
 import threading
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from askless import limits
 from askless.errors import AsklessError
 from askless.progress import Progress, silent
-from askless.tables.files.frames import frame_from_arrow
+from askless.tables.files.frames import frame_from_arrow, lost_types
+from askless.tables.files.parquet_layout import open_parquet, read_layout
+from askless.tables.files.several import PARQUET_SUFFIXES, files_in
 from askless.tables.table import Reading, Table
 
 PARQUET_SIGNATURE = b"PAR1"
@@ -37,18 +38,26 @@ _STRIPES = 64
 _STRIPE_BYTES = 4096
 
 
-def read_parquet(path: Path, data: bytes | None) -> pd.DataFrame:
-    """All of a file, whose content is `data`, or of a folder, which has None."""
-    with _explaining_failure(path):
-        file = pq.ParquetDataset(path) if data is None else pq.ParquetFile(pa.BufferReader(data))
-        schema = file.schema if data is None else file.schema_arrow
-        limits.check_columns(len(schema), path.name)
+def read_parquet(data: bytes, source: str, reading: Reading) -> Table:
+    """All of a file."""
+    with _explaining_failure(source):
+        file = open_parquet(pa.BufferReader(data))
+        limits.check_columns(len(file.schema_arrow), source)
         arrow = file.read()
-    if not arrow.num_columns:
-        raise AsklessError(f"There is no Parquet table in {path}. Give a file, or a folder of Parquet files.")
     counters = _index_counters(arrow.schema, len(arrow))
     ids = {name: start + step * np.arange(len(arrow)) for name, (start, step) in counters.items()}
-    return frame_from_arrow(arrow).assign(**ids)
+    return Table(frame_from_arrow(arrow).assign(**ids), source, reading=reading, types=lost_types(arrow.schema))
+
+
+def read_parquet_folder(path: Path, reading: Reading) -> Table:
+    """All of a folder. What the names of its subfolders give is a category."""
+    pool = ParquetPool(path)
+    if not pool.header.names:
+        raise AsklessError(f"There is no Parquet table in {path}. Give a file, or a folder of tables or pictures.")
+    blocks = [block for span in pool.spans() for _, block in span.blocks()]
+    cells = frame_from_arrow(pa.concat_tables(blocks)) if blocks else pool.header.cells
+    partitions = {name for span in pool.spans() for name in span.constants}
+    return replace(pool.header, cells=cells.astype(dict.fromkeys(partitions, "category")), reading=reading)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +91,9 @@ class Span:
         start = self.start
         # With a buffer, pages are read as they are needed, so a huge row group costs no more memory than a small one.
         buffer = max(BLOCK_BYTES // len(schema) // 16, 2**12)
-        with _explaining_failure(self.file), pq.ParquetFile(self.file, buffer_size=buffer, pre_buffer=False) as file:
-            stored = [name for name in schema.names if name not in self.constants and name not in self.counters]
-            for batch in file.iter_batches(self.block_rows, self.groups, stored):
+        with _explaining_failure(self.file), open_parquet(self.file, buffer_size=buffer, pre_buffer=False) as file:
+            stored = set(file.schema_arrow.names) - set(self.constants)
+            for batch in file.iter_batches(self.block_rows, self.groups, [n for n in schema.names if n in stored]):
                 columns = [self._column(name, batch, start) for name in schema.names]
                 yield start, pa.table(columns, names=schema.names).cast(schema)
                 start += len(batch)
@@ -95,7 +104,7 @@ class Span:
             return pa.array(first + step * np.arange(start, start + len(batch)))
         if name in self.constants:
             return pa.repeat(self.constants[name], len(batch))
-        return batch[name]
+        return batch[name] if name in batch.column_names else pa.nulls(len(batch))
 
 
 class ParquetPool:
@@ -112,27 +121,25 @@ class ParquetPool:
         self.path = path.resolve()
         self._progress = progress or silent
         with _explaining_failure(path):
-            dataset = ds.dataset(self.path, format="parquet", partitioning="hive" if path.is_dir() else None)
-            limits.check_columns(len(dataset.schema), path.name)
-            fragments = sorted(dataset.get_fragments(), key=lambda fragment: fragment.path)
-            self._files = [Path(fragment.path) for fragment in fragments]
+            names = ds.dataset(self.path, schema=pa.schema([]), format="parquet").files
+            self._files = [Path(name) for name in sorted(names)]
             self._stamps = self._stamp()
-            group_rows = [[group.num_rows for group in fragment.row_groups] for fragment in fragments]
-            stored_bytes = sum(group.total_byte_size for fragment in fragments for group in fragment.row_groups)
-        self._rows = sum(map(sum, group_rows))
-        self.size = max(stored_bytes, 8 * self._rows * len(dataset.schema))
-        counters = _index_counters(dataset.schema, self._rows)
-        schema = pa.schema([*dataset.schema, *((name, pa.int64()) for name in counters)])
+            layout = read_layout(self.path, self._files)
+        limits.check_columns(len(layout.schema), path.name)
+        self._rows = sum(map(sum, layout.group_rows))
+        self.size = layout.size
+        counters = _index_counters(layout.schema, self._rows)
+        schema = pa.schema([*layout.schema, *((name, pa.int64()) for name in counters)])
         self._remembered = schema.empty_table()
         self._remembered_positions = pd.Index([], dtype=np.int64)
         self._lock = threading.Lock()
         reading = Reading(decimal=reading.decimal, dates=reading.dates) if reading else Reading()
-        self.header = Table(frame_from_arrow(self._remembered), path.name, reading=reading)
+        cells = frame_from_arrow(self._remembered)
+        self.header = Table(cells, path.name, reading=reading, notes=layout.notes, types=lost_types(schema))
         block_rows = int(np.clip(BLOCK_BYTES * self._rows // max(self.size, 1), _MIN_BLOCK_ROWS, _MAX_BLOCK_ROWS))
         self._spans: list[Span] = []
         start = 0
-        for file, fragment, sizes in zip(self._files, fragments, group_rows, strict=True):
-            constants = ds.get_partition_keys(fragment.partition_expression)
+        for file, constants, sizes in zip(self._files, layout.constants, layout.group_rows, strict=True):
             for run, rows in _runs(sizes, _SPAN_BLOCKS * block_rows):
                 self._spans.append(Span(file, run, start, rows, block_rows, schema, constants, counters, reading))
                 start += rows
@@ -208,7 +215,8 @@ class ParquetPool:
 
 def large_parquet(path: Path, reading: Reading | None, progress: Progress | None) -> ParquetPool | None:
     """The pool at `path`, if that is Parquet and too large to load."""
-    if path.is_dir() or (path.is_file() and path.suffix.lower() in (".parquet", ".pq", ".parq")):
+    is_folder = path.is_dir() and not files_in(path)
+    if is_folder or (path.is_file() and path.suffix.lower() in PARQUET_SUFFIXES):
         pool = ParquetPool(path, reading, progress)
         return pool if pool.size > LARGE else None
     return None
@@ -247,10 +255,10 @@ def _index_counters(schema: pa.Schema, rows: int) -> dict[str, tuple[int, int]]:
 
 
 @contextmanager
-def _explaining_failure(path: Path) -> Iterator[None]:
+def _explaining_failure(path: Path | str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, KeyError) as error:
         raise AsklessError(
-            f"Cannot read {path} as Parquet ({error}). Give whole files with the same columns, or export them again."
+            f"Cannot read {path} as Parquet ({error}). Give whole files whose types agree, or export them again."
         ) from None

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from askless.errors import AsklessError
 from askless.tables.cells import is_value
 
+_JUDGED_CHARACTERS = 2**20  # A bound on the time. An open quote further down is refused by its line.
+
 
 def quoted_cell(delimiters: str) -> str:
     """The pattern of a cell in quotes. A quote opens one only at the start of a line or after a delimiter."""
@@ -47,6 +49,25 @@ def check_quotes(text: str, delimiter: str, source: str) -> None:
             f"A quote opens in line {line} of {source} and is not closed where its cell ends. "
             'Close it, or write a quote that belongs to the text as "" inside a quoted cell.'
         )
+
+
+def has_bare_quotes(text: str) -> bool:
+    """Whether a file of tabs quotes nothing, as databases write it, though some cell starts with a quote."""
+    head = text[:_JUDGED_CHARACTERS]
+    if "\t" not in head or '"' not in head:
+        return False
+    lines = re.findall(r"[^\r\n]+", head)[: -1 if len(head) < len(text) else None]
+    cells_by_line = [line.split("\t") for line in lines]
+    widths = {len(cells) for cells in cells_by_line[1:]}  # The header may lack the rows' last tab.
+    if len(widths) != 1 or widths == {1} or min(widths) - len(cells_by_line[0]) not in (0, 1):
+        return False
+    opening = (cell.rstrip() for cells in cells_by_line for cell in cells if cell.startswith('"'))
+    return not all(re.fullmatch(r'"[^"]*(""[^"]*)*"', cell) for cell in opening)
+
+
+def quote_cells(text: str) -> str:
+    """A file with bare quotes, with each cell that starts with one quoted as the parser expects."""
+    return re.sub(r'"(?<![^\t\r\n]")[^\t\r\n]*', lambda cell: '"' + cell[0].replace('"', '""') + '"', text)
 
 
 def count_line_ends(data: bytes) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pyarrow as pa
@@ -14,14 +14,20 @@ import pyarrow.compute as pc
 from askless import limits
 from askless.errors import AsklessError
 from askless.tables.cells import texts
+from askless.tables.files.archives import File, unpack
 from askless.tables.files.atomic import AnyPath
 from askless.tables.files.csv import read_delimited, unescaped
-from askless.tables.files.decoding import decode
+from askless.tables.files.decoding import Decoded, decode
 from askless.tables.files.frames import copied_frame
-from askless.tables.files.parquet import PARQUET_SIGNATURE, read_parquet
+from askless.tables.files.json_records import JSON_START, read_json
+from askless.tables.files.parquet import PARQUET_SIGNATURE, read_parquet, read_parquet_folder
+from askless.tables.files.several import files_in, is_hidden, joined, paths_in, tables_among
 from askless.tables.files.workbook_read import WORKBOOK_SIGNATURES, read_sheet, read_workbook
 from askless.tables.pictures.files import PictureFiles
 from askless.tables.pictures.folder import is_picture_folder, read_folder
+from askless.tables.references.papers import merged_papers
+from askless.tables.references.read import read_references
+from askless.tables.references.records import reference_format
 from askless.tables.table import Reading, Table, distinct_names, name_key
 
 
@@ -32,7 +38,7 @@ def read_table(
     escaped: bool | Callable[[Table], bool] = False,
     wanted: Iterable[Any] = (),
 ) -> Table:
-    """Read a text file, a workbook, a Parquet file, a folder of pictures, a frame of any library, or an array.
+    """Read a file, a list or folder of files, a folder of pictures, a frame of any library, or an array.
 
     Args:
         reading: Options for a file that is ambiguous.
@@ -51,7 +57,7 @@ def read_table(
         raise AsklessError(
             f"A column holds values that cannot be read ({error}). Convert it to plain numbers or text, or drop it."
         ) from None
-    folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
+    folder = next((path.parent for path in paths_in(source)), Path())
     table = replace(table, files=PictureFiles.starting_at(folder))
     if table.reading.delimiter is None:
         return table
@@ -59,30 +65,67 @@ def read_table(
     return unescaped(table) if is_escaped else table
 
 
-def read_raw(path: AnyPath) -> str | Table:
+def read_raw(path: AnyPath, encoding: str | None = None) -> Decoded | Table:
     """A text file's text, or every cell of a workbook's sheet. No header, title or footer is looked for."""
     path = Path(path)
     data = _file_bytes(path)
     if data.startswith(WORKBOOK_SIGNATURES):
-        return read_sheet(data, path.name, Reading(), wanted=set())
-    return decode(data, path.name).text
+        return read_sheet(data, path.name, Reading(), wanted=set()).grid
+    return decode(data, path.name, encoding)
 
 
 def _read(source: Any, reading: Reading, wanted: set[str]) -> Table:
-    undelimited = replace(reading, delimiter=None)
-    if not isinstance(source, str | os.PathLike):
+    paths = paths_in(source)
+    if not paths:
         frame, named = copied_frame(source)
-        return Table(frame, named=named, reading=undelimited)
-    path = Path(source)
-    if os.path.isdir(path):  # noqa: PTH112  # Path.is_dir would raise for a folder that is closed to us.
-        return Table(read_parquet(path, None), path.name, reading=undelimited)
-    # The content decides, not the extension: exports named .xls are often text.
-    data = _file_bytes(path)
-    if data.startswith(PARQUET_SIGNATURE) or path.suffix.lower() == ".parquet":
-        return Table(read_parquet(path, data), path.name, reading=undelimited)
-    if data.startswith(WORKBOOK_SIGNATURES):
-        return read_workbook(data, path.name, undelimited, wanted)
-    return read_delimited(data, path.name, reading, wanted)
+        return Table(frame, named=named, reading=replace(reading, delimiter=None))
+    table = joined([_read_path(path, reading, wanted) for path in paths])
+    return merged_papers(table) if table.holds_references else table
+
+
+def _read_path(path: Path, reading: Reading, wanted: set[str]) -> Table:
+    if not os.path.isdir(path):  # noqa: PTH112  # Path.is_dir would raise for a folder that is closed to us.
+        return _read_packed(File(path.name, _file_bytes(path)), reading, wanted)
+    files = [file.relative_to(path).as_posix() for file in files_in(path)]
+    if not files:
+        return read_parquet_folder(path, replace(reading, delimiter=None))
+    names, notes = tables_among(files, path.name)
+    tables = [_read_packed(File(name, _file_bytes(path / name)), reading, wanted) for name in names]
+    return _with_notes(joined(tables), notes)
+
+
+def _read_packed(file: File, reading: Reading, wanted: set[str]) -> Table:
+    """A file that may be compressed, or an archive of several."""
+    members = {member.name: member for member in unpack(file)}
+    if list(members) == [file.name]:
+        return _read_file(members[file.name], reading, wanted)
+    names = [name for name in members if not is_hidden(PurePath(name))]
+    if chosen := [name for name in names if reading.sheet in (name, PurePath(name).name)]:
+        names = chosen
+        reading = replace(reading, sheet=None)
+    names, notes = (names, []) if len(names) == 1 else tables_among(names, file.name)
+    return _with_notes(joined([_read_file(members[name], reading, wanted) for name in names]), notes)
+
+
+def _read_file(file: File, reading: Reading, wanted: set[str]) -> Table:
+    """The content decides the format, not the extension: exports named .xls are often text."""
+    undelimited = replace(reading, delimiter=None)
+    if file.data.startswith(PARQUET_SIGNATURE) or file.name.lower().endswith(".parquet"):
+        return read_parquet(file.data, file.name, undelimited)
+    if file.data.startswith(WORKBOOK_SIGNATURES):
+        return read_workbook(file.data, file.name, undelimited, wanted)
+    text, notes = decode(file.data, file.name, reading.encoding)
+    if reading.delimiter is None and JSON_START.match(text):
+        table = read_json(text, file.name, reading)
+    elif reading.delimiter is None and (format := reference_format(text)):
+        table = read_references(text, format, file.name, reading)
+    else:
+        table = read_delimited(text, file.name, reading, wanted)
+    return _with_notes(table, notes)
+
+
+def _with_notes(table: Table, notes: Iterable[str]) -> Table:
+    return replace(table, notes=(*notes, *table.notes))
 
 
 def _file_bytes(path: Path) -> bytes:

@@ -170,8 +170,9 @@ class _Sheet:
         self._sheet.data_validation(1, column, max(last_row, 1), column, rule)
 
     def _write_text(self, row: int, column: int, text: str) -> None:
-        if len(text) > _MAX_CHARACTERS:
-            raise _too_large(f"{_MAX_CHARACTERS:,} characters in a cell, and row {row} has one of {len(text):,}")
+        length = len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2  # Excel counts an emoji as two.
+        if length > _MAX_CHARACTERS:
+            raise _too_large(f"{_MAX_CHARACTERS:,} characters in a cell, and row {row} has one of {length:,}")
         if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML.
             self._sheet.write_rich_string(row, column, text[0], text[1], text[2:])
         else:

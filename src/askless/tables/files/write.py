@@ -1,4 +1,4 @@
-"""Writing a table as CSV, a workbook or Parquet, whole or in blocks."""
+"""Writing a table as CSV, a workbook, Parquet or RIS, whole or in blocks."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from askless.tables.pictures.picture import Picture
 from askless.wording import listing
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
-FORMATS = (*_DELIMITERS, ".xlsx", ".parquet")
+FORMATS = (*_DELIMITERS, ".xlsx", ".parquet", ".ris")
 _BLOCK_ROWS = 50_000  # Rows turned into text at once, to bound the memory. A round figure, not tuned.
 
 
@@ -64,8 +64,13 @@ def write_table(
             write_xlsx(blocks, temporary, choices or {}, numbers, sheets or {}, pictures or {})
         elif suffix == ".parquet":
             _write_parquet(blocks, temporary)
+        elif suffix == ".ris":
+            from askless.tables.references.write import write_ris  # only this format needs rispy loaded
+
+            write_ris(blocks, temporary)
         else:
-            with temporary.open("w", encoding="utf-8", newline="") as file:
+            # Without the byte-order mark, Excel reads a file in the machine's local encoding.
+            with temporary.open("w", encoding="utf-8-sig", newline="") as file:
                 file.writelines(_csv_pieces(blocks, _DELIMITERS[suffix]))
 
 

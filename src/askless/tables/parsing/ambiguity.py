@@ -17,6 +17,7 @@ from askless.errors import AsklessError
 from askless.tables.cells import cell_text, matches, texts
 from askless.tables.parsing.dates import FIRST_YEAR, as_datetimes, date_readings, is_dotted
 from askless.tables.parsing.numbers import number_readings
+from askless.tables.parsing.quantities import quantity_readings
 from askless.tables.parsing.readings import Readings, any_reading, filled_from, fitting_spellings
 from askless.tables.parsing.units import without_unit
 from askless.tables.table import Table
@@ -101,15 +102,22 @@ class NumberSpeller(Speller):
 
     option_name = "decimal"
 
-    def read(self, name: Hashable, unit: str = "", delimiter: str | None = None) -> tuple[np.ndarray, str | None]:
+    def read(
+        self, name: Hashable, unit: str = "", delimiter: str | None = None, notations: bool = False
+    ) -> tuple[np.ndarray, str | None]:
         """A column's numbers, NaN where unreadable, and its decimal mark if it has one.
 
         Args:
             unit: What may follow each number.
             delimiter: The delimiter of the file in which the stored decimal mark was seen.
+            notations: Whether to read bounds, multipliers, durations and other units too.
         """
-        cells = without_unit(self._table.cells[name], unit)
-        readings = number_readings(cells, self._option)
+        cells = self._table.cells[name]
+        if notations:
+            readings = quantity_readings(cells, unit, self._option)
+        else:
+            cells = without_unit(cells, unit)
+            readings = number_readings(cells, self._option)
         return self._settle(name, readings, partial(self._from_context, name, cells, delimiter))
 
     def _from_context(
@@ -143,15 +151,18 @@ class DateSpeller(Speller):
 
     option_name = "dates"
 
-    def read(self, name: Hashable, dotted: bool = False, first_year: int = FIRST_YEAR) -> tuple[np.ndarray, str | None]:
+    def read(
+        self, name: Hashable, dotted: bool = False, first_year: int = FIRST_YEAR, notations: bool = False
+    ) -> tuple[np.ndarray, str | None]:
         """A column's seconds since 1970, NaN where unreadable, and its order of day, month and year if it has one.
 
         Args:
             dotted: Whether the stored order was seen in dates with points, and so overrules their custom.
             first_year: The first of the hundred years that two digits can mean.
+            notations: Whether to read zones by name, and the rarer forms of a time.
         """
         order = self._option or self._stored.get(name)
-        readings = date_readings(self._table.cells[name], order, first_year=first_year)
+        readings = date_readings(self._table.cells[name], order, first_year=first_year, notations=notations)
         return self._settle(name, readings, partial(self._from_context, name, dotted))
 
     def _from_context(self, name: Hashable, stored_dotted: bool, fitting: list[str]) -> str | None:

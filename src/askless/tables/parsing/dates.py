@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from askless.tables.cells import GLANCE_CELLS, distinct_texts, matches, texts
 from askless.tables.parsing.date_formats import EPOCH, days_since_epoch
 from askless.tables.parsing.readings import ANY_SPELLING, Readings, any_reading
+from askless.tables.parsing.time_notations import with_usual_times
 from askless.tables.table import DATE_ORDERS
 
 DAY = 86_400
@@ -43,7 +44,12 @@ def as_datetimes(seconds: np.ndarray) -> np.ndarray:
 
 
 def date_readings(
-    column: pd.Series, order: str | None = None, *, serials: bool = True, first_year: int = FIRST_YEAR
+    column: pd.Series,
+    order: str | None = None,
+    *,
+    serials: bool = True,
+    first_year: int = FIRST_YEAR,
+    notations: bool = True,
 ) -> Readings:
     """The column's seconds under each order of day, month and year.
 
@@ -51,12 +57,18 @@ def date_readings(
         order: The order that is expected. It admits dates that are otherwise too unlikely, such as 24/03/05 for 2024.
         serials: Whether a number of five digits is a spreadsheet's count of days.
         first_year: The first of the hundred years that two digits can mean.
+        notations: Whether to read zones by name, and the rarer forms of a time.
     """
     seconds = stored_dates(column)
     if seconds is not None:
         return {ANY_SPELLING: seconds}
     cells = texts(column)
-    return iso_dates(cells) or spelled_dates(cells, order, serials, first_year)
+    readings = iso_dates(cells) or spelled_dates(cells, order, serials, first_year)
+    unread = np.flatnonzero(np.isnan(any_reading(readings)))
+    if notations and len(unread) and ANY_SPELLING not in readings:
+        for name, seconds in spelled_dates(with_usual_times(cells.take(unread)), order, serials, first_year).items():
+            readings[name][unread] = seconds
+    return readings
 
 
 def is_dotted(column: pd.Series) -> bool:

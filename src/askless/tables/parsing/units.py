@@ -1,4 +1,4 @@
-"""Numbers that are all written with one unit, such as `72 kg`. Another unit is never converted, nor taken for it."""
+"""Numbers that are all written with one unit, such as `72 kg`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,11 @@ import pyarrow.compute as pc
 from askless.tables.cells import TEXT, matches, texts
 from askless.tables.parsing.numbers import number_readings, stored_numbers
 
-_MEASURE = re.compile(r"\s*[-+−]?[.,]?\d(?:[\d.,'’\s]*\d)?\s*(?P<unit>(?:°|[^\W\d_]){1,12}[²³]?(?:/\w{1,8})?)?\s*")
+_UNIT = r"(?:(?:[x×] ?)?10(?:[\^*]\d\d?|[³⁶⁹])(?=/)|(?:[°‰℃℉]|[^\W\d_]){1,12}(?:(?<=m)[23])?)?(?:/[\w.]{1,8}){0,2}"
+_MEASURE = re.compile(
+    r"\s*(?:[<>≤≥~]=?\s*)?[-+−]?[.,]?\d(?:[\d.,'’\s]*?\d)??\s*"
+    rf"(?P<unit>(?!/\d){_UNIT})(?:\s+[HL]|\s*\([HL]\)|\s*\*)?\s*"
+)
 _MULTIPLIERS = {"k", "K", "m", "M", "B", "bn", "mn"}  # Beside bare numbers, 1.2k is no 1.2.
 
 # Set by judgement, not by a tuning run.
@@ -28,11 +32,11 @@ def common_unit(column: pd.Series) -> str:
     with_digits = first_cells.filter(matches(first_cells, r"\p{Nd}")).to_pylist()
     measures = (_MEASURE.fullmatch(cell) for cell in with_digits if len(cell) < _MAX_LENGTH)
     units = Counter(measure["unit"] for measure in measures if measure)
-    bare = units.pop(None, 0)
+    bare = units.pop("", 0)
     if not units:
         return ""
     unit = units.most_common(1)[0][0]
-    with_unit = sum(count for other, count in units.items() if re.fullmatch(_spellings(unit), other))
+    with_unit = sum(count for other, count in units.items() if re.fullmatch(unit_pattern(unit), other))
     if with_unit < bare or with_unit + bare < _AGREEING_SHARE * len(with_digits):
         return ""
     if (bare and unit in _MULTIPLIERS) or _is_currency(unit):
@@ -49,12 +53,13 @@ def without_unit(column: pd.Series, unit: str) -> pd.Series:
     """The cells with the unit taken off those that end in it."""
     if not unit or stored_numbers(column) is not None:
         return column
-    bare = pc.replace_substring_regex(texts(column), rf"(\d)[\s\pZ]*{_spellings(unit)}[\s\pZ]*$", r"\1")
+    bare = pc.replace_substring_regex(texts(column), rf"(\d)[\s\pZ]*{unit_pattern(unit)}[\s\pZ]*$", r"\1")
     return pd.Series(pd.array(bare, dtype=TEXT), column.index, name=column.name)
 
 
-def _spellings(unit: str) -> str:
+def unit_pattern(unit: str) -> str:
     """A pattern for the unit in the singular or plural and in any letter case, but for the m of mW and MW."""
     if len(unit) > 2 and unit.isalpha():
         unit = f"{unit.removesuffix('s')}s?"
+    unit = re.sub(r"[.^*]", r"\\\g<0>", unit)
     return f"{unit[0]}(?i:{unit[1:]})" if unit[0] in "mM" else f"(?i:{unit})"

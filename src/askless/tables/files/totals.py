@@ -1,0 +1,89 @@
+"""Telling a report's subtotals from its rows. A firm or a film may be called Total too, so the figures must add up."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from askless.tables.cells import is_value, matches, row_texts, texts
+from askless.tables.files.margins import TOTAL_WORDS, Row
+from askless.tables.parsing.numbers import number_readings
+from askless.tables.table import Table
+
+SUM_TOLERANCE = 1e-3  # The rows of a total may be rounded.
+# `Subtotal`, `north Total`, `Total for north`, `** Sum`, and the same in Chinese and Japanese, which have no spaces.
+_NAMED_AS_TOTAL = (
+    rf"(?i)^\PL*({TOTAL_WORDS})(\PL.{{0,50}})?$|^.{{1,50}}\PL({TOTAL_WORDS})\PL*$|[合小总總総集][计計]$|汇总$"
+)
+_SURELY_A_TOTAL = r"(?i)^\PL*(sub[- ]?total|grand total|zwischensumme|gesamtergebnis|sous-total)\PL*$"
+_NAMED_AS_MEAN = r"(?i)average|mean|mittelwert|moyenne|promedio"
+_NESTED_TOTALS = 100  # So many others may lie within a total that is not the whole table's. A bound on the time.
+_NAMING_COLUMNS = 6  # A total's name stands in one of the first columns. A round figure.
+_GLANCE_ROWS = 200  # A report has a total among so many of its first or last rows. Other files are spared the search.
+
+
+def subtotal_rows(grid: Table, body: np.ndarray) -> np.ndarray:
+    """The rows of a table's body that sum or average the rows above or below them."""
+    ends = np.union1d(body[:_GLANCE_ROWS], body[-_GLANCE_ROWS:])
+    if not _has_cell(grid, ends, _NAMED_AS_TOTAL).any():
+        return body[:0]
+    is_named = _has_cell(grid, body, _NAMED_AS_TOTAL)
+    named = np.flatnonzero(is_named)
+    rows = row_texts(grid, body[named])
+    is_bare = np.array(list(map(_is_bare, rows, _neighbours(grid, body, is_named))))
+    if not is_bare.any() or is_named.all():
+        return body[:0]
+    is_mean_named = _has_cell(grid, body[named], _NAMED_AS_MEAN)
+    summed = np.zeros(len(named), int)
+    for position, cells in grid.cells.iloc[body].items():
+        if any(is_value(row[position]) for row in rows):
+            for numbers in number_readings(cells).values():
+                summed = np.maximum(summed, _rows_summed(numbers, is_named, is_mean_named))
+    # One row may equal its neighbour by chance, and among many rows with such names a few add up by chance.
+    adds_up = is_bare & (summed > 0)
+    are_totals = (summed[adds_up] > 1).any() and adds_up.sum() >= is_bare.sum() / 2
+    is_sure = is_bare & _has_cell(grid, body[named], _SURELY_A_TOTAL)
+    return body[named[is_sure | (adds_up & are_totals)]]
+
+
+def _has_cell(grid: Table, rows: np.ndarray, pattern: str) -> np.ndarray:
+    found = np.zeros(len(rows), bool)
+    for _, cells in grid.cells.iloc[rows, :_NAMING_COLUMNS].items():
+        found |= matches(texts(cells), pattern)
+    return found
+
+
+def _neighbours(grid: Table, body: np.ndarray, is_named: np.ndarray) -> list[Row]:
+    """For each named row, the cells of the nearest other rows above and below."""
+    others = np.flatnonzero(~is_named) if not is_named.all() else np.zeros(1, int)
+    places = np.searchsorted(others, np.flatnonzero(is_named))
+    above = row_texts(grid, body[others.take(places - 1, mode="clip")])
+    below = row_texts(grid, body[others.take(places, mode="clip")])
+    return [upper + lower for upper, lower in zip(above, below, strict=True)]
+
+
+def _is_bare(row: Row, neighbours: Row) -> bool:
+    """Whether a row has figures, and no words but its name and those of its group."""
+    words = [cell for cell in row if any(map(str.isalpha, cell)) and not is_value(cell) and cell not in neighbours]
+    figures = [cell for cell in row if any(map(str.isdigit, cell))]
+    return bool(figures) and sum(not cell[0].isdigit() and not cell[-1].isdigit() for cell in words) <= 1
+
+
+def _rows_summed(numbers: np.ndarray, is_named: np.ndarray, is_mean_named: np.ndarray) -> np.ndarray:
+    """For each named row, how many other rows its number is the sum or the mean of, or 0.
+
+    Those rows run from it, up or down, to another named row or to the table's end.
+    """
+    stops = np.concatenate([[0], np.flatnonzero(is_named) + 1, [len(numbers)]])
+    is_counted = ~is_named & np.isfinite(numbers)
+    sums = np.concatenate([[0], np.cumsum(np.where(is_counted, numbers, 0))])[stops]
+    counts = np.concatenate([[0], np.cumsum(is_counted)])[stops]
+    last = len(stops) - 1
+    summed = []
+    for stop, number in enumerate(numbers[is_named], 1):
+        ends = np.r_[0, max(stop - _NESTED_TOTALS, 0) : min(stop + _NESTED_TOTALS, last), last]
+        sizes = np.abs(counts[stop] - counts[ends])
+        totals = (sums[stop] - sums[ends]) * np.sign(stop - ends)
+        is_sum = np.isclose(totals, number, rtol=SUM_TOLERANCE)
+        is_mean = (ends < stop) & np.isclose(totals, number * sizes, rtol=SUM_TOLERANCE) & is_mean_named[stop - 1]
+        summed.append(sizes[is_sum | is_mean].max(initial=0) if number else 0)
+    return np.array(summed, int)
