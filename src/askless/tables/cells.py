@@ -99,8 +99,13 @@ def row_texts(table: Table, rows: np.ndarray) -> list[list[str]]:
 def is_filled(column: pd.Series) -> np.ndarray:
     """Which cells hold more than spaces."""
     filled = column.notna().to_numpy(copy=True)
-    filled[filled] = matches(texts(column[filled]), r"[^\s\pZ\x0b\x1a-\x1f\x85]")
+    is_text = filled & _are_text(column) if column.dtype == object else filled.copy()
+    filled[is_text] = matches(texts(column[is_text]), r"[^\s\pZ\x0b\x1a-\x1f\x85]")
     return filled
+
+
+def _are_text(column: pd.Series) -> np.ndarray:
+    return np.array([isinstance(cell, str) for cell in column.tolist()], bool)
 
 
 def distinct_texts(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:

@@ -282,7 +282,7 @@ def test_an_open_document_sheet_has_merges_and_hidden_rows(read):
     parts = {
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
         "META-INF/manifest.xml": "<manifest/>",
-        "content.xml": f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>",
+        "content.xml": f"<office:document {spaces}><office:body>{sheet}</office:body></office:document>",
     }
     table = read(zipped(parts), "t.ods", header=1)
     assert text_of(table) == "region,shop\nnorth,a\nnorth,b\n"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from askless.features.column import Column
 from askless.features.kinds.number import NumberEncoder
@@ -154,6 +155,10 @@ def _are_durations(sample: ColumnSample, seconds: np.ndarray) -> bool:
 
 def _spelled_seconds(sample: ColumnSample) -> np.ndarray | None:
     """Beside spelled dates, recent serials are dates too: a spreadsheet converts only the cells that it understands."""
+    glance = _glance(sample)
+    is_long = len(sample.cells) > 10 * GLANCE_CELLS  # Worth the time of trying a few cells first.
+    if is_long and not spelled_gaps(texts(glance)).all() and np.isnan(any_reading(date_readings(glance))).all():
+        return None
     seconds = any_reading(date_readings(sample.cells)).copy()
     serials = matches(sample.texts, _SERIAL_SHAPE)
     if np.isnan(seconds[~serials]).all():
@@ -185,8 +190,12 @@ def _all_within(numbers: np.ndarray, bounds: tuple[int, ...]) -> bool:
     return not ((numbers < low) | (numbers > high)).any()
 
 
+def _glance(sample: ColumnSample) -> pd.Series:
+    return sample.cells.dropna().iloc[:GLANCE_CELLS]
+
+
 def _has_date_shapes(sample: ColumnSample) -> bool:
     """Whether the first cells are worth reading as dates. Serials count neither for nor against."""
-    glance = texts(sample.cells.dropna().iloc[:GLANCE_CELLS])
+    glance = texts(_glance(sample))
     others = ~spelled_gaps(glance) & ~matches(glance, _SERIAL_SHAPE)
     return bool(matches(glance, _DATE_SHAPE).sum() > others.sum() / 2)

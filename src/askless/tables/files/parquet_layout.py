@@ -18,7 +18,7 @@ from askless.wording import listing
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _MEASURED_GROUPS = 16  # Row groups, evenly spread, whose repeated texts are measured. A bound on the time.
 _SHORT_TEXT_BYTES = 64  # Where no text is longer, the first rows of a group speak for it. A round figure.
-_MEASURED_ROWS = 2**13  # At a time.
+_MEASURED_ROWS = 2**11  # At a time.
 
 
 class Layout(NamedTuple):

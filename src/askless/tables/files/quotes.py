@@ -9,6 +9,7 @@ from askless.errors import AsklessError
 from askless.tables.cells import is_value
 
 _JUDGED_CHARACTERS = 2**20  # A bound on the time. An open quote further down is refused by its line.
+_BARE_QUOTE = re.compile(r'"(?<![^\t\r\n]")(?![^"\t\r\n]*+(?:""[^"\t\r\n]*+)*+" *(?:[\t\r\n]|$))')
 
 
 def quoted_cell(delimiters: str) -> str:
@@ -53,16 +54,13 @@ def check_quotes(text: str, delimiter: str, source: str) -> None:
 
 def has_bare_quotes(text: str) -> bool:
     """Whether a file of tabs quotes nothing, as databases write it, though some cell starts with a quote."""
-    head = text[:_JUDGED_CHARACTERS]
-    if "\t" not in head or '"' not in head:
+    head = text if len(text) <= _JUDGED_CHARACTERS else text[:_JUDGED_CHARACTERS].rpartition("\n")[0]
+    if "\t" not in head or not _BARE_QUOTE.search(head):
         return False
-    lines = re.findall(r"[^\r\n]+", head)[: -1 if len(head) < len(text) else None]
-    cells_by_line = [line.split("\t") for line in lines]
-    widths = {len(cells) for cells in cells_by_line[1:]}  # The header may lack the rows' last tab.
-    if len(widths) != 1 or widths == {1} or min(widths) - len(cells_by_line[0]) not in (0, 1):
-        return False
-    opening = (cell.rstrip() for cells in cells_by_line for cell in cells if cell.startswith('"'))
-    return not all(re.fullmatch(r'"[^"]*(""[^"]*)*"', cell) for cell in opening)
+    lines = re.findall(r"[^\r\n]+", head)
+    header_tabs, *row_tabs = (line.count("\t") for line in lines)
+    # The header may lack the rows' last tab.
+    return len(set(row_tabs)) == 1 and header_tabs > 0 and row_tabs[0] - header_tabs in (0, 1)
 
 
 def quote_cells(text: str) -> str:

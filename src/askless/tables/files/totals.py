@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from askless.tables.cells import is_value, matches, row_texts, texts
 from askless.tables.files.margins import TOTAL_WORDS, Row
@@ -11,10 +13,8 @@ from askless.tables.table import Table
 
 SUM_TOLERANCE = 1e-3  # The rows of a total may be rounded.
 # `Subtotal`, `north Total`, `Total for north`, `** Sum`, and the same in Chinese and Japanese, which have no spaces.
-_NAMED_AS_TOTAL = (
-    rf"(?i)^\PL*({TOTAL_WORDS})(\PL.{{0,50}})?$|^.{{1,50}}\PL({TOTAL_WORDS})\PL*$|[合小总總総集][计計]$|汇总$"
-)
-_SURELY_A_TOTAL = r"(?i)^\PL*(sub[- ]?total|grand total|zwischensumme|gesamtergebnis|sous-total)\PL*$"
+_NAMED_AS_TOTAL = rf"(?i)^[-*=\s]*({TOTAL_WORDS})([\s:(-]|$)|[\s:-]({TOTAL_WORDS})[:*\s]*$|[合小总總総集][计計]$|汇总$"
+_SURELY_A_TOTAL = r"(?i)^[-*=\s]*(sub[- ]?total|grand total|zwischensumme|gesamtergebnis|sous-total)[:*\s]*$"
 _NAMED_AS_MEAN = r"(?i)average|mean|mittelwert|moyenne|promedio"
 _NESTED_TOTALS = 100  # So many others may lie within a total that is not the whole table's. A bound on the time.
 _NAMING_COLUMNS = 6  # A total's name stands in one of the first columns. A round figure.
@@ -23,8 +23,9 @@ _GLANCE_ROWS = 200  # A report has a total among so many of its first or last ro
 
 def subtotal_rows(grid: Table, body: np.ndarray) -> np.ndarray:
     """The rows of a table's body that sum or average the rows above or below them."""
-    ends = np.union1d(body[:_GLANCE_ROWS], body[-_GLANCE_ROWS:])
-    if not _has_cell(grid, ends, _NAMED_AS_TOTAL).any():
+    ends = grid.cells.iloc[:, :_NAMING_COLUMNS]
+    glanced = (cell for rows in (body[:_GLANCE_ROWS], body[-_GLANCE_ROWS:]) for cell in _words(ends, rows))
+    if not matches(pa.array(glanced, pa.large_string()), _NAMED_AS_TOTAL).any():
         return body[:0]
     is_named = _has_cell(grid, body, _NAMED_AS_TOTAL)
     named = np.flatnonzero(is_named)
@@ -43,6 +44,12 @@ def subtotal_rows(grid: Table, body: np.ndarray) -> np.ndarray:
     are_totals = (summed[adds_up] > 1).any() and adds_up.sum() >= is_bare.sum() / 2
     is_sure = is_bare & _has_cell(grid, body[named], _SURELY_A_TOTAL)
     return body[named[is_sure | (adds_up & are_totals)]]
+
+
+def _words(cells: pd.DataFrame, rows: np.ndarray) -> list[str]:
+    """The text cells of some rows that lie close together. Slicing first spares a pass over the whole column."""
+    block = cells.iloc[rows.min(initial=len(cells)) : rows.max(initial=0) + 1].to_numpy(object)
+    return [cell for cell in block.flat if isinstance(cell, str)]
 
 
 def _has_cell(grid: Table, rows: np.ndarray, pattern: str) -> np.ndarray:

@@ -65,9 +65,14 @@ def date_readings(
     cells = texts(column)
     readings = iso_dates(cells) or spelled_dates(cells, order, serials, first_year)
     unread = np.flatnonzero(np.isnan(any_reading(readings)))
-    if notations and len(unread) and ANY_SPELLING not in readings:
-        for name, seconds in spelled_dates(with_usual_times(cells.take(unread)), order, serials, first_year).items():
-            readings[name][unread] = seconds
+    if not notations or ANY_SPELLING in readings or not len(unread):
+        return readings
+    written = cells.take(unread)
+    usual = with_usual_times(written)
+    changed = pc.not_equal(usual, written).fill_null(False).to_numpy(zero_copy_only=False)
+    if changed.any():
+        for name, seconds in spelled_dates(usual.filter(changed), order, serials, first_year).items():
+            readings[name][unread[changed]] = seconds
     return readings
 
 

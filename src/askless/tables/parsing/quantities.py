@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from askless.tables.cells import GLANCE_CELLS, distinct_texts, matches, texts
 from askless.tables.parsing.numbers import number_readings, spelled_numbers
@@ -21,7 +22,7 @@ from askless.tables.parsing.unit_sizes import SECONDS, families_of, family_of, s
 from askless.tables.parsing.units import common_unit, unit_pattern, without_unit
 
 _BEYOND = 1e-3  # A bound's value lies this share beyond its number: enough to keep the order, and no more.
-_POSSIBLE = r"^\D{0,16}[\d¼-¾⅐-⅞].{0,50}$|^\s*\p{Sc}\s*-\s*$"  # A quick test that every notation passes.
+_POSSIBLE = r"[\d¼-¾⅐-⅞]|[$€£¥₹]\s*-"  # A quick test that every notation passes.
 _NUMERAL = r"[.,]?\d(?:[\d.,]|['’ ](?=\d{3}(?!\d)))*"
 _CURRENCY = (
     r"[A-Z]{0,2}[$€£¥₹₽₩₺₪₫₱₴₦฿]|Rs\.?|Rp\.?|RM|R(?= )|Ft|TL|lei|kr\.?|zł|Kč|Fr\.|руб\.?|грн"
@@ -47,6 +48,8 @@ _CLOCK = re.compile(
 _ISO_DURATION = re.compile(r"P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?")
 _TERM = re.compile(rf"({_NUMERAL}) ?([^\W\d_]+|''|['\"′″’”])\.?(?:,? (?:and )?)?")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_TRIED_CELLS = 20  # A round figure.
+_MAX_LENGTH = 70  # Longer than any value in these notations.
 _AGREEING_SHARE = 0.9  # Of the cells with a digit, for a column to be in one family of units. Set by judgement.
 
 
@@ -74,6 +77,9 @@ def quantity_readings(column: pd.Series, unit: str = "", decimal: str | None = N
     if column.dtype.kind != "O":
         return readings
     unread = np.flatnonzero(np.isnan(any_reading(readings)))
+    unread = unread[column.notna().to_numpy()[unread]]
+    if not len(unread):
+        return readings
     codes, words = distinct_texts(texts(column.iloc[unread]))
     notated = _notated(words, unit)
     if np.isnan(any_reading(notated)).all():
@@ -95,8 +101,8 @@ def find_unit(column: pd.Series) -> str:
         return ""
     cells = texts(column)
     notated = cells.filter(matches(cells, r"\d") & matches(cells, r"[^\d\s.,+-]"))
-    spread = notated[:: max(len(notated) // (10 * GLANCE_CELLS), 1)].to_pylist()
-    quantities = list(filter(None, map(_take_apart, spread)))
+    spread = notated[:: max(len(notated) // GLANCE_CELLS, 1)].to_pylist()
+    quantities = [quantity for cell in spread if len(cell) < _MAX_LENGTH and (quantity := _take_apart(cell))]
     units = Counter(term.unit for quantity in quantities for term in quantity.terms if term.unit)
     families: Counter[str] = Counter()
     for unit, count in units.items():
@@ -114,8 +120,9 @@ def find_unit(column: pd.Series) -> str:
 
 
 def may_be_quantities(cells: pa.Array) -> bool:
-    """Whether most of some filled cells are worth taking apart."""
-    return bool(matches(cells, _POSSIBLE).sum() > len(cells) / 4)
+    """Whether enough of a few filled cells start with a number or are in some notation. Most columns of words fail."""
+    few = [cell for cell in cells[:: max(len(cells) // _TRIED_CELLS, 1)].to_pylist() if len(cell) < _MAX_LENGTH]
+    return sum(bool(re.match(r"\W*\d", cell) or _take_apart(cell)) for cell in few) > min(len(cells), _TRIED_CELLS) / 4
 
 
 def _is_set_apart(cells: pa.Array, unit: str) -> bool:
@@ -131,7 +138,7 @@ def _notated(words: pa.Array, unit: str) -> Readings:
     numerals = []
     factors = []
     sides = np.zeros(len(words))
-    possible = np.flatnonzero(matches(words, _POSSIBLE))
+    possible = np.flatnonzero(matches(words, _POSSIBLE) & (pc.utf8_length(words).to_numpy() < _MAX_LENGTH))
     for place, word in zip(possible.tolist(), words.take(possible).to_pylist(), strict=True):
         quantity = _take_apart(word, own_unit, family)
         if quantity is None:

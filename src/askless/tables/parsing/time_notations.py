@@ -78,7 +78,7 @@ _REWRITES = (  # In order, in RE2's syntax.
     (r"(?:午後|下午|오후) ?(\d\d?:[\d:]+)", r" \1 PM"),
     (r"([AaPp])\. [Mm]\.", r"\1m"),  # 2:30 p. m.
 )
-_POSSIBLE = r"^.{0,40}\d(:\d|\.\d\d|h\d|T\d| ?[AaPp]\.?[Mm]|[ _]\d{6}).{0,70}$"  # A quick test that all those pass.
+_POSSIBLE = r"\d(:\d|\.\d\d|h\d|T\d| ?[AaPp]\.?[Mm]|[ _]\d{6})"  # A quick test that all those pass.
 
 
 def with_usual_times(words: pa.Array) -> pa.Array:
