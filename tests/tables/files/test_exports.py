@@ -88,6 +88,7 @@ ANSWERS = "".join(f"{100 + n},2024-03-{n + 1:02},{n % 5},{('fine', 'slow')[n % 2
         ("id,day,stars,word\nint64,datetime64[ns],float64,object\n", "id,day,stars,word"),
         ("id,day,stars,word\n<int>,<date>,<dbl>,<chr>\n", "id,day,stars,word"),
         ("id,day,stars,word\nc,t,c,d\nmeta,,,class\n", "id,day,stars,word"),
+        ("id,day,stars,word\nc,t,c,fine slow\n,,,class\n", "id,day,stars,word"),
         ("ID,Start,Rate us,Why?\n,,Response,Open-Ended Response\n", "ID,Start,Rate us,Why?"),
         ("ID,Start,Rate us,\n,,Staff,Speed\n", "ID,Start,Rate us: Staff,Rate us: Speed"),
     ],
@@ -96,6 +97,11 @@ def test_further_header_rows_are_not_data(read, header, names):
     table = read(header + ANSWERS)
     assert text_of(table) == f"{names}\n{ANSWERS}"
     assert "more of the header" in table.notes[0]
+
+
+def test_a_question_above_short_answers_is_not_data(read):
+    answers = "".join(f"R_{n},{('Yes', 'No')[n % 2]}\n" for n in range(12))
+    assert len(read(f"id,Q1\nRespondent,Would you come back?\n{answers}")) == 12
 
 
 @pytest.mark.parametrize("first", ["x7,unknown,refused,fine", "new,,,odd", "pending,pending,pending,odd", ",,,odd"])
@@ -115,6 +121,9 @@ GROUPS = {"north": [("a", 10), ("b", 25), ("c", 7)], "south": [("a", 40), ("b", 
         ("", "{group} Ergebnis,,{sum}\n", "Gesamtergebnis,,93\n"),
         ("", "{group} Average,,{mean}\n{group} Total,,{sum}\n", ""),
         ("", "{group} 集計,,{sum}\n", "総計,,93\n"),
+        ("", ",,{sum}\n", ""),
+        ("", "{group} Count,,{count}\n", "Grand Count,,6\n"),
+        ("{group},,\n", "Total for {group},All shops,{sum}\n", "TOTAL,,93\n"),
         ("{group},Total,{sum}\n", "", ""),
     ],
 )
@@ -122,7 +131,7 @@ def test_subtotals_are_not_rows(read, above, below, last):
     report = clean = "region,shop,sales\n"
     for group, shops in GROUPS.items():
         total = sum(sales for _, sales in shops)
-        figures = {"group": group, "sum": total, "mean": total / len(shops)}
+        figures = {"group": group, "sum": total, "count": len(shops), "mean": total / len(shops)}
         rows = "".join(f"{group},{shop},{sales}\n" for shop, sales in shops)
         report += above.format(**figures) + rows + below.format(**figures)
         clean += rows

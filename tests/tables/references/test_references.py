@@ -69,6 +69,10 @@ ER
 EF""",
     "endnote.enw": f"%0 Journal Article\n%T {TITLE}\n%A Müller, Anna\n%D 2019\n%X {ABSTRACT}\n%R 10.5555/Ward.12\n",
     "refworks.txt": f"RT Journal Article\nA1 Müller,A.\nT1 {TITLE}\nYR 2019\nAB {ABSTRACT}\nDO 10.5555/Ward.12\n",
+    "ovid.txt": f"<1>\nTI  - {TITLE}\nAU  - Müller, A\nAB  - {ABSTRACT}\nYR  - 2019\nDO  - 10.5555/Ward.12\n"
+    "PT  - Article",
+    "cochrane.txt": f"Record #1 of 2\nAU: Müller, A\nTI: {TITLE}\nYR: 2019\nAB: {ABSTRACT}\nDOI: 10.5555/Ward.12\n"
+    "PT: Journal article",
     "scopus.bib": r"""Scopus
 EXPORT DATE: 1 May 2024
 
@@ -109,7 +113,7 @@ def test_one_paper_from_every_source_is_one_row(save):
     assert table.cells[["database", "keywords", "accession", "Cited by"]].to_numpy().tolist() == [
         ["Embase; CINAHL", "hygiene; nursing", "123", "3"]
     ]
-    assert "Merged 7 records" in table.notes[-1]
+    assert "Merged 9 records" in table.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +137,7 @@ def test_papers_that_only_resemble_each_other_stay_apart(papers):
         (EXPORTS["ovid.ris"] + "TY  - JOUR\nTI  - Cut sh", "begins in line 16 .* no closing line"),
         (EXPORTS["ovid.ris"].replace("ER  -", "") + EXPORTS["ovid.ris"], "begins in line 2 "),
         (EXPORTS["ovid.ris"] + "TI  - No type\nER  - \n", "ends in line 17"),
+        ("Title: One\nAuthor: Lee\n\nTitle: Two\nAuthor: Roy\n", "Export them as RIS"),
         (EXPORTS["scopus.bib"][:-9], "line 4 .* not valid BibTeX"),
     ],
 )

@@ -143,7 +143,7 @@ def _are_durations(sample: ColumnSample, seconds: np.ndarray) -> bool:
     """Whether cells such as 12:30 say how long something took, and not when it happened."""
     if sample.cells.dtype.kind != "O" or not matches(sample.some_texts, r"^\s*\d+:\d\d").any():
         return False
-    short = matches(sample.texts, r"^\s*\d+:[0-5]\d([.,]\d+)?\s*$")
+    short = matches(sample.texts, r"^\s*\d+:[0-5]\d([.,]\d+| ?h| ?hrs?)?\s*$")
     long = matches(sample.texts, r"^\s*\d+:[0-5]\d:[0-5]\d([.,]\d+)?\s*$")
     if (~np.isnan(seconds) & ~short & ~long).any():
         return False

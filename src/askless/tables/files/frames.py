@@ -65,7 +65,9 @@ def typed_column(cells: list[Any]) -> pd.Series:
     types.discard(type(None))
     if types <= {str}:
         return pd.Series(cells, dtype=TEXT)
-    if types == {int} and max(map(abs, filter(None, cells)), default=0) < 2**63:
+    if int in types and any(type(cell) is int and abs(cell) >= 2**63 for cell in cells):
+        return pd.Series([None if cell is None else str(cell) for cell in cells], dtype=TEXT)
+    if types == {int}:
         return pd.Series(cells, dtype="Int64" if has_gaps else "int64")
     if types == {bool}:
         return pd.Series(cells, dtype="boolean" if has_gaps else "bool")

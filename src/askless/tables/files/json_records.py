@@ -16,7 +16,7 @@ from askless.tables.files.frames import typed_column
 from askless.tables.table import Reading, Table
 from askless.wording import listing
 
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\[')
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 _FILLED = re.compile(r"\S")
 
 
@@ -26,7 +26,8 @@ def read_json(text: str, source: str, reading: Reading) -> Table:
         lines, records = zip(*_values(text), strict=True)
     except json.JSONDecodeError as error:
         raise AsklessError(
-            f"Line {error.lineno} of {source} is not valid JSON ({error.msg}). Mend it, or export the file again."
+            f"Line {error.lineno} of {source} is not valid JSON ({error.msg}). "
+            "Mend it, or give --delimiter if the file is not JSON."
         ) from None
     except (RecursionError, ValueError) as error:
         raise AsklessError(f"Cannot read {source} as JSON ({error}). Export it again as plain records.") from None

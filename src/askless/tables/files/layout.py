@@ -13,7 +13,7 @@ from askless.errors import AsklessError
 from askless.tables.cells import is_filled, is_value, quoted_start, row_texts
 from askless.tables.files import margins
 from askless.tables.files.margins import Row, filled_width
-from askless.tables.files.totals import SUM_TOLERANCE, subtotal_rows
+from askless.tables.files.totals import SUM_TOLERANCE, group_headings, subtotal_rows
 from askless.tables.parsing.numbers import number_readings
 from askless.tables.table import Table, distinct_names, name_key
 
@@ -40,12 +40,14 @@ def find_table(grid: Table, wanted: set[str]) -> tuple[Table, int | None]:
     body = body[len(further) :]
     upper_tier = _upper_tier(grid, rows[:first], header_row, header)
     footer = _footer_rows(grid, body)
+    totals = subtotal_rows(grid, body)
     left_out = {
         "above the table": rows[: first - len(upper_tier)],
         "which is more of the header": np.concatenate([upper_tier, further]),
         "which gives units": _units_row(grid, body) if named else body[:0],
         "which repeats the header": _repeated_headers(grid, body, [header, *row_texts(grid, further)]),
-        "which is a total": np.setdiff1d(subtotal_rows(grid, body), footer),
+        "which is a total": np.setdiff1d(totals, footer),
+        "which is the heading of a group": group_headings(grid, body, totals),
         "below the table": footer,
     }
     header = _whole_names(header, row_texts(grid, upper_tier), row_texts(grid, further))

@@ -19,7 +19,7 @@ Row = list[str]
 _REMARK = re.compile(r"#.|```|sep=")
 TOTAL_WORDS = (  # As spreadsheets write them in English, German, French, Spanish, Dutch, Polish and Russian.
     "(?:grand |sub[- ]?|sous-)?total[es]?|totaal|sum|suma|(?:zwischen|gesamt)?summe|gesamt|(?:gesamt)?ergebnis|razem"
-    "|итого?|всего|average|mean|mittelwert|moyenne|promedio|count"
+    "|итого?|всего|average|mean|mittelwert|moyenne|promedio|(?:grand )?count|anzahl"
 )
 _TOTAL = re.compile(rf"({TOTAL_WORDS}):?", re.IGNORECASE)
 _IMPORT_CODE = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics's third header row.
@@ -30,6 +30,7 @@ _TYPE_NAME = re.compile(
     r"|timestamp|dttm)\d*([(\[].*[)\]])?>?",
     re.IGNORECASE,
 )
+_UNIT_SIGN = re.compile(r"\w/\w|[%°µ]")
 _ROLE_NAMES = {"class", "meta", "ignore", "weight", "target", "feature", "input"}  # Orange's third header row.
 _VALUE_SHARE = 0.8  # Of its filled cells, for a column to be one of numbers or dates.
 _ROWS_PER_LEVEL = 10  # For a column to be one of labels.
@@ -147,8 +148,10 @@ def _gives_types(row: Row, below: list[Row]) -> bool:
     def has_types(cells: Row) -> bool:
         return sum(bool(_TYPE_NAME.fullmatch(cell)) for cell in cells) >= max(filled_width(cells) * 2 / 3, 2)
 
-    is_in_letters = set(row) <= set("cdst") and _has_word_above_values(row, below)  # Orange's short form.
-    return (is_in_letters or has_types(row)) and not any(map(has_types, below))
+    # Orange writes c for continuous and t for time, and may list a category's levels in place of its type.
+    above_values = [cell for position, cell in enumerate(row) if _holds_only_values(below[1:], position)]
+    is_orange = len(above_values) > 1 and set(above_values) <= {"c", "d", "t", "continuous", "discrete", "time"}
+    return (is_orange or has_types(row)) and not any(map(has_types, below))
 
 
 def _gives_roles(row: Row, below: list[Row]) -> bool:
@@ -172,7 +175,18 @@ def _gives_wording(row: Row, header: Row, below: list[Row]) -> bool:
     like_names = sum(_letters(cell) == _letters(header[position]) for position, cell in words)
     if above_values and not all(header) and fills_gaps(row, header) and not row[0]:
         return True
-    return len(above_values) + like_names >= 2 and (len(words) == filled_width(header) or not row[0])
+    has_unit = any(_UNIT_SIGN.search(cell) for cell in above_values)
+    asks = any(_is_question_above_answers(cell, [other[position] for other in below]) for position, cell in words)
+    is_unlike_data = len(above_values) + like_names + has_unit >= 2 or asks
+    return is_unlike_data and (len(words) == filled_width(header) or not row[0])
+
+
+def _is_question_above_answers(cell: str, column: Row) -> bool:
+    """Whether a question stands above short answers, none of which is a question."""
+    answers = [other for other in column if other]
+    is_question = cell.endswith("?") and len(cell.split()) > 2
+    are_short = bool(answers) and (len(set(answers)) <= len(answers) / 3 or all(map(is_value, answers)))
+    return is_question and are_short and not any(answer.endswith("?") for answer in answers)
 
 
 def fills_gaps(row: Row, other: Row) -> bool:

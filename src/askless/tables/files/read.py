@@ -27,7 +27,7 @@ from askless.tables.pictures.files import PictureFiles
 from askless.tables.pictures.folder import is_picture_folder, read_folder
 from askless.tables.references.papers import merged_papers
 from askless.tables.references.read import read_references
-from askless.tables.references.records import reference_format
+from askless.tables.references.records import check_untagged, reference_format
 from askless.tables.table import Reading, Table, distinct_names, name_key
 
 
@@ -120,6 +120,8 @@ def _read_file(file: File, reading: Reading, wanted: set[str]) -> Table:
     elif reading.delimiter is None and (format := reference_format(text)):
         table = read_references(text, format, file.name, reading)
     else:
+        if reading.delimiter is None:
+            check_untagged(text, file.name)
         table = read_delimited(text, file.name, reading, wanted)
     return _with_notes(table, notes)
 

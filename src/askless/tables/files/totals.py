@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from askless.tables.cells import is_value, matches, row_texts, texts
-from askless.tables.files.margins import TOTAL_WORDS, Row
+from askless.tables.cells import cell_text, is_value, matches, row_texts, texts
+from askless.tables.files.margins import TOTAL_WORDS, Row, filled_width
 from askless.tables.parsing.numbers import number_readings
 from askless.tables.table import Table
 
@@ -16,34 +18,63 @@ SUM_TOLERANCE = 1e-3  # The rows of a total may be rounded.
 _NAMED_AS_TOTAL = rf"(?i)^[-*=\s]*({TOTAL_WORDS})([\s:(-]|$)|[\s:-]({TOTAL_WORDS})[:*\s]*$|[合小总總総集][计計]$|汇总$"
 _SURELY_A_TOTAL = r"(?i)^[-*=\s]*(sub[- ]?total|grand total|zwischensumme|gesamtergebnis|sous-total)[:*\s]*$"
 _NAMED_AS_MEAN = r"(?i)average|mean|mittelwert|moyenne|promedio"
+_NAMED_AS_COUNT = r"(?i)count\b|anzahl"
 _NESTED_TOTALS = 100  # So many others may lie within a total that is not the whole table's. A bound on the time.
 _NAMING_COLUMNS = 6  # A total's name stands in one of the first columns. A round figure.
 _GLANCE_ROWS = 200  # A report has a total among so many of its first or last rows. Other files are spared the search.
 
 
 def subtotal_rows(grid: Table, body: np.ndarray) -> np.ndarray:
-    """The rows of a table's body that sum or average the rows above or below them."""
-    ends = grid.cells.iloc[:, :_NAMING_COLUMNS]
-    glanced = (cell for rows in (body[:_GLANCE_ROWS], body[-_GLANCE_ROWS:]) for cell in _words(ends, rows))
-    if not matches(pa.array(glanced, pa.large_string()), _NAMED_AS_TOTAL).any():
+    """The rows of a table's body that sum, average or count the rows above or below them."""
+    is_named = _named_rows(grid, body)
+    if not is_named.any() or is_named.all():
         return body[:0]
-    is_named = _has_cell(grid, body, _NAMED_AS_TOTAL)
-    named = np.flatnonzero(is_named)
-    rows = row_texts(grid, body[named])
+    named = body[is_named]
+    rows = row_texts(grid, named)
     is_bare = np.array(list(map(_is_bare, rows, _neighbours(grid, body, is_named))))
-    if not is_bare.any() or is_named.all():
+    if not is_bare.any():
         return body[:0]
-    is_mean_named = _has_cell(grid, body[named], _NAMED_AS_MEAN)
+    is_mean = _has_cell(grid, named, _NAMED_AS_MEAN)
+    is_count = _has_cell(grid, named, _NAMED_AS_COUNT)
     summed = np.zeros(len(named), int)
     for position, cells in grid.cells.iloc[body].items():
         if any(is_value(row[position]) for row in rows):
             for numbers in number_readings(cells).values():
-                summed = np.maximum(summed, _rows_summed(numbers, is_named, is_mean_named))
+                summed = np.maximum(summed, _rows_summed(numbers, is_named, is_mean, is_count))
     # One row may equal its neighbour by chance, and among many rows with such names a few add up by chance.
     adds_up = is_bare & (summed > 0)
     are_totals = (summed[adds_up] > 1).any() and adds_up.sum() >= is_bare.sum() / 2
-    is_sure = is_bare & _has_cell(grid, body[named], _SURELY_A_TOTAL)
-    return body[named[is_sure | (adds_up & are_totals)]]
+    is_sure = is_bare & _has_cell(grid, named, _SURELY_A_TOTAL)
+    return named[is_sure | (adds_up & are_totals)]
+
+
+def group_headings(grid: Table, body: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """The rows that open a group with nothing but its name, as `north` does for `Total for north`."""
+    if not len(totals):
+        return totals
+    openings = np.setdiff1d(np.append(body[0], body[1:][np.isin(body[:-1], totals)]), totals)
+    openings = openings[openings < totals[-1]]
+    closings = row_texts(grid, totals[np.searchsorted(totals, openings)])
+    pairs = zip(row_texts(grid, openings), closings, strict=True)
+    is_heading = [filled_width(row) == 1 and "".join(row) in " ".join(closing) for row, closing in pairs]
+    return openings[np.array(is_heading, bool)]
+
+
+def _named_rows(grid: Table, body: np.ndarray) -> np.ndarray:
+    """Which rows are named as totals. Where the last row lacks the name that the others have, so may other totals."""
+    first_columns = grid.cells.iloc[:, :_NAMING_COLUMNS]
+    glanced = [*_words(first_columns, body[:_GLANCE_ROWS]), *_words(first_columns, body[-_GLANCE_ROWS:])]
+    if matches(pa.array(glanced, pa.large_string()), _NAMED_AS_TOTAL).any():
+        return _has_cell(grid, body, _NAMED_AS_TOTAL)
+    if len(body) > 2 and _words(first_columns, body[:1]) and not any(map(_has_letters, _words(grid.cells, body[-1:]))):
+        names = grid.cells.iloc[body, 0]
+        if pd.isna(names.iloc[-1]) and _has_letters(cell_text(names.iloc[0])):
+            return names.isna().to_numpy()
+    return np.zeros(len(body), bool)
+
+
+def _has_letters(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
 
 
 def _words(cells: pd.DataFrame, rows: np.ndarray) -> list[str]:
@@ -61,7 +92,7 @@ def _has_cell(grid: Table, rows: np.ndarray, pattern: str) -> np.ndarray:
 
 def _neighbours(grid: Table, body: np.ndarray, is_named: np.ndarray) -> list[Row]:
     """For each named row, the cells of the nearest other rows above and below."""
-    others = np.flatnonzero(~is_named) if not is_named.all() else np.zeros(1, int)
+    others = np.flatnonzero(~is_named)
     places = np.searchsorted(others, np.flatnonzero(is_named))
     above = row_texts(grid, body[others.take(places - 1, mode="clip")])
     below = row_texts(grid, body[others.take(places, mode="clip")])
@@ -69,14 +100,13 @@ def _neighbours(grid: Table, body: np.ndarray, is_named: np.ndarray) -> list[Row
 
 
 def _is_bare(row: Row, neighbours: Row) -> bool:
-    """Whether a row has figures, and no words but its name and those of its group."""
-    words = [cell for cell in row if any(map(str.isalpha, cell)) and not is_value(cell) and cell not in neighbours]
-    figures = [cell for cell in row if any(map(str.isdigit, cell))]
-    return bool(figures) and sum(not cell[0].isdigit() and not cell[-1].isdigit() for cell in words) <= 1
+    """Whether a row has figures, and hardly a word but its name and those of its group."""
+    words = [cell for cell in row if _has_letters(cell) and not re.search(r"\d", cell) and cell not in neighbours]
+    return bool(re.search(r"\d", "".join(row))) and len(words) <= 2
 
 
-def _rows_summed(numbers: np.ndarray, is_named: np.ndarray, is_mean_named: np.ndarray) -> np.ndarray:
-    """For each named row, how many other rows its number is the sum or the mean of, or 0.
+def _rows_summed(numbers: np.ndarray, is_named: np.ndarray, is_mean: np.ndarray, is_count: np.ndarray) -> np.ndarray:
+    """For each named row, how many other rows its number is the sum, mean or count of, or 0.
 
     Those rows run from it, up or down, to another named row or to the table's end.
     """
@@ -90,7 +120,8 @@ def _rows_summed(numbers: np.ndarray, is_named: np.ndarray, is_mean_named: np.nd
         ends = np.r_[0, max(stop - _NESTED_TOTALS, 0) : min(stop + _NESTED_TOTALS, last), last]
         sizes = np.abs(counts[stop] - counts[ends])
         totals = (sums[stop] - sums[ends]) * np.sign(stop - ends)
-        is_sum = np.isclose(totals, number, rtol=SUM_TOLERANCE)
-        is_mean = (ends < stop) & np.isclose(totals, number * sizes, rtol=SUM_TOLERANCE) & is_mean_named[stop - 1]
-        summed.append(sizes[is_sum | is_mean].max(initial=0) if number else 0)
+        fits = np.isclose(totals, number, rtol=SUM_TOLERANCE)
+        fits |= is_mean[stop - 1] & np.isclose(totals, number * sizes, rtol=SUM_TOLERANCE)
+        fits |= is_count[stop - 1] & (sizes == number)
+        summed.append(sizes[fits].max(initial=0) if number else 0)
     return np.array(summed, int)

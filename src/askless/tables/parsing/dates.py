@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from askless.tables.cells import GLANCE_CELLS, distinct_texts, matches, texts
 from askless.tables.parsing.date_formats import EPOCH, days_since_epoch
 from askless.tables.parsing.readings import ANY_SPELLING, Readings, any_reading
-from askless.tables.parsing.time_notations import with_usual_times
+from askless.tables.parsing.time_notations import in_utc, split_region, with_usual_times
 from askless.tables.table import DATE_ORDERS
 
 DAY = 86_400
@@ -68,11 +69,12 @@ def date_readings(
     if not notations or ANY_SPELLING in readings or not len(unread):
         return readings
     written = cells.take(unread)
-    usual = with_usual_times(written)
+    local, regions = split_region(written)
+    usual = with_usual_times(local)
     changed = pc.not_equal(usual, written).fill_null(False).to_numpy(zero_copy_only=False)
     if changed.any():
         for name, seconds in spelled_dates(usual.filter(changed), order, serials, first_year).items():
-            readings[name][unread[changed]] = seconds
+            readings[name][unread[changed]] = in_utc(seconds, list(compress(regions, changed)))
     return readings
 
 

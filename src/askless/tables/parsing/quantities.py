@@ -191,6 +191,8 @@ def _terms(body: str, is_negative: bool) -> list[_Term]:
         time = 3600 * hours + 60 * minutes + seconds + float(f"0.{clock['fraction'] or 0}")
         counts_back = is_negative and "day" in body  # Python writes minus an hour as -1 day, 23:00:00.
         return [_Term("1", 86_400 * days + (-time if counts_back else time), SECONDS)]
+    if short := re.fullmatch(r"(\d+):([0-5]\d) ?(h|hrs?|Std\.?|min\.?)", body):
+        return [_Term("1", (60 * int(short[1]) + int(short[2])) * (1 if "min" in short[3] else 60), SECONDS)]
     if iso := _ISO_DURATION.fullmatch(body):
         parts = zip(iso.groups(), ("d", "h", "min", SECONDS), strict=True)
         return [_Term(numeral, unit=unit) for numeral, unit in parts if numeral]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import datetime
 import re
+from zoneinfo import ZoneInfo
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -59,8 +62,10 @@ _ZONES = {
     "NZDT": 13,
 }
 _ZONE_NAME = rf"\b({'|'.join(_ZONES)})\b"
+_REGION = r"(?P<last>[\dMm]) (?P<region>[A-Z][a-z]+/[A-Z][\w/-]+)$"
 _REWRITES = (  # In order, in RE2's syntax.
     (r"[\pZ\s]+", " "),
+    (r" (?:at|um|à|a las) (\d)", r" \1"),
     (r"(\d|Z) ?(\([\pL ]+\)|\[[\w/+-]+\])$", r"\1"),  # GMT+0100 (Central European Time), +01:00[Europe/Paris]
     (r"(:\d\d(?:\.\d+)? ?(?:[AaPp][Mm])? ?)\(?(?:GMT|UTC) ?([+-])(\d)(:\d\d)?\)?$", r"\1\20\3\4"),  # GMT+1
     (r"\(?(?:GMT|UTC) ?([+-]\d\d:?\d\d)\)?$", r"\1"),
@@ -71,7 +76,7 @@ _REWRITES = (  # In order, in RE2's syntax.
     (r"^(.*\pL{3} \d\d?) (\d\d?:\d\d:\d\d(?: [AP]M)?)( \S+)? (\d{4})$", r"\1 \4 \2\3"),  # Mon Mar 25 14:30:05 CET 2024
     (r"(\d\d,? )(\d\d?)\.(\d\d)\.(\d\d)(\.\d+)?( ?[AP]M)?$", r"\1\2:\3:\4\5\6"),  # 25-MAR-24 02.30.05 PM
     (r"(\d\d?)[.:](\d\d) ?(?:Uhr|hrs|h)$", r"\1:\2"),
-    (r"(\d{4},?) (?:à |um )?(\d\d?)[h:](\d\d)$", r"\1 \2:\3"),  # 25/03/2024 à 14h30
+    (r"(\d{4},?) (\d\d?)[h:](\d\d)$", r"\1 \2:\3"),  # 25/03/2024 à 14h30
     (r"(^| )(\d\d?)\.(\d\d) ?([AaPp]\.?[Mm]\.?)", r"\1\2:\3 \4"),  # 2.30 pm
     (r"(^| )(\d\d?) ?([AaPp]\.?[Mm]\.?)", r"\1\2:00 \3"),  # 2pm
     (r"(?:午前|上午|오전) ?(\d\d?:[\d:]+)", r" \1 AM"),
@@ -93,6 +98,25 @@ def with_usual_times(words: pa.Array) -> pa.Array:
     for name in filter(None, names.to_pylist()):
         rewritten = pc.replace_substring_regex(rewritten, rf"\(?\b{re.escape(name)}\)?$", _offset(_ZONES[name]))
     return pc.replace_with_mask(words, pa.array(possible), rewritten)
+
+
+def split_region(words: pa.Array) -> tuple[pa.Array, list[str]]:
+    """The texts without a last word such as `Europe/Berlin`, and each one's such word, or nothing."""
+    regions = pc.extract_regex(words, _REGION).field("region").fill_null("").to_pylist()
+    return pc.replace_substring_regex(words, _REGION, r"\1"), regions
+
+
+def in_utc(seconds: np.ndarray, regions: list[str]) -> np.ndarray:
+    """Local times as UTC, by the rules of their regions. A region that the zone database lacks gives NaN."""
+
+    def converted(local: float, region: str) -> float:
+        try:
+            moment = datetime.datetime(1970, 1, 1, tzinfo=ZoneInfo(region)) + datetime.timedelta(seconds=local)
+        except (KeyError, ValueError, OSError):
+            return np.nan
+        return moment.timestamp()
+
+    return np.array([converted(*pair) if pair[1] else pair[0] for pair in zip(seconds, regions, strict=True)])
 
 
 def _offset(hours: float) -> str:

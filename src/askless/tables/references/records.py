@@ -36,6 +36,8 @@ _SYNTAXES = {
     "Web of Science": _Syntax(r"([A-Z][A-Z0-9])(?: |$)(.*)", "PT", True, ("AU", "AF")),
     "EndNote": _Syntax(r"(%\S)(?: |$)(.*)", "%0", False, ("%K",)),
     "RefWorks": _Syntax(r"([A-Z][A-Z0-9])(?: |$)(.*)", "RT", False),
+    "Ovid": _Syntax(r"(<(?=\d+\.? ?>)|[A-Z][A-Z0-9](?= +-))(?: +-)?(.*)", "<", False, ("AU", "FA", "KW", "MH")),
+    "Cochrane": _Syntax(r"(Record(?= #\d)|[A-Z]{2,3}(?=:)):?(.*)", "Record", False),
 }
 # How each format's first record begins.
 _OPENINGS = {
@@ -44,11 +46,14 @@ _OPENINGS = {
     "Web of Science": r"PT [A-Z] *[\r\n]+[A-Z][A-Z0-9] ",
     "EndNote": r"%0 \w.*\s+%\S ",
     "RefWorks": r"RT [A-Z][a-z].*\s+[A-Z][A-Z0-9] ",
+    "Ovid": r"<\d+\.? ?>\s+[A-Z][A-Z0-9] +- ",
+    "Cochrane": r"Record #\d+ of \d+\s+[A-Z]{2,3}: ",
     "BibTeX": r"[ \t]*@[A-Za-z]+ *[{(][^\r\n,]*,\s*[\w-]+\s*=",
 }
 _OPENING = re.compile(rf"(?<![^\r\n])(?:{'|'.join(f'({opening})' for opening in _OPENINGS.values())})")
 _PREAMBLE_CHARACTERS = 4_000  # Room for what databases write above the first record. A round figure.
-_BETWEEN_RECORDS = ("FN", "VR", "EF")  # Web of Science's lines about the file.
+_TAGGED_CHARACTERS = 20_000  # Room for two records.
+_BETWEEN_RECORDS = ("FN", "VR", "EF", "<", "Record")  # Lines about the file, or that number a record.
 _END = "ER"
 _BIBTEX_KEY = r"(?im)^[ \t]*@(?!string|comment|preamble)[a-z]+ *[{(]"
 
@@ -59,6 +64,18 @@ def reference_format(text: str) -> str | None:
     if opening is None or opening.lastindex is None or text.count('"', 0, opening.start()) % 2:
         return None
     return list(_OPENINGS)[opening.lastindex - 1]
+
+
+def check_untagged(text: str, source: str) -> None:
+    """Refuse references in a format that is not known here, whose lines would each pass for a row."""
+    head = text[:_TAGGED_CHARACTERS]
+    titles = re.findall(r"(?m)^(?:(?:TI|T1|Title) *(?::| -) |TITLE\s*$)", head)
+    authors = re.findall(r"(?m)^(?:(?:AU|A1|Authors?) *(?::| -) |AUTHOR NAMES\s*$)", head)
+    if len(titles) > 1 and len(authors) > 1 and '"' not in head[: head.index(titles[0])]:
+        raise AsklessError(
+            f"{source} holds references in a format that askless cannot read. Export them as RIS or, if the file is "
+            "a table, give its --delimiter."
+        )
 
 
 def split_references(text: str, format: str, source: str) -> list[Record]:
