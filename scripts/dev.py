@@ -1,6 +1,6 @@
 """Set up a virtual environment from its lock file, then run something in it. Needs nothing but Python.
 
-python scripts/dev.py demo          the whole job on a bundled table
+python scripts/dev.py demo          the whole job on a made-up table
 python scripts/dev.py test          the tests; further arguments go to pytest
 python scripts/dev.py test-torch    the tests that need PyTorch, in an environment of their own
 python scripts/dev.py lint          ruff, mypy, and the direction of imports
