@@ -16,7 +16,7 @@ from askless.tables.files.frames import typed_column
 from askless.tables.table import Reading, Table
 from askless.wording import listing
 
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+JSON_START = re.compile(r'((```|//).*\n)?\s*(\[\s*)?\{\s*["}]')
 _FILLED = re.compile(r"\S")
 
 

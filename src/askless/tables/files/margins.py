@@ -135,7 +135,8 @@ def count_further_headers(header: Row, rows: list[Row]) -> int:
     while count < min(3, len(rows) - 1):
         row = rows[count]
         below = rows[count + 1 :]
-        is_further = _gives_types(row, below) or _gives_roles(row, below) or _gives_wording(row, header, below[2:])
+        gives_roles = count > 0 and _gives_roles(row, below)
+        is_further = _gives_types(row, below) or gives_roles or _gives_wording(row, header, below[2:])
         if has_value(row) or row == header or not is_further:
             break
         count += 1
@@ -155,10 +156,9 @@ def _gives_types(row: Row, below: list[Row]) -> bool:
 
 
 def _gives_roles(row: Row, below: list[Row]) -> bool:
-    filled = [(position, cell) for position, cell in enumerate(row) if cell]
-    is_sparse = len(filled) < median_high(map(filled_width, below))
-    are_roles = all(cell.lower() in _ROLE_NAMES for _, cell in filled)
-    return is_sparse and are_roles and not any(other[position] == cell for other in below for position, cell in filled)
+    """Whether a row has a word such as `class` that no cell below it has."""
+    roles = [(position, cell) for position, cell in enumerate(row) if cell.lower() in _ROLE_NAMES]
+    return any(all(other[position] != cell for other in below) for position, cell in roles)
 
 
 def _gives_wording(row: Row, header: Row, below: list[Row]) -> bool:

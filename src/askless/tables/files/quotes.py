@@ -57,7 +57,7 @@ def has_bare_quotes(text: str) -> bool:
     head = text if len(text) <= _JUDGED_CHARACTERS else text[:_JUDGED_CHARACTERS].rpartition("\n")[0]
     if "\t" not in head or not _BARE_QUOTE.search(head):
         return False
-    lines = re.findall(r"[^\r\n]+", head)
+    lines = [line for line in re.findall(r"[^\r\n]+", head) if line.strip(" ")]
     header_tabs, *row_tabs = (line.count("\t") for line in lines)
     # The header may lack the rows' last tab.
     return len(set(row_tabs)) == 1 and header_tabs > 0 and row_tabs[0] - header_tabs in (0, 1)

@@ -45,7 +45,11 @@ def subtotal_rows(grid: Table, body: np.ndarray) -> np.ndarray:
     adds_up = is_bare & (summed > 0)
     are_totals = (summed[adds_up] > 1).any() and adds_up.sum() >= is_bare.sum() / 2
     is_sure = is_bare & _has_cell(grid, named, _SURELY_A_TOTAL)
-    return named[is_sure | (adds_up & are_totals)]
+    # A total that does not add up, since a row was edited, still has its gaps where the others have theirs.
+    shapes = [tuple(map(bool, row)) for row in rows]
+    usual = {shape for shape, fits in zip(shapes, adds_up, strict=True) if fits and not all(shape)}
+    is_alike = is_bare & [shape in usual for shape in shapes] & _has_cell(grid, named, _NAMED_AS_TOTAL)
+    return named[is_sure | ((adds_up | is_alike) & are_totals)]
 
 
 def group_headings(grid: Table, body: np.ndarray, totals: np.ndarray) -> np.ndarray:

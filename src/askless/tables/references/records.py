@@ -31,7 +31,7 @@ class _Syntax(NamedTuple):
 
 
 _SYNTAXES = {
-    "RIS": _Syntax(r"([A-Z][A-Z0-9])\s{1,3}-(?:\s+|$)(.*)", "TY", True, ("AU", "A1", "KW", "UR")),
+    "RIS": _Syntax(r"([A-Z][A-Z0-9])\s{1,3}[-–—](?:\s+|$)(.*)", "TY", True, ("AU", "A1", "KW", "UR")),
     "PubMed": _Syntax(r"(?=.{4}-)([A-Z]{2,4}) *-(?: |$)(.*)", "PMID", False),
     "Web of Science": _Syntax(r"([A-Z][A-Z0-9])(?: |$)(.*)", "PT", True, ("AU", "AF")),
     "EndNote": _Syntax(r"(%\S)(?: |$)(.*)", "%0", False, ("%K",)),
