@@ -180,7 +180,7 @@ def test_other_rows_are_decided_by_name_and_can_be_added(askless, study, tell, t
     assert askless.status()["rows"] == 120
     askless("add", study, "april.csv")
     assert (askless.status()["rows"], askless.status()["labelled"]) == (122, 40)
-    assert "a1" in askless.refuses("add", study, "april.csv")
+    assert "has all the rows" in askless.refuses("add", study, "april.csv")
     Path("short.csv").write_text("id,region,years,opened\nb1,NA,0-4,2024-04-02\n")
     for command in ("predict", "add"):
         assert "'income'" in askless.refuses(command, study, "short.csv")

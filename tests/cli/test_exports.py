@@ -129,3 +129,15 @@ def test_decisions_keep_the_types_of_a_parquet_source(askless, monkeypatch):
 def test_the_address_of_a_study_on_a_windows_share_has_no_host():
     assert sqlite_uri(PureWindowsPath(r"\\server\share\a b.study")) == "file:////server/share/a%20b.study"
     assert sqlite_uri(PureWindowsPath(r"C:\a.study")) == "file:///C:/a.study"
+
+
+def test_a_study_keeps_the_kind_that_an_earlier_version_gave_a_column(askless, monkeypatch):
+    pd.DataFrame({"call": [f"{30 + n % 25}:00" for n in range(200)], "a": 0.5, "b": range(200)}).to_csv("t.csv")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("askless.features.kinds.number._are_quantities", lambda sample: False)
+        askless("start", "t.csv", "--classes", "good,bad")
+    with Study.open("t.study") as study:
+        study.set(ignore=["a"])
+        assert {column.name: column.kind for column in study.columns}["call"] == "category"
+        study.set(kinds={"call": "number"})
+        assert study.values(study.ids[:1])["call"].tolist() == [1800]

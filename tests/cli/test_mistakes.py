@@ -128,4 +128,4 @@ def test_a_faulty_costs_file_is_refused(askless, study, text, cause):
 
 def test_a_name_cannot_steer_the_terminal(askless):
     Path("odd.csv").write_text("age,\x1b]0;owned\x07name\n30,a\n40,b\n50,a\n")
-    assert r"\x1b]0;owned\x07name" in askless("start", "odd.csv", "--classes", "good,bad").stderr
+    assert r"\x1b]0;owned\x07name" in askless("start", "odd.csv", "--classes", "a,b", "--encoding", "utf-8").stderr

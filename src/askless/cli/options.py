@@ -66,6 +66,9 @@ def one_table(ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...
     """For `nargs=-1`: the one path, or several that are to be read as one table."""
     if len(paths) < 2:
         return next(iter(paths), None)
+    for path in paths[1:]:
+        if not path.suffix and not path.exists():  # As in `--classes good bad`.
+            raise click.UsageError(f"Got unexpected extra argument ({path})", ctx)
     from askless.tables.files.several import Paths
 
     return Paths(paths)

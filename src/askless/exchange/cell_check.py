@@ -42,7 +42,10 @@ def _same_text(shown: pd.Series, stored: pd.Series) -> list[bool]:
         return "" if plain in GAPS else plain
 
     def spellings(text: str) -> tuple[str, ...]:
-        return text, text.encode().decode("cp1252", "replace"), text.encode("cp1252", "replace").decode("cp1252")
+        saved = text.encode("cp1252", "replace")
+        # A few accents in such a file do not tell it from Windows-1250, in which Genève reads Genčve.
+        read_back = (saved.decode(encoding, "replace") for encoding in ("cp1252", "cp1250"))
+        return text, text.encode().decode("cp1252", "replace"), *read_back
 
     pairs = zip(map(cell_text, shown), map(cell_text, stored), strict=True)
     return [key(seen) in map(key, spellings(kept)) for seen, kept in pairs]

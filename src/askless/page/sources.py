@@ -20,7 +20,7 @@ from askless.tables.files.parquet import large_parquet
 NOT_IN_FILE_NAMES = re.compile(r'[\0-\x1f<>:"/\\|?*\ud800-\udfff]')  # on Windows, which allows the fewest
 LONGEST_FILE_NAME = 60  # characters; at four bytes each they still fit any file system
 _KEPT = 8  # temporary files; the page uses two at a time
-_READING_OPTIONS = ("sheet", "header", "delimiter", "decimal", "dates")
+_READING_OPTIONS = ("sheet", "header", "delimiter", "decimal", "dates", "encoding")
 
 
 class _File(NamedTuple):
