@@ -50,6 +50,7 @@ def test_references_from_several_databases_go_in_and_out(askless):
     assert (len(records), records[7]["keywords"]) == (40, ["askless:include"])
     assert "askless source: predicted" in records[-1]["notes"]
     assert len(askless.table("predict", "a.study", "a.ris", "c.ris")) == 35
+    assert "no column to type" in askless.refuses("ask", "a.study", "-o", "q.ris")
     write_ris("mine.ris", [50])
     assert "in use" in askless.refuses("predict", "a.study", "-o", "c.ris")
     assert "askless did not write" in askless.refuses("predict", "a.study", "-o", "mine.ris")

@@ -13,7 +13,7 @@ from askless.cli.options import AtLeast, Function, output_option, study_argument
 from askless.cli.output import say
 from askless.cli.people import by_option
 from askless.cli.studies import opened
-from askless.cli.target import check_target
+from askless.cli.target import check_questions_target
 from askless.errors import AsklessError
 from askless.wording import counted, quoted
 
@@ -41,7 +41,7 @@ def ask(path: Path, rows: int, by: str | None, output: Path | None) -> None:
     own, and the file remembers the name.
     """
     with opened(path) as study:
-        check_target(output, study)
+        check_questions_target(output, study)
         questions = study.ask(rows, by=by)
         now = study.status()  # Choosing the questions has renewed the forecast.
         if now.goal.is_stated:
@@ -78,7 +78,7 @@ def audit(path: Path, rows: int, by: str | None, output: Path | None, withdraw: 
         if withdraw:
             _withdraw(study)
         else:
-            check_target(output, study)
+            check_questions_target(output, study)
             _hand_out(study, study.audit(rows, by=by), path, output, by)
 
 
@@ -95,7 +95,7 @@ def doubts(path: Path, rows: int | None, output: Path | None) -> None:
     from askless.exchange.questions_file import write_questions
 
     with opened(path) as study:
-        check_target(output, study)
+        check_questions_target(output, study)
         doubtful = study.doubts().iloc[:rows]
         label_count = len(study.labels())
         write_questions(study, doubtful.round({"p_label": 3, "p_suggested": 3}), output)

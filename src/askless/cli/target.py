@@ -41,6 +41,13 @@ def check_target(output: Path | None, study: Study | None = None) -> None:
         raise AsklessError(f"{output} was not replaced, because it holds {untold}")
 
 
+def check_questions_target(output: Path | None, study: Study) -> None:
+    """As `check_target`, for a file that must come back with labels."""
+    if output and output.suffix.lower() == ".ris":
+        raise AsklessError("A RIS file has no column to type labels in. Write the questions to .xlsx or .csv.")
+    check_target(output, study)
+
+
 def _tables_of(study: Study | None) -> list[Path]:
     if study is None:
         return []
