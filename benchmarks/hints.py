@@ -19,7 +19,7 @@ from race.running import parser, seeds_of
 from scipy.stats import gmean
 
 HINT, CONFIDENCE = "machine_label", "machine_confidence"
-STRENGTHS = (1, 10)  # The peer has whichever C is better. Nothing is tuned on the set `emotion`.
+STRENGTHS = (1, 10)  # The peer has whichever C is better.
 
 
 def race(data: Split, sources: list[str], seed: int) -> Curves:

@@ -20,7 +20,7 @@ def problem(rows, seed=0):
     views.append(View(terms, False, 0.3, terms.mean(axis=0)))
     right = np.where(rng.random(rows) < 0.8, codes, rng.integers(CLASSES, size=rows))
     guesses = {"right": right, "wrong": rng.permutation(codes)}
-    priors = [Prior(centred_one_hot(guess, CLASSES), name, 0.5, 0.3) for name, guess in guesses.items()]
+    priors = [Prior(centred_one_hot(guess, CLASSES), name, 0.5, 0.3, 0.8) for name, guess in guesses.items()]
     return views, priors, centred_one_hot(codes, CLASSES)
 
 

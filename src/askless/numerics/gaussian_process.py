@@ -34,7 +34,6 @@ _RIVALS = 3
 # A few labels often fit some kernel perfectly by chance, so the evidence of this many counts half. It fades as n².
 _FEW_LABELS = 20
 _CAUTIOUS_LABELS = 30  # With this many, the fit has half of its say against a source with full authority.
-_USEFUL = 0.8  # The probability that a source is of any use, before any label. Set by hand.
 _JITTER = 1e-4  # Of the kernel's diagonal. It keeps copies of a row from making the matrix singular.
 EXACT_ROWS = 3_000  # More labels are shared out among several fits, which are averaged. It bounds a cubic cost.
 _COMMON = 1 / 30  # A term in this share of the rows is quicker to multiply as a dense column.
@@ -65,13 +64,15 @@ class Prior(NamedTuple):
         mean: n by K, on the scale of probabilities, with each row summing to 0.
         source: Priors of the same source are useless together, or not at all.
         gain, deviation: The mean and the standard deviation of its gain, if the source is of use.
-        authority: From 0 to 1, how much of what can be known about a row it is expected to know in that case.
+        usefulness: The probability that the source is of any use, before any label.
+        authority: From 0 to 1, how much of what can be known about a row it is expected to know, if it is of use.
     """
 
     mean: np.ndarray
     source: str
     gain: float
     deviation: float
+    usefulness: float
     authority: float = 0.0
 
     def take(self, places: np.ndarray) -> Prior:
@@ -111,7 +112,7 @@ class GaussianProcess(HeldOutStaysBehind):
             self.held_out[share] = targets[share] - dual[share] / np.diag(inverse)[:, None]
         # Going against a well-informed source on the word of a few labels loses more than it gains.
         caution = self.authority * _CAUTIOUS_LABELS**2 / (len(targets) ** 2 + _CAUTIOUS_LABELS**2)
-        first_gains = _USEFUL * np.array([prior.gain for prior in priors])
+        first_gains = np.array([prior.usefulness * prior.gain for prior in priors])
         self.gains += caution * (first_gains - self.gains)
         self.held_out += caution * (_weighted_sum(priors, first_gains) - self.held_out)
         dual *= (1 - caution) / n_fits
@@ -190,7 +191,8 @@ def _inverse(kernel: np.ndarray, noise: float) -> np.ndarray:
 
 def _learn_weights(views: Sequence[View], priors: Sequence[Prior], targets: np.ndarray) -> tuple[np.ndarray, float]:
     """The most probable kernel weights and noise, under log-normal priors, with the scale of all optimised out."""
-    expected = np.log([*(view.weight for view in views), _expected_noise(priors, np.full(len(priors), _USEFUL))])
+    usefulness = np.array([prior.usefulness for prior in priors])
+    expected = np.log([*(view.weight for view in views), _expected_noise(priors, usefulness)])
     if not len(targets):
         return np.exp(expected[:-1]), float(np.exp(expected[-1]))
     sample = spread_sample(len(targets), TUNING_ROWS)
@@ -260,12 +262,12 @@ def _learn_gains(
     centres = np.array([prior.gain for prior in priors])
     variances = np.array([prior.deviation for prior in priors]) ** 2
     gains, covariance = posterior(centres, variances)
-    usefulness = np.empty(len(priors))
+    usefulness = np.array([prior.usefulness for prior in priors])
     for source in {prior.source for prior in priors}:
         own = np.array([prior.source == source for prior in priors])
         before = _log_density_at_zero(centres[own], np.diag(variances[own]))
         after = _log_density_at_zero(gains[own], covariance[np.ix_(own, own)])
-        usefulness[own] = expit(logit(_USEFUL) + before - after)
+        usefulness[own] = expit(logit(usefulness[own]) + before - after)
     gains, _ = posterior(usefulness * centres, usefulness * variances + 1e-9)
     return gains.clip(min=0), usefulness
 

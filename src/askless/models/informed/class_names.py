@@ -18,6 +18,7 @@ _MEANING_GAIN = 0.7
 _SPELLING_GAIN = 0.2  # Beside a sentence model.
 _SPELLING_ALONE_GAIN = 0.5
 _DEVIATION = 0.3
+_USEFULNESS = 0.8
 # A standard score times a + b log K is a log probability: the best of many names must stand out further.
 _SHARPNESS_INTERCEPT = 0.7
 _SHARPNESS_SLOPE = 0.3
@@ -74,7 +75,7 @@ class ClassNames:
             n_classes = scores.shape[1]
             sharpness = _SHARPNESS_INTERCEPT + _SHARPNESS_SLOPE * np.log(n_classes)
             mean = softmax_in_place(sharpness * scores.T).T - 1 / n_classes
-            return Prior(mean * is_filled[:, None], SOURCE, share * gain, share**0.5 * _DEVIATION)
+            return Prior(mean * is_filled[:, None], SOURCE, share * gain, share**0.5 * _DEVIATION, _USEFULNESS)
 
         priors = []
         if self._has_meanings:

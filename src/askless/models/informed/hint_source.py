@@ -14,10 +14,11 @@ from askless.numerics.row_memo import RowMemo
 
 # These were chosen on the sets that benchmarks/hints.py tunes on. The hint's gain is above the student's, so that
 # before any label a row's hint stands.
-_HINT_GAIN = 0.6
-_CONFIDENCE_GAIN = 0.2  # For each standard deviation of the stated confidence.
-_STUDENT_GAIN = 0.25
-_HINT_DEVIATION = 0.15
+_USEFULNESS = 0.97  # Nobody passes on hints that they take for noise, and a weak source must survive bad luck.
+_HINT_GAIN = 0.5
+_CONFIDENCE_GAIN = 0.15  # For each standard deviation of the stated confidence.
+_STUDENT_GAIN = 0.2
+_HINT_DEVIATION = 0.18
 _CONFIDENCE_DEVIATION = 0.08
 _STUDENT_DEVIATION = 0.2
 _CONFUSION_WEIGHT = 0.2  # Of the kernel that says that rows with the same hint are alike, whatever their class.
@@ -68,7 +69,7 @@ class HintSource:
         hints[is_hinted] = np.equal.outer(codes[is_hinted], np.arange(self._n_classes)) - 1 / self._n_classes
 
         def prior(mean: np.ndarray, gain: float, deviation: float) -> Prior:
-            return Prior(mean, self.name, share * gain, share**0.5 * deviation, authority=self._coverage)
+            return Prior(mean, self.name, share * gain, share**0.5 * deviation, _USEFULNESS, self._coverage)
 
         priors = [prior(hints, _HINT_GAIN, _HINT_DEVIATION), prior(guesses, _STUDENT_GAIN, _STUDENT_DEVIATION)]
         if self._confidence:
