@@ -2,7 +2,8 @@
 
 VOTES_DIR has NAME.csv, with the columns `row` and the true `label`, and NAME-votes.csv, with `row,person,label`.
 The error is that of all rows of the table. The peers get the probabilities of askless's own model, so that only the
-weighing of votes and the choice of rows differ. No constant was tuned on product_match.
+weighing of votes and the choice of rows differ.
+No constant was tuned on product_match. It is not wholly unseen: it showed a fault in the method, since mended.
 """
 
 from __future__ import annotations

@@ -50,3 +50,13 @@ def test_a_useless_model_overrules_no_lone_vote(share):
     guesses = codes.mean() * rng.uniform(0.8, 1.2, ROWS)
     beliefs = beliefs_with_model(votes, np.column_stack([1 - guesses, guesses]))
     assert (beliefs.argmax(axis=1) == codes).all()
+
+
+def test_a_class_survives_when_only_its_votes_get_second_opinions():
+    rng = np.random.default_rng(0)
+    truth = rng.random(ROWS) < 0.15
+    codes = (truth[:, None] ^ (rng.random((ROWS, 3)) < 0.15)).astype(int)
+    places, turns = np.nonzero((np.arange(3) == 0) | (codes[:, :1] == 1))
+    votes = Votes(places, (places + turns) % 5, codes[places, turns], np.full(ROWS, UNSETTLED), 5, 2)
+    beliefs = beliefs_with_model(votes, np.tile([0.85, 0.15], (ROWS, 1)))
+    assert np.mean(beliefs.argmax(axis=1) != truth) < 0.1  # Losing the class would be 0.15.

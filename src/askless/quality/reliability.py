@@ -24,6 +24,7 @@ _PERSON_VOTES = 15.0  # The same for the team's accuracy, in a person's. Tuned o
 _CLASS_VOTES = 6.0  # The same for a person's accuracy, in theirs on one class. Tuned likewise.
 _SLOPE_PRECISION = 30.0  # Of the normal prior on the trust in a classifier. Tuned likewise.
 _CORRELATION = 0.3  # Between two people's mistakes on one row. Tuned likewise; the error is flat from 0 to 0.4.
+_ENOUGH_COMPARED = 200  # Rows with several votes at which lone ones count in full. Chosen between 100 and 300.
 _FLOOR = 1e-4  # The least probability that a classifier is believed to give a class.
 
 
@@ -129,11 +130,13 @@ def beliefs_with_model(votes: Votes, held_out: np.ndarray) -> np.ndarray:
     beliefs = _by_majority(votes)
     sizes = votes.counts().sum(axis=1, keepdims=True)
     is_compared = sizes + (votes.settled != UNSETTLED)[:, None] > 1
-    # A lone vote says only as much about its person as the classifier knows about its row.
-    weights = np.where(is_compared, 1.0, _skill(held_out, beliefs))
+    # Lone votes cannot tell people's mistakes from the classes, unless the classifier has skill or other rows have
+    # several votes. Those rows were often chosen by their first vote, so the lone ones must then count in full.
+    lone_weight = min(1.0, _skill(held_out, beliefs) + is_compared.sum() / _ENOUGH_COMPARED)
+    weights = np.where(is_compared, 1.0, lone_weight)
     for done in range(_ROUNDS):
         # In the first round a lone vote would only prove itself right.
-        evidence = Reliability.given(votes, beliefs, weights if done else is_compared).evidence(votes)
+        evidence = Reliability.given(votes, beliefs, weights if done else lone_weight * is_compared).evidence(votes)
         beliefs = _with_settled(votes, _softmax(evidence + slope * scores + offsets))
         slope, offsets = _recalibrated(scores, beliefs, slope, offsets)
     design_effects = 1 + _CORRELATION * (sizes - 1)
