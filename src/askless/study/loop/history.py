@@ -11,7 +11,7 @@ import pandas as pd
 
 from askless.study.loop.lookup import id_index
 from askless.study.people import without_person
-from askless.study.state.answers import Vote, resolve
+from askless.study.state.answers import Vote
 from askless.study.state.state import State
 from askless.study.store.records import Answer, Entry
 from askless.tables import name_key
@@ -44,9 +44,8 @@ def notes(state: State, by: str) -> pd.Series:
 
 
 def _own_votes(state: State, by: str) -> list[Vote]:
-    name = state.answers.spelling(by)
-    own = (resolve([vote for vote in votes if vote.answer.by == name]) for votes in state.answers.votes.values())
-    return sorted(filter(None, own), key=attrgetter("step"))
+    own = state.answers.own_standings.get(state.answers.spelling(by), {})
+    return sorted(own.values(), key=attrgetter("step"))
 
 
 def _own_labels(state: State, by: str) -> dict[int, int]:

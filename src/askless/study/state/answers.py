@@ -36,6 +36,7 @@ class AnswerState:
     Attributes:
         votes: Each answered row's votes, oldest first.
         standings: The vote that stands on each of them. On a disputed row it is only the latest.
+        own_standings: For each person, the vote of theirs that would stand on each row that they have answered.
         count: How many answers the history has, undos included.
         people: By `name_key`, the first spelling of each name that an answer has had.
         voted: The rows that have a named person's label.
@@ -48,6 +49,7 @@ class AnswerState:
     def __init__(self) -> None:
         self.votes: dict[int, tuple[Vote, ...]] = {}
         self.standings: dict[int, Vote] = {}
+        self.own_standings: dict[str, dict[int, Vote]] = {}
         self.count = 0
         self.people: dict[str, str] = {}
         self.voted: set[int] = set()
@@ -139,6 +141,7 @@ class AnswerState:
             votes = tuple(vote for vote in self.votes.get(row, ()) if (vote.step, vote.answer.by) != taken_back)
         else:
             votes = (*self.votes.get(row, ()), Vote(answer, entry.step))
+        self._note_own(answer.by, row, votes)
         standing = resolve(votes)
         if standing is None:
             self.votes.pop(row, None)
@@ -166,6 +169,14 @@ class AnswerState:
         for row in list(self.compared):
             self._sort(row)
         return moved
+
+    def _note_own(self, by: str, row: int, votes: Sequence[Vote]) -> None:
+        standings = self.own_standings.setdefault(by, {})
+        own = resolve([vote for vote in votes if vote.answer.by == by])
+        if own is None:
+            standings.pop(row, None)
+        else:
+            standings[row] = own
 
     def _sort(self, row: int) -> None:
         ballot = self.ballot(row)
