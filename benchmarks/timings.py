@@ -246,8 +246,6 @@ def analyses(case: Case) -> Iterator[Line]:
     yield command("simulate whole.csv --label risk --strategy value --budget 50 --repeats 2", case.peer("forest", 20))
     yield command("compare known.csv --label risk", case.peer("5-fold of the peer models"))
     yield command("columns known.csv --label risk", case.peer("SequentialFeatureSelector, 3 columns"))
-    if len(case.table) == SIZES["Small"][0]:
-        yield command("demo", case.peer("forest on 4/5 of the labels", 160))
 
 
 def study(case: Case) -> Iterator[Line]:

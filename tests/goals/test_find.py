@@ -107,7 +107,7 @@ def test_a_column_of_idle_text_does_not_hide_what_the_numbers_say():
 
 def test_texts_that_share_no_word_leave_the_ranking_to_the_numbers():
     table, truth = blobs(200, 10)
-    table["text"] = [f"a{row} b{row} c{row}" for row in table.index]
+    table["text"] = [chr(0x4E00 + row) for row in table.index]
     study = start(table, model="auto", kinds={"text": "text"})
     tell_examples(study, truth)
     answer(study, truth, budget=20, batch=10)

@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from askless.numerics.threads import serial_blas
 from askless.tables.cells import UNSPACED
 
 DIMENSIONS = 100  # What scikit-learn's TruncatedSVD recommends for this analysis.
@@ -72,9 +73,10 @@ class Topics:
         self._directions = np.zeros((terms.shape[1], 0), np.float32)
         if terms.nnz:
             sample = terms[:: terms.nnz // _MAX_WEIGHTS + 1]
-            _, singular_values, components = randomized_svd(
-                sample, DIMENSIONS, n_iter=_POWER_ITERATIONS, random_state=seed
-            )
+            with serial_blas():
+                _, singular_values, components = randomized_svd(
+                    sample, DIMENSIONS, n_iter=_POWER_ITERATIONS, random_state=seed
+                )
             directions = components[singular_values > _NEGLIGIBLE * singular_values[0]].T
             # Where texts follow a template, one direction can be the same in all of them but for rounding.
             varying = np.ptp(sample @ directions, axis=0) > _NEGLIGIBLE

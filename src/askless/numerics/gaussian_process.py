@@ -34,6 +34,7 @@ _RIVALS = 3
 # A few labels often fit some kernel perfectly by chance, so the evidence of this many counts half. It fades as n².
 _FEW_LABELS = 20
 _CAUTIOUS_LABELS = 30  # With this many, the fit has half of its say against a source with full authority.
+_KNOWN_ALREADY = 0.7  # The part of what another prior says that such a source is expected to know. Set by hand.
 _JITTER = 1e-4  # Of the kernel's diagonal. It keeps copies of a row from making the matrix singular.
 EXACT_ROWS = 3_000  # More labels are shared out among several fits, which are averaged. It bounds a cubic cost.
 _COMMON = 1 / 30  # A term in this share of the rows is quicker to multiply as a dense column.
@@ -112,7 +113,8 @@ class GaussianProcess(HeldOutStaysBehind):
             self.held_out[share] = targets[share] - dual[share] / np.diag(inverse)[:, None]
         # Going against a well-informed source on the word of a few labels loses more than it gains.
         caution = self.authority * _CAUTIOUS_LABELS**2 / (len(targets) ** 2 + _CAUTIOUS_LABELS**2)
-        first_gains = np.array([prior.usefulness * prior.gain for prior in priors])
+        usefulness = np.array([prior.usefulness for prior in priors])
+        first_gains = usefulness * _slabs(priors, usefulness)[0]
         self.gains += caution * (first_gains - self.gains)
         self.held_out += caution * (_weighted_sum(priors, first_gains) - self.held_out)
         dual *= (1 - caution) / n_fits
@@ -240,7 +242,7 @@ def _authority(priors: Sequence[Prior], usefulness: np.ndarray) -> float:
 def _learn_gains(
     priors: Sequence[Prior], inverse: np.ndarray, targets: np.ndarray, variance: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each prior's gain, and the probability that its source is of use. `variance` is a row's under the noisy kernel.
+    """Each prior's gain, and how far its source has proved of use. `variance` is a row's under the noisy kernel.
 
     A source's gains are either normal or all 0: a spike and a slab. The Savage-Dickey ratio weighs the two.
     """
@@ -259,17 +261,28 @@ def _learn_gains(
         covariance = np.linalg.inv(information + np.diag(1 / variances))
         return covariance @ (observed + centres / variances), covariance
 
-    centres = np.array([prior.gain for prior in priors])
-    variances = np.array([prior.deviation for prior in priors]) ** 2
-    gains, covariance = posterior(centres, variances)
     usefulness = np.array([prior.usefulness for prior in priors])
-    for source in {prior.source for prior in priors}:
-        own = np.array([prior.source == source for prior in priors])
+    centres, variances = _slabs(priors, usefulness)
+    gains, covariance = posterior(centres, variances)
+    names = np.array([prior.source for prior in priors])
+    sources = [names == name for name in np.unique(names)]
+    for own in sources:
         before = _log_density_at_zero(centres[own], np.diag(variances[own]))
         after = _log_density_at_zero(gains[own], covariance[np.ix_(own, own)])
         usefulness[own] = expit(logit(usefulness[own]) + before - after)
-    gains, _ = posterior(usefulness * centres, usefulness * variances + 1e-9)
-    return gains.clip(min=0), usefulness
+    centres, variances = _slabs(priors, usefulness)
+    gains = posterior(usefulness * centres, usefulness * variances + 1e-9)[0].clip(min=0)
+    # The ratio can never rule out a gain near 0, so a source under half of its expected gain counts for less.
+    for own in sources:
+        usefulness[own] *= min(2 * gains[own].sum() / centres[own].sum(), 1)
+    return gains, usefulness
+
+
+def _slabs(priors: Sequence[Prior], usefulness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each gain's mean and variance, if its source is of use. Beside a source with authority, the others add less."""
+    left = 1 - _KNOWN_ALREADY * _authority(priors, usefulness)
+    shares = np.array([1 if prior.authority else left for prior in priors])
+    return shares * [prior.gain for prior in priors], shares * [prior.deviation**2 for prior in priors]
 
 
 def _log_density_at_zero(mean: np.ndarray, covariance: np.ndarray) -> float:

@@ -52,6 +52,7 @@ class KernelClassifier(PoolClassifier):
         self._codes = codes
         self._targets = centred_one_hot(codes, n_classes)
         self._ridge = KernelRidge(self._scaled(X), None, self._targets, [self.noise], kernel=_gaussian)
+        self._held_out = self._ridge.held_out  # The ridge's pickle leaves them out.
         self._centres = np.asarray(self._ridge.centres)
         return self
 
@@ -64,7 +65,7 @@ class KernelClassifier(PoolClassifier):
         """n by K: each training row's probabilities under the fit to the others, exactly, with the scaling held."""
         check_is_fitted(self)
         check_held_out(len(self._codes))
-        probabilities = _to_probabilities(self._ridge.held_out)
+        probabilities = _to_probabilities(self._held_out)
         alone_in_class = np.bincount(self._codes)[self._codes] == 1
         for row in np.flatnonzero(alone_in_class):  # A refit would not know its class.
             others = self._targets[row] < 0

@@ -39,7 +39,7 @@ class TableModel(Protocol):
 
     def read(self, inputs: Inputs, features: np.ndarray) -> Any: ...
 
-    def probabilities(self, rows: Any, /) -> np.ndarray: ...
+    def own_and_bold(self, rows: Any, /) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 class TablePart(NamedTuple):
@@ -82,7 +82,7 @@ class InformedClassifier(HeldOutStaysBehind):
         rows = rows[spread_sample(len(rows), _BLEND_ROWS)]
         self._weights = _blend_weights(terms[:, rows], codes[rows], self._process.authority)
         held_out = np.tensordot(self._weights, terms, 1)
-        pool = self._scores(sample) if len(sample) else held_out[:_BLEND_ROWS]
+        pool = self._scores_and_doubts(sample)[0] if len(sample) else held_out[:_BLEND_ROWS]
         self._calibration = Calibration.fit(held_out[rows], codes[rows], pool, max(len(codes), _FEWEST_LABELS))
         self.held_out = self._calibration.probabilities(held_out)
         self.has_scarce_class = bool(len(codes)) and has_scarce_class(codes)
@@ -92,20 +92,31 @@ class InformedClassifier(HeldOutStaysBehind):
 
     def own_and_bold(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
         """n by K probabilities, with and without the floors that allow for what no label has shown."""
-        scores = self._scores(inputs)
-        return self._calibration.probabilities(scores), self._calibration.without_floors(scores)
+        scores, doubts = self._scores_and_doubts(inputs)
+        probabilities = self._calibration.probabilities(scores)
+        probabilities += self.table_share * doubts[:, None] * (1 / self._n_classes - probabilities)
+        return probabilities, self._calibration.without_floors(scores)
 
     def covariance(self, inputs: Inputs) -> np.ndarray:
         """Among these rows, before any label, with variances of about 1."""
         views, _ = self._knowledge.read(inputs)
         return self._process.kernel(views, len(inputs)) / self._process.weights.sum()
 
-    def _scores(self, inputs: Inputs) -> np.ndarray:
+    def _scores_and_doubts(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        """n by K log odds, and how far the table's model draws each row toward even odds.
+
+        That model is blended without its floors and remoteness. They would flatten its order of the rows, and leave
+        that to the process, even where the text says nothing.
+        """
         blocks = [inputs] if len(inputs) <= _BLOCK_ROWS else map(inputs.take, row_blocks(len(inputs), _BLOCK_ROWS))
         scores = np.concatenate([self._process.scores(*self._knowledge.read(block)) for block in blocks])
         table = self._table
-        probabilities = None if table is None else table.model.probabilities(table.model.read(inputs, table.features))
-        return np.tensordot(self._weights, self._terms(scores, probabilities), 1)
+        bold, doubts = None, np.zeros(len(inputs))
+        if table is not None:
+            own, bold = table.model.own_and_bold(table.model.read(inputs, table.features))
+            own_lead, bold_lead = (probabilities.max(axis=1) - 1 / own.shape[1] for probabilities in (own, bold))
+            doubts = (1 - own_lead / np.maximum(bold_lead, 1e-9)).clip(0, 1)
+        return np.tensordot(self._weights, self._terms(scores, bold), 1), doubts
 
     def _terms(self, scores: np.ndarray, table_probabilities: np.ndarray | None) -> np.ndarray:
         """One or two sets of n by K log odds. The table's model says nothing of a class that it has not seen."""

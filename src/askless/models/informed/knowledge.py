@@ -14,8 +14,6 @@ from askless.models.informed.inputs import Inputs, RowHints
 from askless.models.informed.space import Space
 from askless.numerics.gaussian_process import Prior, View
 
-_BESIDE_HINTS = 0.3  # The part of their gains that the names are expected to keep. Set by hand.
-
 
 @dataclass(frozen=True, eq=False)
 class Knowledge:
@@ -56,7 +54,7 @@ class Knowledge:
             placed = space.place(inputs)
             views += placed.views(1 / len(self.spaces))
             if names is not None:
-                priors += names.priors(placed, (_BESIDE_HINTS if self.sources else 1) / named_columns)
+                priors += names.priors(placed, 1 / named_columns)
         for source, share in zip(self.sources, self.shares, strict=True):
             view, its_priors = source.read(inputs, share)
             views.append(view)

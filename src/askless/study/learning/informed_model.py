@@ -10,6 +10,7 @@ import numpy as np
 from askless.models.informed.classifier import InformedClassifier, TablePart
 from askless.models.informed.inputs import Inputs
 from askless.models.informed.knowledge import Knowledge
+from askless.numerics.threads import serial_blas
 from askless.study.learning.model_adapter import ModelAdapter
 from askless.study.learning.training_set import TrainingSet
 from askless.study.pool.inputs import PoolInputs
@@ -51,13 +52,15 @@ class InformedModel:
         sample = pool.features.sample[:_SAMPLE_ROWS]
         unseen = pool.at(sample[~np.isin(sample, training.rows)])
         n_classes = len(training.settings.classes)
-        self._classifier = InformedClassifier(knowledge, table, labelled, training.codes, n_classes, unseen)
+        with serial_blas():
+            self._classifier = InformedClassifier(knowledge, table, labelled, training.codes, n_classes, unseen)
 
     def probabilities(self, inputs: Inputs) -> np.ndarray:
         return self.own_and_bold(inputs)[0]
 
     def own_and_bold(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
-        own, bold = self._classifier.own_and_bold(inputs)
+        with serial_blas():
+            own, bold = self._classifier.own_and_bold(inputs)
         return self._of_known(own), self._of_known(bold)
 
     def held_out(self, inputs: Inputs, codes: np.ndarray) -> np.ndarray:

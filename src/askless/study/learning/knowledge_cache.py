@@ -13,6 +13,7 @@ from askless.models.informed.inputs import RowHints
 from askless.models.informed.knowledge import Knowledge
 from askless.models.registry import make_model
 from askless.numerics.rows import spread_sample
+from askless.numerics.threads import serial_blas
 from askless.study.learning.fitted import Fitted, fit, known_classes
 from askless.study.learning.informed_model import InformedModel
 from askless.study.learning.model_adapter import ModelAdapter
@@ -35,7 +36,7 @@ class KnowledgeCache:
 
     def fit(self, model: ModelAdapter, training: TrainingSet, pool: PoolInputs) -> Fitted:
         """`model` is unfitted, and is for the `ordinary_features`."""
-        with self._lock:
+        with self._lock, serial_blas():
             named = self._with_names(training, pool)
             known = self._sources
             self._sources = {hints: known.get(hints) or _source(hints, named, training, pool) for hints in pool.hints}

@@ -114,6 +114,8 @@ def _rows_summed(numbers: np.ndarray, is_named: np.ndarray, is_mean: np.ndarray,
 
     Those rows run from it, up or down, to another named row or to the table's end.
     """
+    if (np.diff(numbers) == 1).all():  # The column numbers the rows, and 1 + 2 is 3 by chance.
+        return np.zeros(is_named.sum(), int)
     stops = np.concatenate([[0], np.flatnonzero(is_named) + 1, [len(numbers)]])
     is_counted = ~is_named & np.isfinite(numbers)
     sums = np.concatenate([[0], np.cumsum(np.where(is_counted, numbers, 0))])[stops]
