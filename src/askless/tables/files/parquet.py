@@ -179,7 +179,7 @@ class ParquetPool:
     def take(self, positions: np.ndarray) -> Table:
         """Some rows. Recent ones are remembered, because fetching scattered rows takes a pass over the file."""
         with self._lock:
-            missing = np.setdiff1d(positions, self._remembered_positions)
+            missing = np.unique(positions[self._remembered_positions.get_indexer(positions) < 0])
             if len(missing):
                 fetched = self._fetch(missing)
                 if self._remembered.nbytes > _REMEMBERED_BYTES:
