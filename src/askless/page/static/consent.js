@@ -9,10 +9,18 @@ export function askConsent({ title, text, action }) {
   $("consent-title").textContent = title;
   $("consent-text").textContent = text;
   $("consent-given").textContent = action;
-  dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === "given");
+    // The event "close" comes a frame late, by when a quick key may have asked the next question.
+    function answer(isGiven) {
+      dialog.close();
+      resolve(isGiven);
+    }
+    $("consent-given").onclick = () => answer(true);
+    $("consent-declined").onclick = () => answer(false);
+    dialog.onclose = () => {
+      if (!dialog.open) resolve(false);
+    };
   });
 }
 
@@ -26,6 +34,3 @@ export async function postChange(name, fields) {
     return isGiven ? post(name, { ...fields, end_audit: true }) : null;
   }
 }
-
-$("consent-given").onclick = () => $("consent").close("given");
-$("consent-declined").onclick = () => $("consent").close();

@@ -6,7 +6,7 @@ import { chip } from "./marks.js";
 import { thumbnail } from "./pictures.js";
 import { goThrough } from "./queue.js";
 import { get } from "./server.js";
-import { oneAtATime, state } from "./state.js";
+import { on, oneAtATime } from "./state.js";
 
 const box = $("search").querySelector("[name=words]");
 
@@ -65,10 +65,10 @@ function search() {
 
 setUpDialog("search");
 $("open-search").addEventListener("click", () => {
-  $("search-audit").hidden = !state.summary.has_live_audit;
   search();
   box.focus();
 });
+on("summary", (summary) => ($("search-audit").hidden = !summary.has_live_audit));
 box.oninput = search;
 box.onkeydown = (event) => {
   if (event.key === "Enter" && !event.isComposing && !$("label-found").hidden) {
