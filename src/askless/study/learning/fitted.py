@@ -83,7 +83,7 @@ class Fitted:
     def cross_validated(self, inputs: Inputs, codes: np.ndarray) -> np.ndarray:
         """The same, but by a few folds where that would take a fit for each row."""
         if isinstance(self.model, ModelAdapter):
-            return self._widened(self.model.cross_validated(inputs.features, codes))
+            return self._widened(self.model.cross_validated(self._read(inputs), codes))
         return self.held_out(inputs, codes)
 
     def likeness(self, inputs: Inputs) -> Likeness | None:
