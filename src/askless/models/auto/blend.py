@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from askless.numerics.rows import spread_sample
 from askless.numerics.softmax import softmax_in_place
 
 # Prior standard deviations, set by hand with the default model. No sweep is recorded.
@@ -16,6 +17,7 @@ _LEAST_FACTOR = 0.1  # Of scores whose root mean square is 1, so that no member 
 _LEAST_WEIGHT = 1e-3  # So that the weights have a sum to be shares of.
 _NEWTON_STEPS = 20
 _NEWTON_TOLERANCE = 0.02
+BLEND_ROWS = 3000  # Labels that a blend and its calibration are fitted on. A bound on the work, set by hand.
 
 
 class Blend:
@@ -56,6 +58,15 @@ class Blend:
         """n by K log odds, from each member's n by K scores."""
         weighted = (factor * scores for factor, scores in zip(self._factors, by_member, strict=True))
         return sum(weighted) + self._intercepts
+
+
+def rows_to_blend_on(codes: np.ndarray) -> np.ndarray:
+    """The labelled rows whose held-out scores the blend and its calibration are fitted on.
+
+    The only row of a class is left out: the members without it have never seen that class, so its score says nothing.
+    """
+    rows = np.flatnonzero(np.bincount(codes)[codes] > 1)
+    return rows[spread_sample(len(rows), BLEND_ROWS)]
 
 
 def _log_odds_factor(scores: np.ndarray, codes: np.ndarray) -> float:

@@ -12,20 +12,18 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError
-from askless.models.auto.blend import Blend
+from askless.models.auto.blend import BLEND_ROWS, Blend, rows_to_blend_on
 from askless.models.auto.calibration import Calibration, has_scarce_class
 from askless.models.auto.members import MEMBERS
 from askless.models.auto.members.member import Member, TrainingViews
 from askless.models.auto.remoteness import Remoteness
 from askless.models.auto.views import POOL_ROWS, viewer_of
 from askless.models.base import PoolClassifier
-from askless.numerics.rows import spread_sample
 from askless.numerics.threads import cores, on_cores, serial_blas
 from askless.wording import suggestion
 
 # Bounds on the work, set by hand.
 _BLOCK = 1500  # Rows whose views fit in a core's cache.
-_BLEND_ROWS = 3000  # Labels that the blend and its calibration are fitted on.
 _SAMPLE_ROWS = 320  # Rows of the pool that the calibration looks at.
 _FEWEST_UNSEEN = 50
 
@@ -80,12 +78,12 @@ class AutoClassifier(PoolClassifier):
                 return member, member.scores(sample_views)
 
             self._members, sample_scores = zip(*on_cores(fit_member, names), strict=True)
-            some = _rows_to_blend_on(codes)
+            some = rows_to_blend_on(codes)
             self._blend = Blend([member.held_out for member in self._members], codes, some)
             held_out = self._blend.scores([member.held_out for member in self._members])
             unseen_scores = self._blend.scores(sample_scores)[~_are_among(sample, X)]
             # Without enough rows that the model has not seen, the held-out scores stand in for the pool's.
-            pool_scores = unseen_scores if len(unseen_scores) >= _FEWEST_UNSEEN else held_out[:_BLEND_ROWS]
+            pool_scores = unseen_scores if len(unseen_scores) >= _FEWEST_UNSEEN else held_out[:BLEND_ROWS]
             self._calibration = Calibration.fit(held_out[some], codes[some], pool_scores, len(X))
         self.held_out_ = self._calibration.probabilities(held_out)
         self.member_weights_ = dict(zip(names, self._blend.weights.tolist(), strict=True))
@@ -132,15 +130,6 @@ class AutoClassifier(PoolClassifier):
         if groups.shape != (features,):
             raise AsklessError(f"groups has the shape {groups.shape}. Give one entry for each of {features} features.")
         return groups
-
-
-def _rows_to_blend_on(codes: np.ndarray) -> np.ndarray:
-    """The labelled rows whose held-out scores the blend and its calibration are fitted on.
-
-    The only row of a class is left out: the members without it have never seen that class, so its score says nothing.
-    """
-    rows = np.flatnonzero(np.bincount(codes)[codes] > 1)
-    return rows[spread_sample(len(rows), _BLEND_ROWS)]
 
 
 def _are_among(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

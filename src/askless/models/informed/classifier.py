@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from askless.models.auto.blend import fit_weights
+from askless.models.auto.blend import BLEND_ROWS, fit_weights, rows_to_blend_on
 from askless.models.auto.calibration import Calibration, has_scarce_class
 from askless.models.informed.inputs import Inputs
 from askless.models.informed.knowledge import Knowledge
@@ -27,9 +27,7 @@ _LEAST_WEIGHT = 0.2  # Of both together.
 _EARNING_LABELS = 80  # With this many, the table's model has half of its say beside hints on every row.
 _LEAST_ODDS = 1e-3  # Against even ones, that the table's model can give a class.
 _FEWEST_LABELS = 3  # Fewer count as this many in the floors, so that with no label no row is much over 80% sure.
-# Bounds on the work.
-_BLOCK_ROWS = 1_500
-_BLEND_ROWS = 3_000
+_BLOCK_ROWS = 1_500  # A bound on memory.
 
 
 class TableModel(Protocol):
@@ -78,11 +76,10 @@ class InformedClassifier(HeldOutStaysBehind):
         self._n_classes = n_classes
         self._process = GaussianProcess(*knowledge.read(labelled), centred_one_hot(codes, n_classes))
         terms = self._terms(self._process.held_out, None if table is None else table.held_out)
-        rows = np.arange(len(codes)) if table is None else np.flatnonzero(np.bincount(codes)[codes] > 1)
-        rows = rows[spread_sample(len(rows), _BLEND_ROWS)]
+        rows = spread_sample(len(codes), BLEND_ROWS) if table is None else rows_to_blend_on(codes)
         self._weights = _blend_weights(terms[:, rows], codes[rows], self._process.authority)
         held_out = np.tensordot(self._weights, terms, 1)
-        pool = self._scores_and_doubts(sample)[0] if len(sample) else held_out[:_BLEND_ROWS]
+        pool = self._scores_and_doubts(sample)[0] if len(sample) else held_out[:BLEND_ROWS]
         self._calibration = Calibration.fit(held_out[rows], codes[rows], pool, max(len(codes), _FEWEST_LABELS))
         self.held_out = self._calibration.probabilities(held_out)
         self.has_scarce_class = bool(len(codes)) and has_scarce_class(codes)

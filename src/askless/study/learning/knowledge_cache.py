@@ -35,7 +35,7 @@ class KnowledgeCache:
         self._sources: dict[Hints, HintSource] = {}
 
     def fit(self, model: ModelAdapter, training: TrainingSet, pool: PoolInputs) -> Fitted:
-        """`model` is unfitted, and is for the `ordinary_features`."""
+        """`model` is unfitted, and is for the pool's `ordinary` features."""
         with self._lock, serial_blas():
             named = self._with_names(training, pool)
             known = self._sources
