@@ -15,7 +15,7 @@ from askless import Study
 LABELS = (50, 150, 300)
 SURE = 0.99
 # No constant of the calibration was fitted on these.
-KEPT_OUT = (*HELD_OUT, "chile", "houses", "loans", "nursery", "rodents", "sms_spam", "telco", "trec", "vowel")
+NOT_FITTED_ON = (*HELD_OUT, "chile", "houses", "loans", "nursery", "rodents", "sms_spam", "telco", "trec", "vowel")
 
 
 def trial(table: Path, seed: int) -> list[dict[str, object]]:
@@ -64,7 +64,7 @@ if __name__ == "__main__":
     trials = on_all_cores(trial, arguments.tables, seeds_of(arguments))
     table = by_table(pd.DataFrame([record for records in trials for record in records]))
     summaries = dict.fromkeys(table, lambda column: column.abs().mean()) | {"sure and wrong, %": np.max}
-    kept_out = table.index.isin(KEPT_OUT)
+    kept_out = table.index.isin(NOT_FITTED_ON)
     show(summarised(table, summaries, {"tuned on": table[~kept_out], "kept out": table[kept_out]}))
     on_noise = pd.DataFrame(on_all_cores(trial_on_noise, arguments.tables, seeds_of(arguments)[:1]))
     show([{"runs": len(on_noise), **on_noise.mean()}])

@@ -1,17 +1,26 @@
-"""The label race: how many times fewer labels askless needs than its peers, with no options set."""
+"""The label race: how many times fewer labels askless needs than its peers, with no options set.
+
+    python benchmarks/labels.py TABLES [--curves FILE] [--plot FILE]
+
+"Points behind" is the error over 100 to 300 labels, less that of the table's best peer. The summary has the geometric
+mean of the savings, and the worst of those gaps.
+
+One table's saving is noisy. Where labels are noisy too, every good method soon reaches the same floor, and a tenth of a
+point moves the saving a long way. The peers' curves are recorded, as means over seeds 0 to 9, for the 42 tables.
+"""
 
 from __future__ import annotations
 
-import json
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot
 from measure import show
-from race.protocol import BATCH, BUDGET, COUNTS, ORDINARY, saving, split
-from race.running import averaged, parser, seeds_of, summarised
+from race.protocol import BATCH, BUDGET, COUNTS, HELD_OUT, KEPT_OUT, ORDINARY, saving, split
+from race.recording import Recording
+from race.running import parser, peer_curves, race_options, seeds_of, summarised
 from scipy.stats import gmean
 
 from askless.plots.style import axes, colour, percent
@@ -19,23 +28,40 @@ from askless.simulation.replay import replay
 
 YARDSTICKS = ("random+forest", "margin+forest", "margin+ensemble")
 RECORDED = Path(__file__).parent / "race/peer-curves.json"
+SETTLED = COUNTS >= 100
+Curves = Mapping[str, np.ndarray]
 
 
-def trial(table: Path, seed: int) -> list[float]:
+def trial(table: Path, seed: int) -> dict[str, list[float]]:
     """The test error after each batch."""
     pool, hidden, test, truth = split(table, seed)
     points = replay(pool, hidden, test=test, truth=truth, batch=BATCH, budget=BUDGET, seed=seed)
-    return [point.error for point in points]
+    return {"askless": [point.error for point in points]}
 
 
-def run_peers(tables: list[Path], seeds: range) -> dict[str, dict[str, np.ndarray]]:
+def peer_trial(table: Path, seed: int) -> dict[str, list[float]]:
     from race.peers import PEERS, curve  # needs the dependency group `peers`
 
-    curves = {peer: averaged(partial(curve, peer), tables, seeds) for peer in PEERS}
-    return {table.stem: {peer: curves[peer][table.stem] for peer in PEERS} for table in tables}
+    return {peer: curve(peer, table, seed) for peer in PEERS}
 
 
-def plot(ours: dict[str, np.ndarray], peers: dict[str, dict[str, np.ndarray]], path: Path) -> None:
+def figures(ours: np.ndarray, peers: Curves) -> dict[str, float]:
+    best = min(theirs[SETTLED].mean() for theirs in peers.values())
+    savings = {peer: saving(ours, peers[peer]) for peer in YARDSTICKS}
+    return savings | {"points behind": 100 * (ours[SETTLED].mean() - best)}
+
+
+def groups(by_table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    ordinary = by_table[by_table.index.isin(ORDINARY)]
+    return {
+        "ordinary": ordinary,
+        "ordinary, kept out": ordinary[ordinary.index.isin(KEPT_OUT)],
+        "classic": by_table.drop(ordinary.index),
+        "never tuned on": by_table[by_table.index.isin(HELD_OUT)],
+    }
+
+
+def plot(ours: Curves, peers: Mapping[str, Curves], path: Path) -> None:
     rows = -(-len(ours) // 6)
     figure, grid = pyplot.subplots(rows, 6, figsize=(14, 1.8 * rows + 0.5), sharex=True, layout="constrained")
     for ax, name in zip(grid.flat, sorted(ours, key=lambda name: name not in ORDINARY), strict=False):
@@ -53,24 +79,17 @@ def plot(ours: dict[str, np.ndarray], peers: dict[str, dict[str, np.ndarray]], p
 
 
 if __name__ == "__main__":
-    options = parser(__doc__, seeds=10)
-    options.add_argument("--run-peers", action="store_true", help="in place of their recorded curves; takes hours")
+    options = race_options(parser(__doc__, seeds=10))
     options.add_argument("--plot", type=Path, help="where to save the learning curves")
     arguments = options.parse_args()
     tables, seeds = arguments.tables, seeds_of(arguments)
-    peers = run_peers(tables, seeds) if arguments.run_peers else json.loads(RECORDED.read_text())
-    if unknown := [table.name for table in tables if table.stem not in peers]:
-        options.error(f"No curves are recorded for {', '.join(unknown)}. Add --run-peers.")
+    peers = peer_curves(Recording(RECORDED), peer_trial, tables, arguments)
+    recording = Recording(arguments.curves)
+    recording.complete(trial, tables, seeds)
+    ours = {table.stem: recording.mean(table, seeds)["askless"] for table in tables}
 
-    ours = averaged(trial, tables, seeds)
-    lines = {}
-    for name, errors in ours.items():
-        best = min(np.mean(theirs[9:]) for theirs in peers[name].values())
-        lines[name] = {peer: saving(errors, peers[name][peer]) for peer in YARDSTICKS}
-        lines[name]["points behind"] = 100 * (errors[9:].mean() - best)
-    by_table = pd.DataFrame(lines).T.round(2)
-    is_ordinary = by_table.index.isin(ORDINARY)
-    groups = {"ordinary": by_table[is_ordinary], "classic": by_table[~is_ordinary]}
-    show(summarised(by_table, dict.fromkeys(YARDSTICKS, gmean) | {"points behind": np.max}, groups))
+    by_table = pd.DataFrame({name: figures(errors, peers[name]) for name, errors in ours.items()}).T
+    summaries = dict.fromkeys(YARDSTICKS, gmean) | {"points behind": np.max}
+    show(summarised(by_table, summaries, groups(by_table)))
     if arguments.plot:
         plot(ours, peers, arguments.plot)

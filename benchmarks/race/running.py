@@ -11,17 +11,40 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from race.protocol import HELD_OUT, split
+from race.recording import Recording, Trial
 
 Line = dict[str, Any]
 Recorder = Callable[[pd.DataFrame, np.ndarray, int], list[Line]]
 
 
 def parser(description: str | None, seeds: int) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("tables", nargs="+", action=_TablesIn, help="folders of CSV files, each with a column `label`")
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tables", nargs="+", action=_TablesIn, help="CSV files with a column `label`, or folders")
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--first-seed", type=int, default=0)
     return parser
+
+
+def race_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    """Adds those of a race against recorded peers."""
+    parser.add_argument("--run-peers", action="store_true", help="where they are not recorded, and record them")
+    parser.add_argument("--curves", type=Path, help="a JSON file that keeps askless's runs. Those in it are not rerun")
+    return parser
+
+
+def peer_curves(
+    recording: Recording, trial: Trial, tables: Sequence[Path], arguments: argparse.Namespace
+) -> dict[str, dict[str, np.ndarray]]:
+    """For each table's name, the peers' mean curves. It exits if some are not recorded and may not be run."""
+    seeds = seeds_of(arguments)
+    unknown = sorted({table.name for table, _ in recording.missing(tables, seeds)})
+    if unknown and not arguments.run_peers:
+        raise SystemExit(
+            f"The peers are not recorded with seeds {seeds[0]} to {seeds[-1]} on the data in {', '.join(unknown)}. "
+            "Add --run-peers, which needs the dependency group `peers` and takes up to a minute for each run."
+        )
+    recording.complete(trial, tables, seeds)
+    return {table.stem: recording.mean(table, seeds) for table in tables}
 
 
 def seeds_of(arguments: argparse.Namespace) -> range:
@@ -59,26 +82,30 @@ def summarised(
     summaries: dict[str, Callable[[pd.Series], float]],
     groups: dict[str, pd.DataFrame] | None = None,
 ) -> list[Line]:
-    """Lines for `show`: the tables in their groups, and each column's summary over each group and over all.
+    """Lines for `show`: each table, and then each column's summary over each group and over all.
 
-    By default the groups are the tables tuned on and those held out.
+    By default the groups are the tables open to tuning and those held out.
     """
     held_out = by_table.index.isin(HELD_OUT)
-    groups = groups or {"tuned on": by_table[~held_out], "held out": by_table[held_out]}
-    lines = []
+    groups = groups or {"open to tuning": by_table[~held_out], "held out": by_table[held_out]}
+    lines = by_table.reset_index(names="table").to_dict("records")
     for name, group in (groups | {"all": by_table}).items():
-        if name != "all":
-            lines += group.reset_index(names="table").to_dict("records")
         if len(group):
             figures = {key: float(summary(group[key])) for key, summary in summaries.items()}
-            lines.append({"table": f"**{name}**"} | figures)
+            lines.append({"table": f"**{name}** ({len(group)})"} | figures)
     return lines
 
 
 class _TablesIn(argparse.Action):
-    """Turns the folders into the CSV files in them."""
+    """Turns each folder into the CSV files in it."""
 
-    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, folders: Any, *_: Any) -> None:
-        namespace.tables = [table for folder in folders for table in sorted(Path(folder).glob("*.csv"))]
-        if not namespace.tables:
-            parser.error(f"there is no CSV file in {', '.join(folders)}")
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, paths: Any, *_: Any) -> None:
+        namespace.tables = []
+        for path in map(Path, paths):
+            found = [path] if path.is_file() else sorted(path.glob("*.csv"))
+            if not found:
+                parser.error(f"there is no CSV file at {path}")
+            namespace.tables += found
+        names = pd.Index([table.stem for table in namespace.tables])
+        if names.has_duplicates:
+            parser.error(f"two tables are called {names[names.duplicated()][0]}, and results go by name. Rename one")

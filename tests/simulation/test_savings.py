@@ -1,10 +1,7 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from askless.simulation.savings import Saving
+from askless.simulation.savings import Saving, times_fewer_labels
 
 COUNTS = np.arange(10, 201, 10)
 
@@ -43,11 +40,21 @@ def test_a_table_that_one_batch_solves_saves_nothing():
     assert (saving.labels, saving.ratio, saving.clear) == (10, 1, False)
 
 
+def test_the_saving_is_the_geometric_mean_of_three_ratios_of_labels():
+    counts = np.arange(10, 301, 10)
+    ours, theirs = 0.5 - counts / 1000, 0.5 - counts / 2000
+    # Theirs is the worse curve: 0.45, 0.4 and 0.35 at the three checkpoints. Ours falls to any level twice as fast.
+    assert times_fewer_labels(counts, ours, theirs) == pytest.approx(2)
+    # With a head start of 0.02, ours gets there 20 labels sooner still.
+    drops = 0.5 - (np.array([0.45, 0.4, 0.35]) * 1.03 + 0.001)
+    expected = np.prod(2000 * drops / (1000 * drops - 20)) ** (1 / 3)
+    assert times_fewer_labels(counts, ours - 0.02, theirs) == pytest.approx(expected)
+    assert times_fewer_labels(counts, theirs, ours - 0.02) == pytest.approx(1 / expected)
+
+
 @pytest.mark.parametrize("speed", [0.5, 1.3, 4])
-def test_the_saving_is_that_of_the_race_in_any_unit_of_cost(speed):
-    race = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/race/protocol.py"))
-    counts, rng = race["COUNTS"], np.random.default_rng(0)
-    ours, random = (0.05 + 2 / (pace * counts) * rng.lognormal(0, 0.2, (5, len(counts))) for pace in (speed, 1))
-    expected = race["saving"](ours.mean(axis=0), random.mean(axis=0))
-    assert Saving.of(counts, ours, random).ratio == pytest.approx(expected)
-    assert Saving.of(counts, ours / 1000, random / 1000, 1 / 1000).ratio == pytest.approx(expected)
+def test_the_saving_is_the_same_in_any_unit_of_cost(speed):
+    rng = np.random.default_rng(0)
+    ours, random = curves(rng, speed), curves(rng, 1)
+    expected = times_fewer_labels(COUNTS, ours.mean(axis=0), random.mean(axis=0))
+    assert Saving.of(COUNTS, ours / 1000, random / 1000, 1 / 1000).ratio == pytest.approx(expected)
