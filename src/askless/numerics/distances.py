@@ -1,7 +1,7 @@
 """Distances and similarities between rows, shared by models and strategies.
 
-The compiled functions take C-ordered float32 rows. Unlike a matrix product, each gives a row the same bits whatever
-rows come with it, so a decision never depends on how a table was cut into blocks.
+Unlike a matrix product, every function but `squared_distances` gives a row the same bits whatever rows come with it.
+Those work in float32.
 """
 
 from __future__ import annotations
@@ -9,12 +9,15 @@ from __future__ import annotations
 import numpy as np
 
 from askless.numerics.compiled import compiled
+from askless.numerics.rows import row_blocks
+from askless.numerics.tiles import Tiles
 
 # A Matérn kernel's distance between two typical rows. Set by hand with the default model; no sweep is recorded.
 _TYPICAL_DISTANCE = 1.5
 MATERN_RANGE = 20  # Distances are capped here, where the kernel is 4e-8 and lost in float32's rounding.
-_TILE = 256  # Rows that stay in the first-level cache while every other row is compared with them.
+_BLOCK_PAIRS = 2**18  # Their distances stay in a core's cache.
 _ONE = np.float32(1)
+_LARGEST_INT32 = np.int32(2**31 - 1)
 
 
 def as_float32(rows: np.ndarray) -> np.ndarray:
@@ -41,140 +44,80 @@ def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.abs(squares, out=squares)
 
 
-@compiled
 def matern(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The Matérn 3/2 kernel (1 + r) exp(-r) for each pair, where r is the distance between the two rows."""
-    columns = np.ascontiguousarray(others.T)
-    similarities = np.empty((len(rows), len(others)), np.float32)
-    for i in range(len(rows)):
-        _matern_row(rows[i], columns, similarities[i])
-    return similarities
+    return _matern_in_place(Tiles(others).squared_distances(rows))
 
 
-@compiled
 def matern_sums(rows: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`matern(rows, others) @ weights.T`, without forming the kernel matrix."""
-    columns = np.ascontiguousarray(others.T)
-    similarities = np.empty(len(others), np.float32)
+    """`matern(rows, others) @ weights.T`, without forming the whole kernel matrix."""
+    other_tiles = Tiles(others)
+    weight_tiles = Tiles(weights)
     sums = np.empty((len(rows), len(weights)), np.float32)
-    for i in range(len(rows)):
-        _matern_row(rows[i], columns, similarities)
-        _project_row(similarities, weights, sums[i])
+    for block in _blocks(rows, others):
+        sums[block] = weight_tiles.products(_matern_in_place(other_tiles.squared_distances(rows[block])))
     return sums
 
 
-@compiled
 def project(rows: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """`rows @ directions.T`."""
-    sums = np.empty((len(rows), len(directions)), np.float32)
-    for i in range(len(rows)):
-        _project_row(rows[i], directions, sums[i])
-    return sums
+    return Tiles(directions).products(rows)
 
 
-@compiled
 def nearest(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the positions of the `count` nearest others, nearest first, and their squared distances."""
-    positions = np.zeros((len(rows), count), np.intp)
-    distances = np.full((len(rows), count), np.inf, np.float32)
-    for start in range(0, len(others), _TILE):
-        columns = np.ascontiguousarray(others[start : start + _TILE].T)
-        squares = np.empty(columns.shape[1], np.float32)
-        for i in range(len(rows)):
-            _distance_row(rows[i], columns, squares)
-            least = _minimum(squares)
-            while least < distances[i, -1]:
-                other = _first_place(squares, least)
-                place = count - 1
-                while place and distances[i, place - 1] > least:
-                    positions[i, place] = positions[i, place - 1]
-                    distances[i, place] = distances[i, place - 1]
-                    place -= 1
-                positions[i, place] = start + other
-                distances[i, place] = least
-                squares[other] = np.inf
-                least = _minimum(squares)
+    tiles = Tiles(others)
+    positions = np.empty((len(rows), count), np.intp)
+    distances = np.empty((len(rows), count), np.float32)
+    for block in _blocks(rows, others):
+        # Floats that are not negative sort as their bits do, and a minimum of integers vectorises.
+        bits = tiles.squared_distances(rows[block]).view(np.int32)
+        _take_least(bits, positions[block], distances[block].view(np.int32))
     return positions, distances
 
 
-@compiled
 def rank_of_nearest(rows: np.ndarray, others: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row, how many landmarks are nearer than the nearest of the others, and its squared distance to that."""
-    other_columns = np.ascontiguousarray(others.T)
-    landmark_columns = np.ascontiguousarray(landmarks.T)
-    to_others = np.empty(len(others), np.float32)
-    to_landmarks = np.empty(len(landmarks), np.float32)
-    ranks = np.empty(len(rows), np.int32)
-    least = np.empty(len(rows), np.float32)
-    for i in range(len(rows)):
-        _distance_row(rows[i], other_columns, to_others)
-        _distance_row(rows[i], landmark_columns, to_landmarks)
-        least[i] = _minimum(to_others)
-        rank = np.int32(0)
-        for k in range(len(to_landmarks)):
-            rank += np.int32(to_landmarks[k] < least[i])
-        ranks[i] = rank
-    return ranks, least
+    least = nearest(rows, others, 1)[1]
+    return np.count_nonzero(Tiles(landmarks).squared_distances(rows) < least, axis=1), least[:, 0]
+
+
+def _blocks(rows: np.ndarray, others: np.ndarray) -> list[slice]:
+    return row_blocks(len(rows), _BLOCK_PAIRS // len(others) + 1)
 
 
 @compiled
-def _minimum(squares: np.ndarray) -> np.float32:
-    """`squares.min()`. Floats that are not negative sort as their bits do, and a minimum of integers vectorises."""
-    least_bits = np.float32(squares[0]).view(np.int32)
-    for k in range(len(squares)):
-        least_bits = min(least_bits, np.float32(squares[k]).view(np.int32))
-    return np.int32(least_bits).view(np.float32)
+def _take_least(values: np.ndarray, places: np.ndarray, least: np.ndarray) -> None:
+    """Fill `least` with each row's smallest int32 values in order, and `places` with where they first occur.
+
+    The values are overwritten. Loops that do not stop early vectorise.
+    """
+    end = np.int32(values.shape[1])
+    for i in range(len(values)):
+        for rank in range(places.shape[1]):
+            smallest = _LARGEST_INT32
+            for k in range(values.shape[1]):
+                smallest = min(smallest, values[i, k])
+            first = end
+            for k in range(values.shape[1]):
+                first = min(first, np.int32(k) if values[i, k] == smallest else end)
+            least[i, rank] = smallest
+            places[i, rank] = first
+            values[i, first] = _LARGEST_INT32
 
 
 @compiled
-def _first_place(values: np.ndarray, wanted: np.float32) -> np.int32:
-    """Where `wanted` first occurs. A loop that does not stop early vectorises."""
-    end = np.int32(len(values))
-    first = end
-    for k in range(len(values)):
-        first = min(first, np.int32(k) if values[k] == wanted else end)
-    return first
-
-
-@compiled
-def _project_row(row: np.ndarray, directions: np.ndarray, sums: np.ndarray) -> None:
-    for k in range(len(directions)):
-        total = np.float32(0)
-        for j in range(len(row)):
-            total += row[j] * directions[k, j]
-        sums[k] = total
-
-
-@compiled
-def _distance_row(row: np.ndarray, columns: np.ndarray, squares: np.ndarray) -> None:
-    """Fill `squares` with the row's squared distance to each of the others, whose transpose is `columns`."""
-    squares[:] = 0
-    in_fours = len(row) - len(row) % 4
-    for j in range(0, in_fours, 4):  # Four features a pass, because the loop is bound by its stores.
-        x0, x1, x2, x3 = row[j], row[j + 1], row[j + 2], row[j + 3]
-        for k in range(len(squares)):
-            gap0 = x0 - columns[j, k]
-            gap1 = x1 - columns[j + 1, k]
-            gap2 = x2 - columns[j + 2, k]
-            gap3 = x3 - columns[j + 3, k]
-            squares[k] += gap0 * gap0 + gap1 * gap1 + gap2 * gap2 + gap3 * gap3
-    for j in range(in_fours, len(row)):
-        x = row[j]
-        for k in range(len(squares)):
-            gap = x - columns[j, k]
-            squares[k] += gap * gap
-
-
-@compiled
-def _matern_row(row: np.ndarray, columns: np.ndarray, similarities: np.ndarray) -> None:
-    _distance_row(row, columns, similarities)
-    for k in range(len(similarities)):
-        # exp(r) as the 16th power of a Taylor series, which leaves the kernel good to 1e-5. Numba's own exp does not
-        # vectorise, and benchmarks/own_kernels.py times this beside NumPy's.
-        r = min(np.sqrt(similarities[k]), np.float32(MATERN_RANGE))
-        x = r * np.float32(1 / 16)
-        tail = np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120))
-        exponential = _ONE + x * (_ONE + x * (np.float32(1 / 2) + x * tail))
-        for _ in range(4):
-            exponential *= exponential
-        similarities[k] = (_ONE + r) / exponential
+def _matern_in_place(squares: np.ndarray) -> np.ndarray:
+    """Turn a matrix of squared distances into the kernel, and return the same array."""
+    for i in range(len(squares)):
+        for k in range(squares.shape[1]):
+            # exp(r) as the 16th power of a Taylor series, which leaves the kernel good to 1e-5. Numba's own exp does
+            # not vectorise, and benchmarks/own_kernels.py times this beside NumPy's.
+            r = min(np.sqrt(squares[i, k]), np.float32(MATERN_RANGE))
+            x = r * np.float32(1 / 16)
+            tail = np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120))
+            exponential = _ONE + x * (_ONE + x * (np.float32(1 / 2) + x * tail))
+            for _ in range(4):
+                exponential *= exponential
+            squares[i, k] = (_ONE + r) / exponential
+    return squares

@@ -63,7 +63,9 @@ class KernelRidge(HeldOutStaysBehind):
         features = np.hstack([linear * np.float32(self.gain**0.5), constant])
         self.centres = None if rows is None else rows[spread_sample(len(rows), CENTRES)]
 
-        solve = self._solve_exactly if len(targets) <= CENTRES else self._solve_on_centres
+        # Linear features alone give the same fit either way, so the smaller system is solved.
+        is_exact = len(targets) <= CENTRES or (rows is None and len(targets) < features.shape[1])
+        solve = self._solve_exactly if is_exact else self._solve_on_centres
         solution = solve(rows, features, targets)
         self.dual = solution.dual
         self.held_out = solution.held_out

@@ -90,33 +90,38 @@ def _pair_weights(uncertainties: np.ndarray, rivals: np.ndarray, n_choices: int,
     return weights
 
 
-@compiled
 def _greedy(covariance: np.ndarray, variances: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
     """Pick the best choice, condition on it, and repeat. The covariance and the noisy variances are overwritten.
 
     `covariance` and `weights` are choices by targets, and the choices are the first targets.
     """
     chosen = np.empty(count, np.intp)
-    available = np.ones(len(covariance), np.bool_)
-    # Conditioning takes this vector's outer product from the covariance, which the next pass does as it reads it.
+    totals = np.empty(len(covariance), np.float32)
     explained = np.zeros(len(variances), np.float32)
     for place in range(count):
-        precisions = np.float32(1) / variances
-        best_value = -1.0
-        for j in range(len(covariance)):
-            total = np.float32(0)
-            for i in range(len(variances)):
-                covariance[j, i] -= explained[j] * explained[i]
-                total += weights[j, i] * covariance[j, i] ** 2 * precisions[i]
-            value = total * precisions[j]
-            if available[j] and value > best_value:
-                best_value = value
-                chosen[place] = j
-        pick = chosen[place]
-        available[pick] = False
+        precisions = 1 / variances
+        _condition_and_sum(covariance, explained, weights, precisions, totals)
+        values = totals * precisions[: len(totals)]
+        values[chosen[:place]] = -1
+        pick = values.argmax()
+        chosen[place] = pick
         explained = covariance[pick] * np.sqrt(precisions[pick])
         variances -= explained * explained
     return chosen
+
+
+@compiled
+def _condition_and_sum(
+    covariance: np.ndarray, explained: np.ndarray, weights: np.ndarray, precisions: np.ndarray, totals: np.ndarray
+) -> None:
+    """In one pass, take the outer product of `explained` from the covariance, and fill in each choice's sum."""
+    for j in range(len(covariance)):
+        total = np.float32(0)
+        for i in range(len(precisions)):
+            entry = covariance[j, i] - explained[j] * explained[i]
+            covariance[j, i] = entry
+            total += weights[j, i] * entry * entry * precisions[i]
+        totals[j] = total
 
 
 def _exploring_count(round: Round, count: int) -> int:

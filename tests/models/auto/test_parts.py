@@ -82,11 +82,12 @@ def test_forest_votes_equal_a_walk_down_each_tree(labels, edges):
     rows, others = normal(labels, 5), normal(537, 5)
     forest = Forest(rows, np.digitize(rows[:, 0] * rows[:, 1], edges), len(edges) + 1, trees=9, tries=2, seed=0)
 
-    def leaf(row, feature, cut, child, shares):
+    def leaf(row, feature, cut, child, firsts, classes, shares):
         node = 0
         while child[node] != node:
             node = child[node] + (row[feature[node]] > cut[node])
-        return shares[node]
+        entries = slice(firsts[node], firsts[node + 1])
+        return np.bincount(classes[entries], shares[entries], len(edges) + 1)
 
     walked = [np.mean([leaf(row, *tree) for tree in zip(*forest.trees, strict=True)], axis=0) for row in others]
     np.testing.assert_allclose(forest.scores(others), walked, atol=1e-6)

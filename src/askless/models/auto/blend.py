@@ -35,15 +35,19 @@ class Blend:
     """
 
     def __init__(self, held_out: Sequence[np.ndarray], codes: np.ndarray, rows: np.ndarray) -> None:
-        scores = np.stack([(member - member.mean(axis=1, keepdims=True)).T for member in held_out], dtype=float)
-        sizes = np.sqrt(np.square(scores).mean(axis=(1, 2))) + 1e-9
-        scores = scores[:, :, rows] / sizes[:, None, None]
+        n_members = len(held_out)
+        n_classes = held_out[0].shape[1]
         codes = codes[rows]
-        n_members, n_classes, n_rows = scores.shape
-        factors = np.array([_log_odds_factor(member, codes) for member in scores])
+        factors = np.empty(n_members)
+        terms = np.empty((n_members, n_classes, len(rows)))
+        for number, scores in enumerate(held_out):
+            centred = scores - scores.mean(axis=1, keepdims=True, dtype=float)
+            size = np.sqrt(np.square(centred).mean()) + 1e-9
+            terms[number] = centred[rows].T / size
+            factor = _log_odds_factor(terms[number], codes)
+            terms[number] *= factor
+            factors[number] = factor / size
 
-        indicators = np.broadcast_to(np.eye(n_classes)[:, :, None], (n_classes, n_classes, n_rows))
-        terms = np.concatenate([scores * factors[:, None, None], indicators])
         prior_mean = np.repeat([1 / n_members, 0], [n_members, n_classes])
         prior_covariance = np.diag(np.repeat([_WEIGHT_DEVIATION**2, _INTERCEPT_DEVIATION**2], [n_members, n_classes]))
         prior_covariance[:n_members, :n_members] += (_TOTAL_DEVIATION / n_members) ** 2
@@ -51,7 +55,7 @@ class Blend:
 
         weights = fitted[:n_members] + _LEAST_WEIGHT
         self.weights = weights / weights.sum()
-        self._factors = weights * factors / sizes
+        self._factors = weights * factors
         self._intercepts = fitted[n_members:]
 
     def scores(self, by_member: Sequence[np.ndarray]) -> np.ndarray:
@@ -80,28 +84,35 @@ def fit_weights(
 ) -> np.ndarray:
     """The most probable w, under a normal prior, when row i is of class k with odds exp(Σₘ wₘ terms[m, k, i]).
 
+    If the prior has K entries more than there are terms, the last K weights are intercepts, one added to each class.
     The first `positive` weights may not be negative. Newton's method, with each step halved until it gains: with many
     classes the likelihood is far from quadratic, and whole steps can swing to and fro without end.
     """
     precision = np.linalg.inv(covariance)
-    flat = terms.reshape(len(terms), terms[0].size)
-    rows = np.arange(len(codes))
+    n_terms, n_classes, n_rows = terms.shape
+    has_intercepts = len(mean) > n_terms
+    flat = terms.reshape(n_terms, n_classes * n_rows)
+    rows = np.arange(n_rows)
     observed = terms[:, codes, rows].sum(axis=1)
+    if has_intercepts:
+        observed = np.append(observed, np.bincount(codes, minlength=n_classes))
     unbounded = np.arange(len(mean)) >= positive
 
     def evaluate(weights: np.ndarray) -> tuple[np.ndarray, float]:
         """The K by n probabilities, and the log posterior."""
-        probabilities = softmax_in_place((weights @ flat).reshape(terms.shape[1:]))
+        scores = (weights[:n_terms] @ flat).reshape(n_classes, n_rows)
+        if has_intercepts:
+            scores += weights[n_terms:, None]
+        probabilities = softmax_in_place(scores)
         log_likelihood = np.log(probabilities[codes, rows] + 1e-300).sum()
         return probabilities, log_likelihood - (weights - mean) @ precision @ (weights - mean) / 2
 
     weights = mean.astype(float)
     probabilities, log_posterior = evaluate(weights)
     for _ in range(_NEWTON_STEPS):
-        weighted = terms * probabilities
-        expected = weighted.sum(axis=1)
-        gradient = observed - expected.sum(axis=1) - precision @ (weights - mean)
-        hessian = weighted.reshape(flat.shape) @ flat.T - expected @ expected.T + precision
+        expected, information = _moments(terms, probabilities, has_intercepts)
+        gradient = observed - expected - precision @ (weights - mean)
+        hessian = information + precision
         free = (weights > 0) | (gradient > 0) | unbounded
         step = np.zeros(len(weights))
         step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
@@ -116,3 +127,18 @@ def fit_weights(
             step /= 2
         weights, log_posterior = trial, trial_log_posterior
     return weights
+
+
+def _moments(terms: np.ndarray, probabilities: np.ndarray, has_intercepts: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the covariance of the terms over a row's classes, each summed over the rows.
+
+    An intercept's term is 1 for its class and 0 for the others. Written out, those would take K by K by n numbers.
+    """
+    weighted = terms * probabilities
+    means = weighted.sum(axis=1)
+    products = weighted.reshape(len(terms), -1) @ terms.reshape(len(terms), -1).T
+    if has_intercepts:
+        by_class = weighted.sum(axis=2)
+        products = np.block([[products, by_class], [by_class.T, np.diag(probabilities.sum(axis=1))]])
+        means = np.vstack([means, probabilities])
+    return means.sum(axis=1), products - means @ means.T

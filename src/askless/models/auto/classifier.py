@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +22,11 @@ from askless.models.base import PoolClassifier
 from askless.numerics.threads import cores, on_cores, serial_blas
 from askless.wording import suggestion
 
+Result = TypeVar("Result")
+
 # Bounds on the work, set by hand.
 _BLOCK = 1500  # Rows whose views fit in a core's cache.
+_BLOCK_CELLS = 2**23  # A block of a wide table has fewer rows.
 _SAMPLE_ROWS = 320  # Rows of the pool that the calibration looks at.
 _FEWEST_UNSEEN = 50
 
@@ -94,29 +97,27 @@ class AutoClassifier(PoolClassifier):
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self._calibrated(*self._scores_and_remoteness(X))
+        return np.concatenate(_in_blocks(lambda rows: self._calibrated(*self._scores_and_remoteness(rows)), X))
 
     def predict_calibrated_and_bold(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """`predict_proba`, and the same without the floors and remoteness that allow for what no label has shown."""
-        scores, remoteness = self._scores_and_remoteness(self._checked_rows(X))
-        return self._calibrated(scores, remoteness), self._calibration.without_floors(scores)
+
+        def of_block(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            scores, remoteness = self._scores_and_remoteness(rows)
+            return self._calibrated(scores, remoteness), self._calibration.without_floors(scores)
+
+        calibrated, bold = zip(*_in_blocks(of_block, self._checked_rows(X)), strict=True)
+        return np.concatenate(calibrated), np.concatenate(bold)
 
     def _calibrated(self, scores: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
         probabilities = self._calibration.probabilities(scores)
         return probabilities + remoteness[:, None] * (1 / scores.shape[1] - probabilities)
 
-    def _scores_and_remoteness(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _scores_and_remoteness(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The blend's n by K log odds, and how remote each row is."""
-
-        def of_block(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            views = self._viewer.view(rows)
-            scores = self._blend.scores([member.scores(views) for member in self._members])
-            return scores, self._remoteness.of(views.tempered)
-
-        # Every thread gets as many blocks, so that none waits for another's last one.
-        n_blocks = 1 if len(X) < _BLOCK // 2 else cores() * math.ceil(len(X) / (_BLOCK * cores()))
-        scores, remoteness = zip(*on_cores(of_block, np.array_split(X, min(n_blocks, len(X) or 1))), strict=True)
-        return np.concatenate(scores), np.concatenate(remoteness)
+        views = self._viewer.view(rows)
+        scores = self._blend.scores([member.scores(views) for member in self._members])
+        return scores, self._remoteness.of(views.tempered)
 
     def _member_names(self) -> list[str]:
         names = list(MEMBERS if self.members is None else self.members)
@@ -130,6 +131,13 @@ class AutoClassifier(PoolClassifier):
         if groups.shape != (features,):
             raise AsklessError(f"groups has the shape {groups.shape}. Give one entry for each of {features} features.")
         return groups
+
+
+def _in_blocks(work: Callable[[np.ndarray], Result], rows: np.ndarray) -> list[Result]:
+    """The work's result for each block of the rows. Every thread gets as many, so that none waits for another."""
+    size = min(_BLOCK, math.ceil(_BLOCK_CELLS / rows.shape[1]))
+    n_blocks = 1 if len(rows) < size // 2 else cores() * math.ceil(len(rows) / (size * cores()))
+    return on_cores(work, np.array_split(rows, min(n_blocks, len(rows) or 1)))
 
 
 def _are_among(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

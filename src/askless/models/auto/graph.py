@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
 from askless.numerics.distances import as_float32, nearest, project
 from askless.numerics.eigen import leading_eigenpairs
@@ -17,14 +18,14 @@ _COMPONENTS = 48  # Neighbours are found in this many principal components.
 _WEIGHT_DECAY = 4  # A row's farthest link has the weight e⁻⁴.
 EIGENVECTORS = 60
 _STOP_CHANCE = 0.03  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
+_EXACT_FEATURES = 500  # With more, the principal components are estimated. It bounds a cubic cost.
 
 
 class Graph:
     """A spectral embedding, in which rows are close if a random walk joins them, and the metric of neighbourhoods."""
 
     def __init__(self, pool: np.ndarray, rng: np.random.Generator) -> None:
-        _, principal_axes = np.linalg.eigh(pool.T.astype(float) @ pool)
-        self._axes = as_float32(principal_axes[:, -_COMPONENTS:].T)
+        self._axes = principal_axes(pool)
         self._nodes = project(pool, self._axes)
         neighbours, weights = links(self._nodes, self._nodes)
         self._embedding = _spectral_embedding(neighbours, weights, rng)
@@ -38,8 +39,16 @@ class Graph:
     def _coordinates(self, projected: np.ndarray) -> np.ndarray:
         """For rows in the principal components, the weighted sum of their anchors' embeddings, at length 1."""
         anchors, weights = links(projected, self._nodes, _ANCHORS)
-        coordinates = np.einsum("ik,ikj->ij", weights, self._embedding[anchors])
+        coordinates = np.einsum("ik,ikj->ij", weights, self._embedding.take(anchors, axis=0))
         return coordinates / np.sqrt(np.square(coordinates).sum(axis=1, keepdims=True) + 1e-20)
+
+
+def principal_axes(pool: np.ndarray) -> np.ndarray:
+    """As rows, the directions in which the centred pool varies most."""
+    if pool.shape[1] > _EXACT_FEATURES:
+        return as_float32(randomized_svd(pool, _COMPONENTS, random_state=0)[2])
+    _, axes = np.linalg.eigh(pool.T.astype(float) @ pool)
+    return as_float32(axes[:, -_COMPONENTS:].T)
 
 
 def links(rows: np.ndarray, nodes: np.ndarray, count: int = _NEIGHBOURS + 1) -> tuple[np.ndarray, np.ndarray]:

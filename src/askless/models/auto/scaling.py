@@ -9,7 +9,7 @@ from askless.numerics.distances import as_float32
 
 # Set by hand with the default model, and no sweep is recorded.
 QUANTILES = 32  # Ranks are interpolated over this many intervals.
-_LARGEST_SCORE = 8  # Standard scores are clipped here.
+_LARGEST_SCORE = 8.0  # Standard scores are clipped here.
 _EMBEDDING_SIZE = 12  # More numbers than this from one column are an embedding, whose angles mean something.
 # What stands for a flag's standard deviation, whose own would blow a rare flag up. A yes differs from a no in one
 # flag, and two categories differ in two, so the second is about √2 times the first.
@@ -51,7 +51,11 @@ class Scaling:
 
     def standard(self, rows: np.ndarray) -> np.ndarray:
         """The rows, centred and scaled, as float32."""
-        return _standardise(np.ascontiguousarray(rows), self._unit, self._centre, self._scale)
+        standard = np.empty(rows.shape, np.float32)
+        rows = np.ascontiguousarray(rows).view()
+        rows.flags.writeable = False  # Some rows come read-only, and Numba would compile once for each sort.
+        _standardise(rows, self._unit, self._centre, self._scale, standard)
+        return standard
 
     def ranks(self, standard: np.ndarray) -> np.ndarray:
         """For each of `numbers`, the share of the pool that is smaller, counting ties as half."""
@@ -74,28 +78,31 @@ def quantile_ranks(pool: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return quantiles, ranks
 
 
+def interpolate(rows: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """`np.interp` for each column, as a sum of ramps, with no search. benchmarks/own_kernels.py times the two."""
+    inverse_widths = 1 / np.maximum(np.diff(knots), 1e-20)
+    interpolated = np.tile(heights[:, 0], (len(rows), 1))
+    _add_ramps(rows, knots, inverse_widths, np.diff(heights), interpolated)
+    return interpolated
+
+
 @compiled
-def _standardise(rows: np.ndarray, unit: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    standard = np.empty(rows.shape, np.float32)
+def _standardise(rows: np.ndarray, unit: np.ndarray, centre: np.ndarray, scale: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(rows)):
         for j in range(len(unit)):
             finite = min(max(rows[i, j] / unit[j], -1e100), 1e100)  # Infinity times a scale of 0 would be NaN.
             score = (finite - centre[j]) * scale[j]
-            standard[i, j] = min(max(score, -_LARGEST_SCORE), _LARGEST_SCORE)
-    return standard
+            out[i, j] = min(max(score, -_LARGEST_SCORE), _LARGEST_SCORE)
 
 
 @compiled
-def interpolate(rows: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """`np.interp` for each column, as a sum of ramps, with no search. benchmarks/own_kernels.py times the two."""
-    inverse_widths = np.float32(1) / np.maximum(knots[:, 1:] - knots[:, :-1], np.float32(1e-20))
-    rises = heights[:, 1:] - heights[:, :-1]
-    interpolated = np.empty_like(rows)
+def _add_ramps(
+    rows: np.ndarray, starts: np.ndarray, inverse_widths: np.ndarray, rises: np.ndarray, totals: np.ndarray
+) -> None:
     for i in range(len(rows)):
-        for j in range(len(knots)):
-            total = heights[j, 0]
+        for j in range(len(starts)):
+            total = totals[i, j]
             for k in range(rises.shape[1]):
-                progress = (rows[i, j] - knots[j, k]) * inverse_widths[j, k]
+                progress = (rows[i, j] - starts[j, k]) * inverse_widths[j, k]
                 total += rises[j, k] * min(max(progress, np.float32(0)), np.float32(1))
-            interpolated[i, j] = total
-    return interpolated
+            totals[i, j] = total

@@ -72,53 +72,74 @@ class Boosting(HeldOutStaysBehind):
             train = folds != fold
             if train.any():
                 _boost(trees, np.ascontiguousarray(rows[train].T), codes[train], tries, seed + fold)
-            self.held_out[~train] = _sum_of_trees(trees, np.ascontiguousarray(rows[~train].T)).T
+            self.held_out[~train] = _sum_of_trees(trees, rows[~train])
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return _sum_of_trees(self.trees, np.ascontiguousarray(rows.T)).T / FOLDS
+        return _sum_of_trees(self.trees, rows) / FOLDS
 
 
-@compiled
 def _boost(trees: Trees, columns: np.ndarray, codes: np.ndarray, tries: int, seed: int) -> None:
     """Fill `trees`, each with a Newton step on the softmax loss of the trees before it."""
     seed_draws(seed)
     n_classes = trees.leaf_values.shape[1]
-    n_rows = len(codes)
-    prior_counts = np.ones(n_classes, np.float32)
-    for code in codes:
-        prior_counts[code] += 1
-    probabilities = np.outer(np.ones(n_rows, np.float32), prior_counts)  # Normalised at the start of each round.
+    prior_counts = np.bincount(codes, minlength=n_classes).astype(np.float32) + 1
+    probabilities = np.tile(prior_counts, (len(codes), 1))
     # Two classes have opposite residuals, so one of them is enough to choose cuts, and both move the log odds.
-    residuals = np.empty((n_rows, 1 if n_classes == 2 else n_classes), np.float32)
+    residuals = np.empty((len(codes), 1 if n_classes == 2 else n_classes), np.float32)
     rate = LEARNING_RATE / 2 if n_classes == 2 else LEARNING_RATE
-    hessians = np.empty(n_rows, np.float32)
-    leaves = np.empty(n_rows, np.uint32)
-    for tree in range(len(trees.cut)):
-        for i in range(n_rows):
-            total = np.float32(0)
-            hessians[i] = 0
-            for k in range(n_classes):
-                total += probabilities[i, k]
-            for k in range(n_classes):
-                probabilities[i, k] = max(probabilities[i, k] / total, np.float32(1e-12))
-                hessians[i] += probabilities[i, k] * (1 - probabilities[i, k]) / 2
-            for k in range(residuals.shape[1]):
-                residuals[i, k] = (codes[i] == k) - probabilities[i, k]
-        _choose_cuts(trees.feature[tree], trees.cut[tree], columns, residuals, hessians, tries, leaves)
+    hessians = np.empty(len(codes), np.float32)
+    leaves = np.empty(len(codes), np.uint32)
+    for features, cuts, leaf_values in zip(*trees, strict=True):
+        _find_residuals(probabilities, codes, residuals, hessians)
+        _choose_cuts(features, cuts, columns, residuals, hessians, tries, leaves, np.arange(len(columns)))
+        _take_step(probabilities, codes, leaves, rate, leaf_values)
+    trees.leaf_values[0] += np.log(prior_counts)[:, None]
 
-        leaf_values = trees.leaf_values[tree]
-        leaf_hessians = np.full(trees.leaf_values.shape[1:], L2_PENALTY, np.float32)
-        for i in range(n_rows):
-            for k in range(n_classes):
-                leaf_values[k, leaves[i]] += (codes[i] == k) - probabilities[i, k]
-                leaf_hessians[k, leaves[i]] += probabilities[i, k] * (1 - probabilities[i, k])
-        leaf_values *= rate / leaf_hessians
-        factors = np.exp(leaf_values)
-        for i in range(n_rows):
-            for k in range(n_classes):
-                probabilities[i, k] *= factors[k, leaves[i]]
-    for k in range(n_classes):
-        trees.leaf_values[0, k] += np.log(prior_counts[k])
+
+@compiled
+def _find_residuals(probabilities: np.ndarray, codes: np.ndarray, residuals: np.ndarray, hessians: np.ndarray) -> None:
+    """Normalise the n by K probabilities, and fill in each row's residuals and its Hessian."""
+    for i in range(len(codes)):
+        total = np.float32(0)
+        for k in range(probabilities.shape[1]):
+            total += probabilities[i, k]
+        hessian = np.float32(0)
+        for k in range(probabilities.shape[1]):
+            probability = max(probabilities[i, k] / total, np.float32(1e-12))
+            probabilities[i, k] = probability
+            hessian += probability * (np.float32(1) - probability)
+        hessians[i] = hessian / 2
+        for k in range(residuals.shape[1]):
+            residuals[i, k] = (codes[i] == k) - probabilities[i, k]
+
+
+@compiled
+def _take_step(
+    probabilities: np.ndarray, codes: np.ndarray, leaves: np.ndarray, rate: float, leaf_values: np.ndarray
+) -> None:
+    """Fill one tree's `leaf_values`, and multiply the probabilities by their exponentials."""
+    n_classes, n_leaves = leaf_values.shape
+    sums = np.empty((n_leaves, n_classes), np.float32)
+    leaf_hessians = np.empty((n_leaves, n_classes), np.float32)
+    for leaf in range(n_leaves):
+        for k in range(n_classes):
+            sums[leaf, k] = 0
+            leaf_hessians[leaf, k] = L2_PENALTY
+    for i in range(len(codes)):
+        leaf = leaves[i]
+        sums[leaf, codes[i]] += 1
+        for k in range(n_classes):
+            sums[leaf, k] -= probabilities[i, k]
+            leaf_hessians[leaf, k] += probabilities[i, k] * (np.float32(1) - probabilities[i, k])
+    factors = np.empty((n_leaves, n_classes), np.float32)
+    for leaf in range(n_leaves):
+        for k in range(n_classes):
+            leaf_values[k, leaf] = rate * sums[leaf, k] / leaf_hessians[leaf, k]
+            factors[leaf, k] = np.exp(leaf_values[k, leaf])
+    for i in range(len(codes)):
+        leaf = leaves[i]
+        for k in range(n_classes):
+            probabilities[i, k] *= factors[leaf, k]
 
 
 @compiled
@@ -130,12 +151,17 @@ def _choose_cuts(
     hessians: np.ndarray,
     tries: int,
     leaves: np.ndarray,
+    order: np.ndarray,
 ) -> None:
-    """Fill each level's feature and cut with the best of `tries` random ones, and `leaves` with each row's leaf."""
-    order = np.arange(len(columns))
-    leaf_residuals = np.empty((2 ** len(cuts), residuals.shape[1]), np.float32)
-    leaf_hessians = np.empty(len(leaf_residuals), np.float32)
-    leaves[:] = 0
+    """Fill each level's feature and cut with the best of `tries` random ones, and `leaves` with each row's leaf.
+
+    `order` holds the features' numbers, and is shuffled.
+    """
+    n_outputs = residuals.shape[1]
+    leaf_residuals = np.empty((1 << len(cuts), n_outputs), np.float32)
+    leaf_hessians = np.empty((1 << len(cuts), 1), np.float32)
+    for i in range(len(leaves)):
+        leaves[i] = 0
     for level in range(len(cuts)):
         best_gain = -1.0
         for attempt in range(tries):
@@ -144,20 +170,22 @@ def _choose_cuts(
             cut = _random_cut(values)
             if cut == np.inf:
                 continue
-            leaf_residuals[:] = 0
-            leaf_hessians[:] = L2_PENALTY
+            for node in range(2 << level):
+                leaf_hessians[node, 0] = L2_PENALTY
+                for k in range(n_outputs):
+                    leaf_residuals[node, k] = 0
             for i in range(len(values)):
                 leaf = np.uint32(leaves[i] * 2 + (values[i] > cut))
-                leaf_hessians[leaf] += hessians[i]
-                if residuals.shape[1] == 1:  # Spares two classes the set-up of a loop.
+                leaf_hessians[leaf, 0] += hessians[i]
+                if n_outputs == 1:  # Spares two classes the set-up of a loop.
                     leaf_residuals[leaf, 0] += residuals[i, 0]
                 else:
-                    for k in range(residuals.shape[1]):
+                    for k in range(n_outputs):
                         leaf_residuals[leaf, k] += residuals[i, k]
             gain = 0.0
             for node in range(2 << level):
-                for k in range(residuals.shape[1]):
-                    gain += leaf_residuals[node, k] ** 2 / leaf_hessians[node]
+                for k in range(n_outputs):
+                    gain += leaf_residuals[node, k] * leaf_residuals[node, k] / leaf_hessians[node, 0]
             if gain > best_gain:
                 best_gain = gain
                 features[level] = feature
@@ -177,22 +205,31 @@ def _random_cut(values: np.ndarray) -> np.float32:
     return np.float32(np.inf)
 
 
+def _sum_of_trees(trees: Trees, rows: np.ndarray) -> np.ndarray:
+    """n by K scores."""
+    scores = np.zeros((trees.leaf_values.shape[1], len(rows)), np.float32)
+    _add_trees(*trees, np.ascontiguousarray(rows.T), np.empty(len(rows), np.uint8), scores)
+    return scores.T
+
+
 @compiled
-def _sum_of_trees(trees: Trees, columns: np.ndarray) -> np.ndarray:
-    """K by n scores, for the rows whose transpose is `columns`."""
-    n_rows = columns.shape[1]
-    scores = np.zeros((trees.leaf_values.shape[1], n_rows), np.float32)
-    leaves = np.empty(n_rows, np.uint8)
-    for tree in range(len(trees.cut)):
-        leaves[:] = 0
-        for level in range(trees.cut.shape[1]):
-            values = columns[trees.feature[tree, level]]
-            cut = trees.cut[tree, level]
-            for i in range(n_rows):
-                leaves[i] = leaves[i] * 2 + (values[i] > cut)
+def _add_trees(
+    features: np.ndarray,
+    cuts: np.ndarray,
+    leaf_values: np.ndarray,
+    columns: np.ndarray,
+    leaves: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Add to the K by n scores of the rows whose transpose is `columns`. `leaves` is room for each row's leaf."""
+    for tree in range(len(cuts)):
+        for i in range(len(leaves)):
+            leaves[i] = 0
+        for level in range(cuts.shape[1]):
+            feature = features[tree, level]
+            cut = cuts[tree, level]
+            for i in range(len(leaves)):
+                leaves[i] = leaves[i] * 2 + (columns[feature, i] > cut)
         for k in range(len(scores)):
-            leaf_values = trees.leaf_values[tree, k]
-            class_scores = scores[k]
-            for i in range(n_rows):
-                class_scores[i] += leaf_values[leaves[i]]
-    return scores
+            for i in range(len(leaves)):
+                scores[k, i] += leaf_values[tree, k, leaves[i]]

@@ -1,7 +1,7 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), with out-of-bag predictions.
 
 A forest is refitted every round on a few hundred rows. scikit-learn spends nearly all of that time setting up each
-tree, so this one is grown in one compiled call. benchmarks/own_kernels.py times the two.
+tree, so each of these is grown in one compiled call. benchmarks/own_kernels.py times the two.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from askless.models.auto.views import Views
 from askless.numerics.compiled import compiled
 from askless.numerics.draws import draw_uniform, draw_without_replacement, seed_draws
 from askless.numerics.pickling import HeldOutStaysBehind
+from askless.numerics.rows import row_blocks
 
 # These two and `features_to_try` were set by hand with the default model, and no sweep is recorded.
 TREES = 64
@@ -46,12 +47,15 @@ def features_to_try(n_features: int) -> int:
 class Tree(NamedTuple):
     """Node i sends a row to `child[i]`, or to the next node if `row[feature[i]] > cut[i]`. A leaf points to itself.
 
-    `shares[i]` are the classes' shares at node i. A forest is one `Tree` whose arrays have a first axis of trees.
+    A leaf lists only the classes that it has, which is mostly one: they are `classes[firsts[i] : firsts[i + 1]]`, and
+    `shares` has their shares in the same places. A forest is one `Tree` whose arrays have a first axis of trees.
     """
 
     feature: np.ndarray
     cut: np.ndarray
     child: np.ndarray
+    firsts: np.ndarray
+    classes: np.ndarray
     shares: np.ndarray
 
 
@@ -59,68 +63,76 @@ class Forest(HeldOutStaysBehind):
     """A fitted forest. Its scores are the mean class shares of the leaves that a row falls in."""
 
     def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, trees: int, tries: int, seed: int) -> None:
+        self._n_classes = n_classes
         bag_size = max(1, round(BAG_SHARE * len(rows)))
-        shape = (trees, 2 * bag_size)
+        by_node = (trees, 2 * bag_size)
         self.trees = Tree(
-            feature=np.zeros(shape, np.uint32),
-            cut=np.full(shape, np.inf, np.float32),
-            child=np.zeros(shape, np.uint32),
-            shares=np.zeros((*shape, n_classes), np.float32),
+            feature=np.zeros(by_node, np.uint32),
+            cut=np.full(by_node, np.inf, np.float32),
+            child=np.zeros(by_node, np.uint32),
+            firsts=np.zeros(by_node, np.uint32),
+            classes=np.zeros((trees, bag_size), np.uint32),
+            shares=np.zeros((trees, bag_size), np.float32),
         )
-        votes, gains = _grow_forest(self.trees, rows, codes, bag_size, tries, seed)
-        votes += 1e-3  # A row may have been in every bag.
+        seed_draws(seed)
+        columns = np.ascontiguousarray(rows.T)
+        order = np.arange(len(rows))
+        in_bag = np.zeros((trees, len(rows)), bool)
+        gains = np.zeros(len(columns))
+        for index, tree in enumerate(zip(*self.trees, strict=True)):
+            _draw_bag(order, bag_size)
+            _grow_tree(Tree(*tree), columns, codes, n_classes, order[:bag_size], tries, gains)
+            in_bag[index, order[:bag_size]] = True
+        votes = self._votes(rows, ~in_bag) + 1e-3  # A row may have been in every bag.
         gains += 1e-9  # No tree may have a split.
         self.held_out = votes / votes.sum(axis=1, keepdims=True)
         self.importance = gains / gains.sum()
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return _mean_votes(self.trees, rows)
+        n_trees = len(self.trees.cut)
+        return self._votes(rows, np.ones((n_trees, len(rows)), bool)) / np.float32(n_trees)
+
+    def _votes(self, rows: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        """n by K, the sum of the shares in each row's leaves. `counted` is trees by rows."""
+        feature, cut, child, firsts, classes, shares = self.trees
+        votes = np.zeros((len(rows), self._n_classes), np.float32)
+        for block in row_blocks(len(rows), _SWEPT_ROWS):
+            columns = np.ascontiguousarray(rows[block].T)
+            leaves = np.zeros((len(cut), columns.shape[1]), np.uint32)
+            _find_leaves(feature, cut, child, columns, leaves)
+            _add_votes(firsts, classes, shares, leaves, np.ascontiguousarray(counted[:, block]), votes[block])
+        return votes
 
 
 @compiled
-def _tree_at(trees: Tree, index: int) -> Tree:
-    return Tree(trees.feature[index], trees.cut[index], trees.child[index], trees.shares[index])
-
-
-@compiled
-def _grow_forest(
-    trees: Tree, rows: np.ndarray, codes: np.ndarray, bag_size: int, tries: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fill `trees`. Returns each row's out-of-bag votes, and each feature's total gain in purity."""
-    seed_draws(seed)
-    columns = np.ascontiguousarray(rows.T)
-    votes = np.zeros((len(rows), trees.shares.shape[2]), np.float32)
-    gains = np.zeros(len(columns))
-    order = np.arange(len(rows))
-    for index in range(len(trees.cut)):
-        for place in range(bag_size):
-            draw_without_replacement(order, place)
-        tree = _tree_at(trees, index)
-        _grow_tree(tree, columns, codes, order[:bag_size], tries, gains)
-        out_of_bag = order[bag_size:]
-        nodes = np.zeros(len(out_of_bag), np.uint32)
-        _walk(tree, rows, out_of_bag, nodes)
-        _add_votes(tree, out_of_bag, nodes, votes)
-    return votes, gains
+def _draw_bag(order: np.ndarray, size: int) -> None:
+    """Move a random `size` of the entries to the front."""
+    for place in range(size):
+        draw_without_replacement(order, place)
 
 
 @compiled
 def _grow_tree(
-    tree: Tree, columns: np.ndarray, codes: np.ndarray, bag: np.ndarray, tries: int, gains: np.ndarray
+    tree: Tree, columns: np.ndarray, codes: np.ndarray, n_classes: int, bag: np.ndarray, tries: int, gains: np.ndarray
 ) -> None:
     """Split breadth first until leaves are pure. Each node takes the best, by Gini, of `tries` features cut at random.
 
     The bag is reordered so that node i has the `sizes[i]` rows from `starts[i]` on. A node's purity is Σₖ countₖ² /
-    size, which is its size less its weighted Gini impurity.
+    size, which is its size less its weighted Gini impurity. Each feature's gain in purity is added to `gains`.
     """
-    n_classes = tree.shares.shape[1]
-    features = np.arange(len(columns))
+    features = np.empty(len(columns), np.intp)
+    for feature in range(len(columns)):
+        features[feature] = feature
     starts = np.empty(len(tree.cut), np.intp)
     sizes = np.empty(len(tree.cut), np.intp)
     node_values = np.empty(len(bag), np.float32)
-    node_codes = np.empty(len(bag), np.int32)
-    counts = np.empty(n_classes, np.int32)
-    left_counts = np.empty(n_classes, np.int32)
+    node_codes = np.empty(len(bag), np.intp)
+    present = np.empty(n_classes, np.intp)  # The node's classes. Only their counts are ever other than 0.
+    counts = np.empty(n_classes, np.intp)
+    left_counts = np.empty(n_classes, np.intp)
+    for code in range(n_classes):
+        counts[code] = 0
+        left_counts[code] = 0
     starts[0] = 0
     sizes[0] = len(bag)
     n_nodes = 1
@@ -129,27 +141,26 @@ def _grow_tree(
             break
         start = starts[node]
         size = sizes[node]
-        counts[:] = 0
+        n_present = 0
+        squares = 0
         for i in range(size):
-            node_codes[i] = codes[bag[start + i]]
-            counts[node_codes[i]] += 1
-        purity = 0.0
-        for k in range(n_classes):
-            purity += counts[k] ** 2 / size
-            tree.shares[node, k] = counts[k] / size
-        tree.child[node] = node
-        if counts[node_codes[0]] == size:
-            continue
+            code = codes[bag[start + i]]
+            node_codes[i] = code
+            if not counts[code]:
+                present[n_present] = code
+                n_present += 1
+            squares += 2 * counts[code] + 1
+            counts[code] += 1
 
-        # Choose the split.
+        # Choose the split, unless the node is pure.
         best_purity = -1.0
         tried = 0
-        for place in range(len(features)):
+        for place in range(len(features) if n_present > 1 else 0):
             feature = draw_without_replacement(features, place)
             low = np.float32(np.inf)
             high = np.float32(-np.inf)
             for i in range(size):
-                node_values[i] = columns[feature, bag[start + i]]
+                node_values[i] = columns[feature, np.uintp(bag[start + i])]
                 low = min(low, node_values[i])
                 high = max(high, node_values[i])
             if low == high:
@@ -157,16 +168,18 @@ def _grow_tree(
             cut = np.float32(low + draw_uniform() * (high - low))
             if cut >= high:  # Rounding would leave the right side empty.
                 cut = low
-            left_counts[:] = 0
-            left_size = 0
             for i in range(size):
-                left_counts[node_codes[i]] += node_values[i] <= cut
-                left_size += node_values[i] <= cut
+                left_counts[np.uintp(node_codes[i])] += node_values[i] <= cut
+            left_size = 0
             left_squares = 0
             right_squares = 0
-            for k in range(n_classes):
-                left_squares += left_counts[k] ** 2
-                right_squares += (counts[k] - left_counts[k]) ** 2
+            for k in range(n_present):
+                left = left_counts[present[k]]
+                right = counts[present[k]] - left
+                left_counts[present[k]] = 0
+                left_size += left
+                left_squares += left * left
+                right_squares += right * right
             split_purity = left_squares / left_size + right_squares / (size - left_size)
             if split_purity > best_purity:
                 best_purity = split_purity
@@ -175,7 +188,18 @@ def _grow_tree(
             tried += 1
             if tried == tries:
                 break
+
+        # Only a leaf lists its classes.
+        entry = np.intp(tree.firsts[node])
+        for k in range(n_present):
+            if not tried:
+                tree.classes[entry] = present[k]
+                tree.shares[entry] = counts[present[k]] / size
+                entry += 1
+            counts[present[k]] = 0
+        tree.firsts[node + 1] = entry
         if not tried:
+            tree.child[node] = node
             continue
 
         # Move the left child's rows to the front, without a branch.
@@ -183,7 +207,8 @@ def _grow_tree(
         for i in range(start, start + size):
             bag[i], bag[middle] = bag[middle], bag[i]
             middle += columns[tree.feature[node], bag[middle]] <= tree.cut[node]
-        gains[tree.feature[node]] += max(best_purity - purity, 0)
+        if best_purity > squares / size:
+            gains[tree.feature[node]] += best_purity - squares / size
         tree.child[node] = n_nodes
         starts[n_nodes] = start
         sizes[n_nodes] = middle - start
@@ -193,66 +218,56 @@ def _grow_tree(
 
 
 @compiled
-def _mean_votes(trees: Tree, rows: np.ndarray) -> np.ndarray:
-    votes = np.zeros((len(rows), trees.shares.shape[2]), np.float32)
-    for start in range(0, len(rows), _SWEPT_ROWS):
-        positions = np.arange(start, min(start + _SWEPT_ROWS, len(rows)))
-        columns = np.ascontiguousarray(rows[start : start + _SWEPT_ROWS].T)
-        nodes = np.empty(len(positions), np.uint32)
-        for index in range(len(trees.cut)):
-            tree = _tree_at(trees, index)
-            if not _sweep(tree, columns, nodes):
-                _walk(tree, rows, positions, nodes)
-            _add_votes(tree, positions, nodes, votes)
-    return votes / np.float32(len(trees.cut))
+def _find_leaves(
+    feature: np.ndarray, cut: np.ndarray, child: np.ndarray, columns: np.ndarray, nodes: np.ndarray
+) -> None:
+    """Move the rows whose transpose is `columns` from the roots to the leaves. `nodes` is trees by rows.
 
-
-@compiled
-def _sweep(tree: Tree, columns: np.ndarray, nodes: np.ndarray) -> bool:
-    """Fill `nodes` with where each row stands once it is past the tree's first nodes. Returns whether those were all.
-
-    A child comes after its parent, so one pass over the nodes is enough. Testing every row at each node vectorises.
+    A child comes after its parent, so one pass over a tree's first nodes takes every row past them. Testing every row
+    at each node vectorises. From there the rows walk down, a few at a time.
     """
-    nodes[:] = 0
-    last = 0
-    for node in range(_SWEPT_NODES):
-        left = tree.child[node]
-        if left != node:
-            last = left + 1
-            here, right = np.uint32(node), np.uint32(left + 1)
-            values, cut = columns[tree.feature[node]], tree.cut[node]
-            for i in range(len(nodes)):
-                child = right if values[i] > cut else left
-                nodes[i] = child if nodes[i] == here else nodes[i]
-        if node == last:
-            return True
-    return False
+    n_rows = nodes.shape[1]
+    for tree in range(len(nodes)):
+        node = 0
+        last = 0
+        while node <= last and node < _SWEPT_NODES:
+            left = child[tree, node]
+            if left != node:
+                last = left + 1
+                here, right = np.uint32(node), np.uint32(left + 1)
+                tested, threshold = feature[tree, node], cut[tree, node]
+                for i in range(n_rows):
+                    below = right if columns[tested, i] > threshold else left
+                    nodes[tree, i] = below if nodes[tree, i] == here else nodes[tree, i]
+            node += 1
+        if node > last:
+            continue
+        for start in range(0, n_rows, _LOCKSTEP):
+            end = min(start + _LOCKSTEP, n_rows)
+            moved = np.uint32(1)
+            while moved:
+                moved = np.uint32(0)
+                for row in range(np.uintp(start), np.uintp(end)):  # Unsigned indices need no check for a wrap.
+                    at = nodes[tree, row]
+                    nodes[tree, row] = child[tree, at] + (columns[feature[tree, at], row] > cut[tree, at])
+                    moved |= nodes[tree, row] ^ at
 
 
 @compiled
-def _walk(tree: Tree, rows: np.ndarray, positions: np.ndarray, nodes: np.ndarray) -> None:
-    """Move the rows at these positions from their `nodes` down to their leaves."""
-    feature, cut, child, _ = tree
-    for start in range(0, len(positions), _LOCKSTEP):
-        end = min(start + _LOCKSTEP, len(positions))
-        moved = np.uint32(1)
-        while moved:
-            moved = np.uint32(0)
-            for i in range(np.uintp(start), np.uintp(end)):  # Unsigned indices need no check for a wrap.
-                node = nodes[i]
-                nodes[i] = child[node] + (rows[np.uintp(positions[i]), feature[node]] > cut[node])
-                moved |= nodes[i] ^ node
-
-
-@compiled
-def _add_votes(tree: Tree, positions: np.ndarray, leaves: np.ndarray, votes: np.ndarray) -> None:
-    """For the rows at these positions, add their leaf's shares to `votes`."""
-    shares = tree.shares
-    for i in range(len(leaves)):
-        position, leaf = np.uintp(positions[i]), leaves[i]
-        if votes.shape[1] == 2:  # Spares two classes the set-up of a loop.
-            votes[position, 0] += shares[leaf, 0]
-            votes[position, 1] += shares[leaf, 1]
-        else:
-            for k in range(votes.shape[1]):
-                votes[position, k] += shares[leaf, k]
+def _add_votes(
+    firsts: np.ndarray,
+    classes: np.ndarray,
+    shares: np.ndarray,
+    leaves: np.ndarray,
+    counted: np.ndarray,
+    votes: np.ndarray,
+) -> None:
+    """Add to each row's votes the shares of its `leaves` that are `counted`. Those two are trees by rows."""
+    for tree in range(len(leaves)):
+        for i in range(len(votes)):
+            if counted[tree, i]:
+                leaf = leaves[tree, i]
+                entry = firsts[tree, leaf]
+                votes[i, classes[tree, entry]] += shares[tree, entry]
+                for other in range(entry + 1, firsts[tree, leaf + 1]):
+                    votes[i, classes[tree, other]] += shares[tree, other]
