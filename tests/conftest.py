@@ -5,6 +5,8 @@ import pytest
 
 # Many tests have a text column in passing. Those of the default sentence model take this variable away again.
 os.environ["ASKLESS_TEXT_MODEL"] = "none"
+# No test leaves a process behind. Those of compiling in the background take this variable away.
+os.environ["ASKLESS_COMPILE_AHEAD"] = "0"
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import atexit
 import gc
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -73,6 +74,18 @@ class Program(click.Group):
 def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
     """Make a function a command. Its docstring is the help, and its first sentence is shown in the list of commands."""
     return click.command(name, cls=Command, epilog="\n".join(examples))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For a short job that loads many libraries. Searching their objects for garbage would add a tenth to its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # Together these two count every object as old, or the next allocation would start the search.
+        gc.unfreeze()
+        gc.enable()
 
 
 def _explain(error: OSError) -> str:

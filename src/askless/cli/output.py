@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -64,22 +65,22 @@ def print_json(figures: Any) -> None:
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """A `progress(task, done, total)` that draws a bar for each task that lasts more than a second."""
+    starts: dict[str, float] = {}
     bars: dict[str, Any] = {}
 
     def close() -> None:
+        starts.clear()
         while bars:
             bars.popitem()[1].close()
 
     def progress(task: str, done: int, total: int) -> None:
-        from tqdm import tqdm
-
-        if task not in bars:
+        if task not in starts:
             close()
-            # In a log every redraw stays, so redraw seldom.
-            pause = 0.1 if sys.stderr.isatty() else 5
-            shape = "{l_bar}{bar}| {n:,}/{total:,} [{elapsed}<{remaining}]"
-            bars[task] = tqdm(desc=task, total=max(total, 1), delay=1, mininterval=pause, bar_format=shape)
-        bars[task].update(done - bars[task].n)
+            starts[task] = time.monotonic()
+        if task in bars:
+            bars[task].update(done - bars[task].n)
+        elif time.monotonic() - starts[task] > 1:
+            bars[task] = _bar(task, done, total)
         if done >= total:
             close()
 
@@ -87,6 +88,14 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
         yield progress
     finally:
         close()
+
+
+def _bar(task: str, done: int, total: int) -> Any:
+    from tqdm import tqdm
+
+    pause = 0.1 if sys.stderr.isatty() else 5  # In a log every redraw stays, so redraw seldom.
+    shape = "{l_bar}{bar}| {n:,}/{total:,} [{elapsed}<{remaining}]"
+    return tqdm(desc=task, initial=done, total=max(total, 1), mininterval=pause, bar_format=shape)
 
 
 def _plain(value: Any) -> Any:

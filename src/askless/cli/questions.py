@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from askless.cli.command import command
+from askless.cli.command import collector_paused, command
 from askless.cli.goal_text import next_step
 from askless.cli.options import AtLeast, Function, output_option, study_argument
 from askless.cli.output import say
@@ -40,7 +40,7 @@ def ask(path: Path, rows: int, by: str | None, output: Path | None) -> None:
     Questions that are still open come first, so asking again loses nothing. With --by, each person gets rows of their
     own, and the file remembers the name.
     """
-    with opened(path) as study:
+    with collector_paused(), opened(path) as study:
         check_questions_target(output, study)
         questions = study.ask(rows, by=by)
         now = study.status()  # Choosing the questions has renewed the forecast.

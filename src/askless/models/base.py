@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from askless.errors import AsklessError
+from askless.models.plain import PlainClassifier, PlainPoolClassifier
 from askless.wording import listing
 
 
@@ -20,36 +21,13 @@ class NoEvidence(AsklessError):
     """The model gives the labels no marginal likelihood."""
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
-    """scikit-learn's interface over two methods that take float64 arrays and check nothing.
-
-    A model implements `fit_codes` and `probabilities`. Inner loops call them directly.
-    """
-
-    classes_: np.ndarray
-
-    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int) -> Self:
-        """Fit on classes coded 0 to `n_classes` - 1, each of which has a row."""
-        raise NotImplementedError
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        """Class probabilities, n by K, with a column for each class code."""
-        raise NotImplementedError
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from the rows X, n by d, and their labels y."""
-        rows, codes = self._checked_training(X, y)
-        return self.fit_codes(rows, codes, len(self.classes_))
+class Classifier(PlainClassifier, ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier that checks its input. A model implements `fit_codes` and `probabilities`."""
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Class probabilities, n by K, in the order of `classes_`."""
         check_is_fitted(self)
-        return self.probabilities(self._checked_rows(X))
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The most probable class of each row."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return super().predict_proba(X)
 
     def _checked_training(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """X as float64, and y as codes. Sets `classes_`."""
@@ -74,11 +52,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         values = np.ravel(X, "K")
         return math.isfinite(np.vdot(values, values))
 
-    def _checked_pool(self, unlabelled: ArrayLike | None) -> np.ndarray | None:
-        if unlabelled is None or not np.shape(unlabelled)[0]:
-            return None
-        return self._checked_rows(unlabelled)
-
     def _check_choice(self, name: str, *choices: Any) -> None:
         if getattr(self, name) not in choices:
             raise AsklessError(f"{name} is {getattr(self, name)!r}. The choices are {listing(choices)}.")
@@ -90,16 +63,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise AsklessError(f"{name} is {value!r}. Give {wanted}.")
 
 
-class PoolClassifier(Classifier):
+class PoolClassifier(Classifier, PlainPoolClassifier):
     """A classifier that also learns from the rows that have no label."""
-
-    def fit_codes(self, X: np.ndarray, codes: np.ndarray, n_classes: int, unlabelled: np.ndarray | None = None) -> Self:
-        raise NotImplementedError
-
-    def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
-        """Learn from the rows X and their labels y, and from a pool of `unlabelled` rows."""
-        rows, codes = self._checked_training(X, y)
-        return self.fit_codes(rows, codes, len(self.classes_), self._checked_pool(unlabelled))
 
 
 def check_held_out(rows: int) -> None:

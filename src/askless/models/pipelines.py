@@ -1,33 +1,44 @@
-"""Reaching the classifier inside a scikit-learn pipeline, and telling it what askless knows of the features."""
+"""Reaching the classifier inside a scikit-learn pipeline, and telling it what askless knows of the features.
+
+scikit-learn is imported only where it is needed, since a study with the default model never loads it.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
-from sklearn.base import OneToOneFeatureMixin
-from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
+
+from askless.models.plain import PlainClassifier
+
+
+def is_pipeline(model: Any) -> bool:
+    """Whether it is scikit-learn's `Pipeline`. A built-in model is none, and the answer then loads nothing."""
+    if isinstance(model, PlainClassifier):
+        return False
+    from sklearn.pipeline import Pipeline
+
+    return isinstance(model, Pipeline)
 
 
 def final_step(model: Any) -> Any:
     """The classifier at the end of a pipeline, or the model itself if it is none."""
-    return final_step(model[-1]) if isinstance(model, Pipeline) else model
+    return final_step(model[-1]) if is_pipeline(model) else model
 
 
 def final_input(model: Any, X: Any) -> Any:
     """The rows as the final step of a fitted model gets them."""
-    if not isinstance(model, Pipeline):
+    if not is_pipeline(model):
         return X
     return final_input(model[-1], model[:-1].transform(X) if len(model) > 1 else X)
 
 
 def keeps_features(model: Any) -> bool:
     """Whether the final step is sure to get each feature in its place, as it does behind a scaler."""
-    if not isinstance(model, Pipeline):
+    if not is_pipeline(model):
         return True
+    from sklearn.base import OneToOneFeatureMixin
+
     transformers = [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
     return all(isinstance(step, OneToOneFeatureMixin) for step in transformers) and keeps_features(model[-1])
 
@@ -41,11 +52,16 @@ def takes_groups(model: Any) -> bool:
 def give_groups(model: Any, groups: np.ndarray | None) -> None:
     """Tell an unfitted model which features come from the same column, if it takes that."""
     if takes_groups(model):
-        final_step(model).set_params(groups=groups)
+        final_step(model).groups = groups
 
 
 def asks_for_cells(model: Any) -> bool:
     """Whether the model begins by picking columns by name or by encoding categories, so that it wants a raw frame."""
+    from sklearn.compose import ColumnTransformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import FeatureUnion, Pipeline
+    from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
+
     match model:
         case Pipeline():
             steps = (step for _, step in model.steps if step not in (None, "passthrough"))
@@ -65,6 +81,8 @@ def asks_for_cells(model: Any) -> bool:
 
 def allow_unseen_categories(model: Any) -> None:
     """A few labels never show every category, so an encoder that would refuse a new one is made to pass it over."""
+    from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+
     parts = model.get_params().values() if hasattr(model, "get_params") else ()
     for part in parts:
         is_encoder = isinstance(part, OneHotEncoder | OrdinalEncoder)
@@ -77,6 +95,8 @@ def allow_unseen_categories(model: Any) -> None:
 
 
 def _are_names(columns: Any) -> bool:
+    from sklearn.compose import make_column_selector
+
     if isinstance(columns, slice):
         columns = [columns.start, columns.stop]
     return isinstance(columns, make_column_selector) or any(isinstance(name, str) for name in np.ravel(columns))

@@ -38,7 +38,7 @@ class BuiltIn:
 
 
 MODELS = {
-    "auto": BuiltIn("auto.classifier:AutoClassifier", version=3),
+    "auto": BuiltIn("default:AutoClassifier", version=3),
     "neighbors": BuiltIn("classical.neighbors.classifier:NeighborsClassifier"),
     "gaussian": BuiltIn("classical.gaussian.classifier:GaussianClassifier"),
     "kernel": BuiltIn("classical.kernel:KernelClassifier"),
@@ -58,6 +58,15 @@ def make_model(name: str, seed: int = 0) -> BaseEstimator:
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
     return model
+
+
+def make_plain_model(name: str, seed: int) -> Any:
+    """The same for finite float64 features. The default model then does without scikit-learn, and its checks."""
+    if name != "auto":
+        return make_model(name, seed)
+    from askless.models.auto.classifier import AutoClassifier  # loads Numba
+
+    return AutoClassifier(random_state=seed)
 
 
 def recipe(name: str) -> dict[str, Any]:

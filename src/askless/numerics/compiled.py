@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import event
 
+from askless.numerics.compiled_ahead import announce_compiling
 from askless.numerics.compiled_cache import CheckedCache
 
 Result = TypeVar("Result")
@@ -21,16 +21,11 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "
 class _Notice(event.Listener):
     """Says once why the user waits. Numba sends this event only for a function that it did not find on disk."""
 
-    said = False
-
     def on_start(self, compiling: event.Event) -> None:
         # The user's own functions come here too, and one made by `exec` has no module.
         module = compiling.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("askless.") and not self.said:
-            self.said = True
-            logging.getLogger("askless").warning(
-                "Compiling numerical code for this machine, which can take half a minute. It is kept for later runs."
-            )
+        if module.startswith("askless."):
+            announce_compiling()
 
     def on_end(self, compiled: event.Event) -> None: ...
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import io
 import logging
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -18,6 +19,7 @@ from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
@@ -36,6 +38,12 @@ class CheckedCache(FunctionCache):
         sources = (self._impl.locator.get_source_stamp(), settings, _dependencies(function))
         self.stamp = hashlib.sha256(repr(sources).encode()).hexdigest()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, self.stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba's own first imports all that it needs for compiling. Loading needs only its runtime."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 class _CheckedFiles(IndexDataCacheFile):
@@ -56,10 +64,11 @@ class _CheckedFiles(IndexDataCacheFile):
         return data if (stamp, saved_key) == (self._source_stamp, key) else None
 
     def _load_index(self) -> dict[Any, str]:
-        return super()._load_index() if _is_intact(self._index_path) else {}
+        return super()._load_index() if _intact_contents(self._index_path) else {}
 
     def _load_data(self, name: str) -> Any:
-        return super()._load_data(name) if _is_intact(self._data_path(name)) else None
+        contents = _intact_contents(self._data_path(name))
+        return _CodeUnpickler(io.BytesIO(contents)).load() if contents else None
 
     @contextmanager
     def _open_for_write(self, filepath: str) -> Iterator[io.BytesIO]:
@@ -70,14 +79,27 @@ class _CheckedFiles(IndexDataCacheFile):
             file.write(contents + hashlib.sha256(contents).digest())
 
 
-def _is_intact(path: str) -> bool:
+class _CodeUnpickler(pickle.Unpickler):
+    """Spares the import of each module of Numba's that the code was compiled from.
+
+    Numba imports them for their global variables, which code that is compiled without Python objects never reads.
+    """
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if (module, name) == ("numba.core.environment", "_rebuild_env"):
+            return lambda _module, *others: found("builtins", *others)
+        return found
+
+
+def _intact_contents(path: str) -> bytes | None:
     try:
         stored = Path(path).read_bytes()
     except OSError:
-        return False
+        return None
     contents = stored[:-_CHECKSUM_BYTES]
     checksum = stored[-_CHECKSUM_BYTES:]
-    return hashlib.sha256(contents).digest() == checksum
+    return contents if hashlib.sha256(contents).digest() == checksum else None
 
 
 def _dependencies(function: Callable[..., Any]) -> dict[str, Any]:

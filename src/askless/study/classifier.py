@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from askless.models.default import as_estimator
 from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.loop.predict import current_labels, readable
 from askless.study.pool.intake import read_later
@@ -52,7 +53,7 @@ class StudyClassifier(ClassifierMixin, BaseEstimator):
     def model_(self) -> Any:
         """The fitted model, which takes encoded features unless it encodes them itself. None with one class seen."""
         model = self._predictor.fitted.model
-        return None if model is None else model.estimator
+        return None if model is None else as_estimator(model.estimator)
 
     def fit(self, X: Any, y: Any = None) -> StudyClassifier:
         return self

@@ -22,7 +22,7 @@ from askless.study import exports
 from askless.study.agreement import Agreement
 from askless.study.arguments import as_list, check_count
 from askless.study.consulting.consultation import Consultation
-from askless.study.learning.plugins import Plugins
+from askless.study.learning.plugins import Plugins, prepare_model
 from askless.study.loop import (
     add,
     agreement,
@@ -193,6 +193,7 @@ class Study:
         store = Store.create(file, Recipes(vars(plugins)), entry, source if isinstance(source, Table) else None)
         workspace = Workspace(store, plugins, client, progress)
         workspace.pools.remember([1], pool)
+        prepare_model(entry.settings)
         study = cls(workspace)
         study.remarks = remarks + study.leaks()
         return study

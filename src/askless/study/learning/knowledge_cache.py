@@ -11,7 +11,7 @@ from askless.hints import NO_HINT, Hints
 from askless.models.informed.hint_source import HintSource
 from askless.models.informed.inputs import RowHints
 from askless.models.informed.knowledge import Knowledge
-from askless.models.registry import make_model
+from askless.models.registry import make_plain_model
 from askless.numerics.rows import spread_sample
 from askless.numerics.threads import serial_blas
 from askless.study.learning.fitted import Fitted, fit, known_classes
@@ -69,7 +69,7 @@ def _source(hints: Hints, knowledge: Knowledge, training: TrainingSet, pool: Poo
     student = None
     held_out = np.full((len(rows), n_classes), 1 / n_classes)
     if len(lesson.seen) > 1:
-        model = ModelAdapter(make_model("auto", training.settings.seed), pool.ordinary_groups)
+        model = ModelAdapter(make_plain_model("auto", training.settings.seed), pool.ordinary_groups)
         without_hints = replace(pool, hints=())
         student = _fit(knowledge, model, lesson, without_hints) if pool.embedded else fit(model, lesson, pool)
         held_out = student.held_out(taught, codes)

@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from askless.errors import AsklessError
+from askless.models import pipelines
 from askless.models.informed.inputs import Inputs
+from askless.models.plain import PlainClassifier
 from askless.models.probabilities import class_probabilities
 from askless.numerics.rows import stratified_folds
 from askless.wording import counted
@@ -54,13 +56,9 @@ class Abilities:
 
     @classmethod
     def of(cls, estimator: Any) -> Abilities:
-        # These load scikit-learn, which commands that fit nothing must not.
-        from askless.models import pipelines
-        from askless.models.base import Classifier
-
         classifier = pipelines.final_step(estimator)
         is_default = _is_default_model(classifier)
-        predicts_most_probable = type(classifier).predict is Classifier.predict
+        predicts_most_probable = type(classifier).predict is PlainClassifier.predict
         return cls(
             takes_pool="unlabelled" in inspect.signature(classifier.fit).parameters,
             takes_groups=pipelines.takes_groups(estimator),
@@ -98,8 +96,6 @@ class ModelAdapter:
         class_names: np.ndarray | None = None,
         reads_cells: bool = False,
     ) -> None:
-        from askless.models import pipelines  # loads scikit-learn
-
         self.estimator = estimator
         self.abilities = Abilities.of(estimator)
         self._reads_cells = reads_cells
@@ -140,8 +136,6 @@ class ModelAdapter:
 
     def own_and_bold(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`probabilities`, and the same without floors. For most models the two are the same."""
-        from askless.models import pipelines  # loads scikit-learn
-
         if not self.abilities.has_bold_probabilities:
             probabilities = self.probabilities(features)
             return probabilities, probabilities
@@ -156,10 +150,10 @@ class ModelAdapter:
 
     def held_out(self, features: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """For the rows that it was fitted on, each one's probabilities under the model fitted without it."""
-        from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
-
         if self.abilities.has_held_out:
             return self._classifier.held_out_
+        from askless.selection.leave_one_out import leave_one_out  # loads scikit-learn
+
         if self._reads_cells:  # Encoding the cells anew for each label would take minutes.
             return self.cross_validated(features, codes)
         with self._reporting("leave each label out in turn"):
@@ -225,7 +219,7 @@ class ModelAdapter:
 
 
 def _is_default_model(classifier: Any) -> bool:
-    from askless.models import AutoClassifier  # loads scikit-learn
+    from askless.models.auto.classifier import AutoClassifier  # loads Numba
 
     return isinstance(classifier, AutoClassifier)
 
@@ -240,9 +234,7 @@ def _score_each_class(estimator: Any) -> None:
 
 def _fit_with_pool(estimator: Any, features: Any, targets: np.ndarray, unlabelled: Any) -> None:
     """A pipeline would hand the pool to its final step untransformed, so its steps are fitted here."""
-    from sklearn.pipeline import Pipeline
-
-    if not isinstance(estimator, Pipeline):
+    if not pipelines.is_pipeline(estimator):
         estimator.fit(features, targets, unlabelled=unlabelled)
         return
     for _, transformer in estimator.steps[:-1]:

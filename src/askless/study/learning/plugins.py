@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from askless.errors import AsklessError
-from askless.models.registry import MODELS, make_model
+from askless.models.pipelines import asks_for_cells
+from askless.models.registry import MODELS, make_model, make_plain_model
+from askless.numerics.compiled_ahead import compile_ahead
 from askless.querying import STRATEGIES, Strategy, make_strategy
 from askless.study.learning.model_adapter import ModelAdapter
 from askless.study.store.settings import CUSTOM, RAW, Settings
@@ -49,6 +51,12 @@ def check_class_count(settings: Settings) -> None:
         raise AsklessError(f"The model {name!r} takes 2 classes, not {count}. Start a study with another model.")
 
 
+def prepare_model(settings: Settings) -> None:
+    """Have the default model compiled while the user is busy. The others compile in a second or two."""
+    if settings.model == "auto":
+        compile_ahead("askless.study.rehearsal")
+
+
 @dataclass(frozen=True)
 class Plugins:
     """What the user passed for each role, or None."""
@@ -74,15 +82,14 @@ class Plugins:
         given = stored_name("encoder", self.encoder)
         if isinstance(self.model, str) or given.startswith(CUSTOM):
             return [given]
-        from askless.models.pipelines import asks_for_cells  # loads scikit-learn
-
         return [RAW, given] if asks_for_cells(self.model) else [given, RAW]
 
     def new_model(self, settings: Settings, feature_groups: np.ndarray | None) -> ModelAdapter:
         """An unfitted model. `feature_groups` has, for each feature, a number for the column that it came from."""
         own = self._own("model", settings)
         if own is None:
-            return ModelAdapter(make_model(settings.model, settings.seed), feature_groups)
+            make = make_plain_model if settings.encoder == "auto" else make_model
+            return ModelAdapter(make(settings.model, settings.seed), feature_groups)
         names = settings.classes.array if settings.classes.are_of_one_plain_type else None
         return ModelAdapter(_fresh(own, settings.seed), feature_groups, names, reads_cells=settings.encoder == RAW)
 

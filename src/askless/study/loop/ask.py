@@ -11,6 +11,7 @@ from askless.goals import StatedGoal
 from askless.quality.ledger import Move
 from askless.quality.snapshots import Snapshot, snapshot_due
 from askless.study.arguments import check_count
+from askless.study.learning.plugins import prepare_model
 from askless.study.loop import second_opinions
 from askless.study.loop.candidates import Choice, Chooser
 from askless.study.loop.claims import Claims, Hold
@@ -80,6 +81,8 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         answered = state.answered_rows()
         rng = generator(training.settings.seed, Purpose.QUESTIONS, state.questions_asked)
         watch = ledger is None and wanted > 0 and _snapshot_due(workspace.store, state, training.asked)
+    if len(training.seen) < 2:  # The study may have been started on another machine.
+        prepare_model(training.settings)
     chooser = Chooser(workspace, training, answered, np.array(sorted(claims.pending), np.intp), wanted, rng)
     snapshot = chooser.snapshot() if watch else None
     move = None
