@@ -1,4 +1,10 @@
-"""The cost race: on each table of two classes, missing the rarer one costs 5. Mean cost of a decision at 300 labels."""
+"""The cost race: on each table of two classes, missing the rarer one costs 5 and a false alarm 1.
+
+    python benchmarks/cost_race.py TABLES [--curves FILE]
+
+It is the label race with costs, which askless and the peers are both given. The figures are the mean cost of a decision
+at 100, 200 and 300 labels, and its ratio to each peer's. The peers' runs are recorded for each seed.
+"""
 
 from __future__ import annotations
 
@@ -7,31 +13,66 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from measure import show
-from race.peers import flags
-from race.protocol import BATCH, BUDGET, split
-from race.running import averaged, parser, seeds_of, summarised
+from race.protocol import BATCH, Split, split
+from race.recording import Recording
+from race.running import parser, peer_curves, race_groups, race_options, seeds_of, summarised
 from scipy.stats import gmean
 
 from askless import Costs, Study
 
 MISS = 5
-PEERS = ("margin+forest", "random+forest", "random+logistic")
+LABELS = (100, 200, 300)
+PEERS = ("margin+ensemble", "margin+forest", "random+forest", "random+logistic")
+RECORDED = Path(__file__).parent / "race/peer-costs.json"
+SETTINGS = f"a miss costs {MISS}, at {LABELS} labels"
 
 
-def trial(table: Path, seed: int) -> list[float]:
-    """The cost of askless, and of each peer."""
-    pool, hidden, test, truth = split(table, seed)
-    common, rare = pd.Series([*hidden, *truth]).value_counts().index
+def common_and_rare(data: Split) -> list[str]:
+    _, hidden, _, truth = data
+    return pd.Series([*hidden, *truth]).value_counts().index.tolist()
+
+
+def mean_cost(decided: np.ndarray, truth: np.ndarray, rare: str) -> float:
+    return float(np.mean((decided != truth) * np.where(truth == rare, MISS, 1)))
+
+
+def trial(table: Path, seed: int) -> dict[str, list[float]]:
+    data = split(table, seed)
+    pool, hidden, test, truth = data
+    common, rare = common_and_rare(data)
     study = Study.create(None, pool, classes=[common, rare], costs=Costs.miss({rare: MISS}), seed=seed)
-    study.run(lambda rows: hidden[rows.index], BUDGET, BATCH)
-    flagged = [study.predict(test)["label"].to_numpy() == rare]
-    flagged += [flags(peer, table, seed, rare, 1 / (1 + MISS)) for peer in PEERS]
-    return [np.where(truth == rare, MISS * ~some, some).mean() for some in flagged]
+    costs = []
+    for labels in LABELS:
+        study.run(lambda rows: hidden[rows.index], labels - len(study.labels()), BATCH)
+        costs.append(mean_cost(study.predict(test, force=True)["label"].to_numpy(), truth, rare))
+    return {"askless": costs}
+
+
+def peer_trial(table: Path, seed: int) -> dict[str, list[float]]:
+    from race.peers import decisions  # needs the dependency group `peers`
+
+    data = split(table, seed)
+    *_, truth = data
+    _, rare = common_and_rare(data)
+    return {
+        peer: [mean_cost(decided, truth, rare) for decided in decisions(peer, data, seed, LABELS, {rare: MISS})]
+        for peer in PEERS
+    }
 
 
 if __name__ == "__main__":
-    arguments = parser(__doc__, seeds=3).parse_args()
+    arguments = race_options(parser(__doc__, seeds=2)).parse_args()
     tables = [table for table in arguments.tables if pd.read_csv(table)["label"].nunique() == 2]
-    costs = pd.DataFrame(averaged(trial, tables, seeds_of(arguments)), ["askless", *PEERS]).T
-    ratios = pd.DataFrame({f"÷ {peer}": costs["askless"] / costs[peer] for peer in PEERS})
-    show(summarised(costs[["askless"]].join(ratios), dict.fromkeys(["askless", *ratios], gmean)))
+    if not tables:
+        raise SystemExit("None of these tables has exactly two classes.")
+    seeds = seeds_of(arguments)
+    peers = peer_curves(Recording(RECORDED, SETTINGS), peer_trial, tables, arguments)
+    recording = Recording(arguments.curves, SETTINGS)
+    recording.complete(trial, tables, seeds)
+
+    lines = {}
+    for table in tables:
+        ours = recording.mean(table, seeds)["askless"].mean()
+        lines[table.stem] = {"askless": ours} | {f"÷ {peer}": ours / peers[table.stem][peer].mean() for peer in PEERS}
+    by_table = pd.DataFrame(lines).T
+    show(summarised(by_table, dict.fromkeys(by_table, gmean), race_groups(by_table)))

@@ -2,7 +2,9 @@
 
 Each CSV file there has `text`, `label`, the hints in `machine_label`, and perhaps `machine_confidence` and other
 sources in `machine_label_*`. The peer is logistic regression on sentence vectors, with the hints as columns.
-The hints alone are, of several sources, their majority.
+The hints alone are, of several sources, their majority. "Useless hints" are the main source's, shuffled: that column is
+the labels needed with them, over those needed with no hints. The peer's curves are flat, so a small lead makes a large
+saving.
 """
 
 from __future__ import annotations
@@ -13,8 +15,8 @@ import numpy as np
 import pandas as pd
 from measure import show
 from race.curves import Curves, askless_errors, errors_at, mean_curves
-from race.linear_peers import Split, logistic, margin_sampling, sentence_vectors
-from race.protocol import saving, split
+from race.linear_peers import logistic, margin_sampling, sentence_vectors
+from race.protocol import Split, saving, split
 from race.running import parser, seeds_of
 from scipy.stats import gmean
 

@@ -2,8 +2,11 @@
 
     python benchmarks/labels.py TABLES [--curves FILE] [--plot FILE]
 
-"Points behind" is the error over 100 to 300 labels, less that of the table's best peer. The summary has the geometric
-mean of the savings, and the worst of those gaps.
+The last three columns are in points of error, and the bold lines have their worst and the savings' geometric means:
+
+behind the best     the error over 100 to 300 labels, less that of the table's best peer of seven;
+over margin+forest  the most that it exceeds that peer's, at any number of labels;
+over the commonest  the most that it exceeds that of always deciding the pool's commonest class, from 20 labels on.
 
 One table's saving is noisy. Where labels are noisy too, every good method soon reaches the same floor, and a tenth of a
 point moves the saving a long way. The peers' curves are recorded, as means over seeds 0 to 9, for the 42 tables.
@@ -18,9 +21,9 @@ import numpy as np
 import pandas as pd
 from matplotlib import pyplot
 from measure import show
-from race.protocol import BATCH, BUDGET, COUNTS, HELD_OUT, KEPT_OUT, ORDINARY, saving, split
+from race.protocol import BATCH, BUDGET, COUNTS, ORDINARY, saving, split
 from race.recording import Recording
-from race.running import parser, peer_curves, race_options, seeds_of, summarised
+from race.running import parser, peer_curves, race_groups, race_options, seeds_of, summarised
 from scipy.stats import gmean
 
 from askless.plots.style import axes, colour, percent
@@ -28,7 +31,7 @@ from askless.simulation.replay import replay
 
 YARDSTICKS = ("random+forest", "margin+forest", "margin+ensemble")
 RECORDED = Path(__file__).parent / "race/peer-curves.json"
-SETTLED = COUNTS >= 100
+MANY_CLASSES = 10
 Curves = Mapping[str, np.ndarray]
 
 
@@ -40,25 +43,28 @@ def trial(table: Path, seed: int) -> dict[str, list[float]]:
 
 
 def peer_trial(table: Path, seed: int) -> dict[str, list[float]]:
-    from race.peers import PEERS, curve  # needs the dependency group `peers`
+    from race.peers import PEERS, decisions  # needs the dependency group `peers`
 
-    return {peer: curve(peer, table, seed) for peer in PEERS}
-
-
-def figures(ours: np.ndarray, peers: Curves) -> dict[str, float]:
-    best = min(theirs[SETTLED].mean() for theirs in peers.values())
-    savings = {peer: saving(ours, peers[peer]) for peer in YARDSTICKS}
-    return savings | {"points behind": 100 * (ours[SETTLED].mean() - best)}
+    data = split(table, seed)
+    *_, truth = data
+    return {peer: [np.mean(decided != truth) for decided in decisions(peer, data, seed, COUNTS)] for peer in PEERS}
 
 
-def groups(by_table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    ordinary = by_table[by_table.index.isin(ORDINARY)]
-    return {
-        "ordinary": ordinary,
-        "ordinary, kept out": ordinary[ordinary.index.isin(KEPT_OUT)],
-        "classic": by_table.drop(ordinary.index),
-        "never tuned on": by_table[by_table.index.isin(HELD_OUT)],
+def commonest_error(table: Path, seeds: range) -> float:
+    """The mean test error of always deciding the pool's commonest class."""
+    splits = (split(table, seed) for seed in seeds)
+    return np.mean([np.mean(truth != pd.Series(hidden).mode()[0]) for _, hidden, _, truth in splits])
+
+
+def figures(ours: np.ndarray, peers: Curves, commonest: float) -> dict[str, float]:
+    is_late = COUNTS >= 100
+    gaps = {
+        "behind the best": ours[is_late].mean() - min(theirs[is_late].mean() for theirs in peers.values()),
+        "over margin+forest": np.max(ours - peers["margin+forest"]),
+        "over the commonest": np.max(ours[COUNTS >= 20]) - commonest,
     }
+    savings = {peer: saving(ours, peers[peer]) for peer in YARDSTICKS}
+    return savings | {name: round(100 * gap, 2) for name, gap in gaps.items()}
 
 
 def plot(ours: Curves, peers: Mapping[str, Curves], path: Path) -> None:
@@ -88,8 +94,11 @@ if __name__ == "__main__":
     recording.complete(trial, tables, seeds)
     ours = {table.stem: recording.mean(table, seeds)["askless"] for table in tables}
 
-    by_table = pd.DataFrame({name: figures(errors, peers[name]) for name, errors in ours.items()}).T
-    summaries = dict.fromkeys(YARDSTICKS, gmean) | {"points behind": np.max}
-    show(summarised(by_table, summaries, groups(by_table)))
+    lines = [figures(ours[table.stem], peers[table.stem], commonest_error(table, seeds)) for table in tables]
+    by_table = pd.DataFrame(lines, list(ours))
+    summaries = dict.fromkeys(by_table, np.max) | dict.fromkeys(YARDSTICKS, gmean)
+    has_many = [pd.read_csv(table)["label"].nunique() >= MANY_CLASSES for table in tables]
+    groups = race_groups(by_table) | {f"{MANY_CLASSES} classes or more": by_table[has_many]}
+    show(summarised(by_table, summaries, groups))
     if arguments.plot:
         plot(ours, peers, arguments.plot)

@@ -1,6 +1,13 @@
 """The label race on texts, against linear models on words and on sentence vectors.  python benchmarks/text.py TEXT_DIR
 
-With --names it also races the classes' own names against none, nonsense and the same names shuffled.
+Both peers use margin sampling. "Words" is LinearSVC on TF-IDF of word 1-2-grams and character 2-5-grams. "Sentences" is
+logistic regression (C = 10) on the vectors of askless's own sentence model. The saving is against the better of them.
+askless also reads the classes' names, which neither peer can. "No model" is askless on words alone, against "words".
+
+With --names it also gives the labels needed when the names are nonsense, or shuffled, over those needed when they are
+numbers. With three seeds one set's ratio is uncertain by a fifth. With no label, names such as `great` and `other` can
+be worse than a guess.
+
 The first run downloads the sentence model and embeds every text.
 """
 
@@ -15,8 +22,8 @@ import pandas as pd
 from measure import show
 from race import linear_peers
 from race.curves import Curves, askless_errors, errors_at, mean_curves
-from race.linear_peers import Split, joined_texts, logistic, margin_sampling
-from race.protocol import saving, split
+from race.linear_peers import joined_texts, logistic, margin_sampling
+from race.protocol import Split, saving, split
 from race.running import parser, seeds_of
 from scipy.stats import gmean
 from sklearn.svm import LinearSVC
@@ -53,7 +60,7 @@ def trial(table: Path, seed: int, with_names: bool) -> Curves:
     by_words = words.transform(joined_texts(pool)), hidden, words.transform(joined_texts(test)), truth
     by_sentences = linear_peers.sentence_vectors(pool), hidden, linear_peers.sentence_vectors(test), truth
     curves = {
-        "words": margin_sampling(LinearSVC, by_words, seed),
+        "words": margin_sampling(partial(LinearSVC, random_state=seed), by_words, seed),
         "sentences": margin_sampling(logistic(10), by_sentences, seed),
         "no model": askless_errors(data, seed, text_model="none")[1],
     }

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from race.linear_peers import Split
-from race.protocol import BATCH, BUDGET, COUNTS
+from race.protocol import BATCH, BUDGET, COUNTS, Split
 from race.running import on_all_cores
 
 from askless import Study

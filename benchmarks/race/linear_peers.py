@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from race.protocol import BATCH, COUNTS
+from race.protocol import BATCH, COUNTS, Split
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_union
 
 from askless.features.kinds.text import plain_text
 from askless.features.pretrained.sentences import DEFAULT_MODEL, sentence_model
-
-Split = tuple[Any, np.ndarray, Any, np.ndarray]  # the pool, its hidden labels, the test rows and theirs
 
 
 def joined_texts(rows: pd.DataFrame) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from race.protocol import HELD_OUT, split
+from race.protocol import HELD_OUT, KEPT_OUT, ORDINARY, split
 from race.recording import Recording, Trial
 
 Line = dict[str, Any]
@@ -75,6 +75,16 @@ def recorded(trial: Recorder, arguments: argparse.Namespace) -> pd.DataFrame:
 def with_mean(by_table: pd.DataFrame, heading: str = "table") -> list[Line]:
     """Lines for `show`: each table, and then their mean."""
     return pd.concat([by_table, by_table.mean().to_frame("all").T]).reset_index(names=heading).to_dict("records")
+
+
+def race_groups(by_table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    ordinary = by_table[by_table.index.isin(ORDINARY)]
+    return {
+        "ordinary": ordinary,
+        "ordinary, kept out": ordinary[ordinary.index.isin(KEPT_OUT)],
+        "classic": by_table.drop(ordinary.index),
+        "never tuned on": by_table[by_table.index.isin(HELD_OUT)],
+    }
 
 
 def summarised(
