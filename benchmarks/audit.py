@@ -1,4 +1,13 @@
-"""Do audits cover the truth, and beat a uniform sample?  python benchmarks/audit.py TABLES_DIR"""
+"""Do audits cover the truth, and beat a uniform sample?  python benchmarks/audit.py TABLES_DIR
+
+On each table, five studies are audited 100 times with 60 rows, at 100, 200 and 300 labels. Twenty audits of each
+hundred are enlarged to 90, 120, 240 and 480 rows. "At every look" is the share of those whose five intervals all hold
+the truth, which no rule for stopping at one of them can lower.
+
+The targets: coverage of 94% overall and 90% on each table; a uniform sample's variance at least 1.4 times ours, as a
+geometric mean; a mean width no more than Clopper and Pearson's. The floor of the draws' chances was chosen on the
+sixteen tables of the published run, and the bets on the ten of them that are not held out.
+"""
 
 from __future__ import annotations
 

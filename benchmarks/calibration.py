@@ -1,4 +1,10 @@
-"""Do the probabilities hold?  python benchmarks/calibration.py TABLES_DIR TEXT_DIR"""
+"""Do the probabilities hold?  python benchmarks/calibration.py TABLES_DIR TEXT_DIR
+
+A gap is the error that the probabilities imply on the test rows less the true one, in points, as a mean over the seeds.
+"One run's gap" is the mean size of a single study's. A row is sure if it has 0.99 or more for a class. The bold lines
+give the mean size of each gap, and the worst share of sure rows that are wrong. The constants were fitted on other
+seeds of the sets "tuned on".
+"""
 
 from __future__ import annotations
 
@@ -14,6 +20,7 @@ from askless import Study
 
 LABELS = (50, 150, 300)
 SURE = 0.99
+WIDEST_GAP, MOST_WRONG = 6, 2  # The targets for every set, in points and in percent of the sure rows.
 # No constant of the calibration was fitted on these.
 NOT_FITTED_ON = (*HELD_OUT, "chile", "houses", "loans", "nursery", "rodents", "sms_spam", "telco", "trec", "vowel")
 
@@ -59,6 +66,17 @@ def by_table(runs: pd.DataFrame) -> pd.DataFrame:
     return table.round(1)
 
 
+def against_targets(table: pd.DataFrame) -> dict[str, object]:
+    gaps = table.filter(like="gap at ").abs()
+    return {
+        "mean gap": gaps.mean(axis=None),
+        f"gaps over {WIDEST_GAP}": f"{(gaps > WIDEST_GAP).sum().sum()} of {gaps.size}",
+        f"sets with over {MOST_WRONG}% of the sure rows wrong": (
+            f"{(table['sure and wrong, %'] > MOST_WRONG).sum()} of {len(table)}"
+        ),
+    }
+
+
 if __name__ == "__main__":
     arguments = parser(__doc__, seeds=10).parse_args()
     trials = on_all_cores(trial, arguments.tables, seeds_of(arguments))
@@ -66,5 +84,6 @@ if __name__ == "__main__":
     summaries = dict.fromkeys(table, lambda column: column.abs().mean()) | {"sure and wrong, %": np.max}
     kept_out = table.index.isin(NOT_FITTED_ON)
     show(summarised(table, summaries, {"tuned on": table[~kept_out], "kept out": table[kept_out]}))
+    show([against_targets(table)])
     on_noise = pd.DataFrame(on_all_cores(trial_on_noise, arguments.tables, seeds_of(arguments)[:1]))
     show([{"runs": len(on_noise), **on_noise.mean()}])

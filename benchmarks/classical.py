@@ -1,10 +1,15 @@
 """The classical methods against today's libraries, side by side.
 
-    python benchmarks/classical.py [querying] [leave-one-out] [forward] [evidence] [fit] [--whole]
+    python benchmarks/classical.py [querying] [leave-one-out] [forward] [fit] [--whole]
 
 It needs the `peers` dependency group. With no part named it runs them all. askless always does the whole job. Where a
 peer would take minutes, it does an evenly spread twentieth of its queries or folds, and its time is scaled up, unless
---whole is given.
+--whole is given. Times of this size vary by a third from run to run.
+
+A query is a least-confident choice by 7 neighbours, for which every contestant scores the whole pool. askless's 200 go
+through `Study.run`, and creating the study counts. The loop shown is the fastest of a k-d tree and FAISS. Forward
+selection scores by leave-one-out, as its peer does, with `shuffles=0`: measuring luck repeats the search up to 39
+times. In `fit`, each model has 10 columns and predicts the rows that it was fitted on.
 """
 
 from __future__ import annotations
@@ -19,25 +24,20 @@ from pathlib import Path
 import numpy as np
 from measure import once, seconds, show
 from scipy.spatial import KDTree
-from scipy.special import logsumexp
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
-from sklearn.naive_bayes import BernoulliNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
-from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import ThreadpoolController
 
 import askless
 from askless.models import (
-    FeatureVoteClassifier,
     GaussianClassifier,
     LogisticClassifier,
     NeighborsClassifier,
-    SingleFeatureClassifier,
 )
 from askless.tables import TwoGaussians
 
@@ -52,9 +52,6 @@ PAIRS = {
     "shared Gaussian": (GaussianClassifier(covariance="shared"), LinearDiscriminantAnalysis()),
     "logistic": (LogisticClassifier(), LogisticRegression()),
     "quadratic logistic": (LogisticClassifier(degree=2), make_pipeline(PolynomialFeatures(), LogisticRegression())),
-    # scikit-learn has neither of these, so each meets the nearest thing, on ±1 columns.
-    "single feature": (SingleFeatureClassifier(), DecisionTreeClassifier(max_depth=1)),
-    "vote": (FeatureVoteClassifier(), BernoulliNB()),
 }
 
 
@@ -159,28 +156,10 @@ def forward() -> Iterator[Row]:
         yield row(f"Forward selection, 5 of 20, 200 rows, {name}", "`SequentialFeatureSelector`", ours, theirs, 100)
 
 
-def enumerated_evidence(X: np.ndarray, y: np.ndarray, noise: float = 0.1) -> float:
-    """Every θ in turn, in blocks that stay in the cache."""
-    columns = X.shape[1]
-    thetas = 2.0 * (np.arange(2**columns)[:, None] >> np.arange(columns) & 1) - 1
-    agreements = (0.5 - noise) / columns * (X * (2 * y - 1)[:, None]).T
-    logs = [np.log(0.5 + block @ agreements).sum(axis=1) for block in np.split(thetas, 2**columns // 64)]
-    return logsumexp(logs) - columns * np.log(2)
-
-
-def evidence() -> Iterator[Row]:
-    X, y = sample(1000, 16)
-    ours = partial(askless.log_evidence, "vote", np.sign(X), y)
-    theirs = partial(enumerated_evidence, np.sign(X), y)
-    assert abs(ours() - theirs()) < 1e-8
-    yield row("Vote evidence, 1,000 × 16", "enumeration in NumPy", steady(ours), steady(theirs), 20)
-
-
 def fit_and_predict() -> Iterator[Row]:
     for name, pair in PAIRS.items():
         for rows in [200, 100_000]:
             X, y = sample(rows, 10)
-            X = np.sign(X) if name in ("single feature", "vote") else X
             new = X[:2000] if name == "neighbours" else X  # A search costs rows times rows.
             fits = [steady(partial(model.fit, X, y)) for model in pair]
             predictions = [steady(partial(model.predict_proba, new)) for model in pair]
@@ -196,7 +175,6 @@ PARTS = {
     "querying": querying,
     "leave-one-out": leave_one_out,
     "forward": forward,
-    "evidence": evidence,
     "fit": fit_and_predict,
 }
 

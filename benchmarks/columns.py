@@ -1,6 +1,11 @@
 """Does select_columns ignore noise, and find real columns?
 
-python benchmarks/columns.py TABLES_DIR [noise] [peers] [sequential] [shapes]
+python benchmarks/columns.py TABLES_DIR [noise] [peers] [shapes]
+
+noise   The targets: nothing is chosen in 95% of runs, and the error shown is within 5 points of 50%.
+peers   F1 for 3 real columns among 200, at 100 rows, beside abess and L1 logistic regression. Then the columns that
+        askless chose, by the luck shown for them, which should be the share of decoys among them.
+shapes  F1 for a pair that matters only together, and for curves. The peers are linear, and cannot look for these.
 """
 
 from __future__ import annotations
@@ -18,9 +23,8 @@ import pandas as pd
 from measure import show
 from race.running import with_mean
 from scipy.special import expit
-from sklearn import config_context
-from sklearn.feature_selection import SequentialFeatureSelector, mutual_info_classif
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.feature_selection import mutual_info_classif
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.preprocessing import scale
 
 import askless
@@ -91,12 +95,6 @@ def planted(table: Path) -> Callable[[np.random.Generator], Problem]:
     return problem
 
 
-def forward(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        selector = SequentialFeatureSelector(LogisticRegression(solver="liblinear"), tol=0.01)
-        return selector.fit(scale(X), y).get_support(indices=True)
-
-
 def lasso(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     model = LogisticRegressionCV(Cs=20, l1_ratios=[1], solver="liblinear", scoring="accuracy", random_state=0)
     return np.flatnonzero(model.fit(scale(X), y).coef_)
@@ -141,22 +139,17 @@ def peers() -> None:
     show(pd.DataFrame(figures).reset_index(names="luck shown").to_dict("records"))
 
 
-def sequential() -> None:
-    """A run of this peer takes over 10 seconds, so it gets few."""
-    race({"SequentialFeatureSelector": forward}, three_real(), runs=2)
-
-
 def shapes() -> None:
     problems = {
         "4ab": partial(shaped, log_odds=lambda a, b: 4 * a * b, real=2),
         "3(a² - 1)": partial(shaped, log_odds=lambda a: 3 * (a**2 - 1), real=1),
         "4 sin 3a": partial(shaped, log_odds=lambda a: 4 * np.sin(3 * a), real=1),
     }
-    race({"abess": best_subset}, problems, runs=5)
+    race({}, problems, runs=5)
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")
-    parts = {part.__name__: part for part in (noise, peers, sequential, shapes)}
+    parts = {part.__name__: part for part in (noise, peers, shapes)}
     for name in sys.argv[2:] or parts:
         parts[name]()

@@ -1,4 +1,8 @@
-"""Do doubts find flipped labels as well as cleanlab?  python benchmarks/doubts.py TABLES_DIR"""
+"""Do doubts find flipped labels as well as cleanlab?  python benchmarks/doubts.py TABLES_DIR
+
+5% of the labels are flipped, and 300 are chosen at random or asked for. cleanlab judges the same rows, by a forest in
+five folds.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,9 @@
 
 FOLDER holds CSV files with a column `label`. Of each, the column with the longest texts is embedded. Both sides use all
 cores and no cache. Needs the text extra. Leave OMP_NUM_THREADS unset, since only PyTorch heeds it.
+
+askless runs the model's 8-bit network, and the library its default, the full one in PyTorch.
+The accuracy is that of a classifier on each side's vectors.
 """
 
 from __future__ import annotations

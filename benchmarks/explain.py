@@ -9,13 +9,14 @@ Real tables: how far the decision's probability falls when the first 1, 2 and 3 
 the mean of the three. A column is removed by taking its cells from 200 rows that neither method has used.
 "Either way" does the same with the first columns named, for the decision or against it, and takes the size of the move.
 
-SHAP runs as it comes: `shap.Explainer` with 100 background rows. It is spared reading and encoding the cells.
+SHAP is `shap.Explainer`, with as many background rows as askless uses. It is spared reading and encoding the cells.
 """
 
 from __future__ import annotations
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +26,9 @@ from race.protocol import HELD_OUT, split
 
 from askless import Study
 from askless.models.informed.inputs import Inputs
+from askless.study.explaining.columns import _DONORS as BACKGROUND_ROWS
 
 LABELS = 200
-BACKGROUND_ROWS = 100
 REMOVAL_ROWS = 200
 REMOVED = 3
 # Each gives the label, and reads the columns that are its true causes.
@@ -47,6 +48,7 @@ class Contest:
     def __init__(self, table: pd.DataFrame, labels: np.ndarray, seed: int) -> None:
         self.study = Study.create(None, table, classes=sorted(set(labels.tolist())), seed=seed, text_model="none")
         self.study.tell(pd.Series(labels[:LABELS]))
+        self._seed = seed
         workspace = self.study._workspace
         training = workspace.current_training()
         self._fitted = workspace.fits.fitted(training)
@@ -77,7 +79,7 @@ class Contest:
     def theirs(self, row: int, code: int) -> tuple[pd.Series, float]:
         """The values by size, and the seconds."""
         start = time.process_time()
-        explainer = shap.Explainer(lambda versions: self.probabilities(versions, code), self._background, seed=0)
+        explainer = shap.Explainer(partial(self.probabilities, code=code), self._background, seed=self._seed)
         values = explainer(self._positions[[row]].astype(float), silent=True).values[0]
         seconds = time.process_time() - start
         return pd.Series(values, self.names).sort_values(key=abs, ascending=False), seconds

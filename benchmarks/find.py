@@ -1,6 +1,13 @@
 """Finding 95% of a class, beside ASReview's default with buscarpy.  python benchmarks/find.py SCREENING_DIR TABLES_DIR
 
 A set with a title and an abstract is screened as it is. Any other table is thinned until its rarest class is 1% of it.
+
+Both start from the same row of each class, ask the same sizes of batch, and may stop after each 2% of the pool. "Saved"
+is the share of the pool left unread at the stop. The loss is ASReview's: 0 for a perfect ranking, and 0.5 by chance.
+The forecast is that of the labels in all, made when a fifth of the pool has been read.
+
+Most of askless's lead in "saved" comes from the advantage over chance that `Find` assumes, and that buscarpy's default
+test does not. find_hidden.py measures what that risks. ASReview is made for texts, so tables are not its home ground.
 """
 
 from __future__ import annotations
@@ -88,6 +95,7 @@ class Peer:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.cycle = ActiveLearningCycle.from_meta(get_ai_config("elas_u4")["value"])
+        self.cycle.classifier.set_params(random_state=task.seed)
         if "abstract" in task.pool:
             self.features = self.cycle.transform(task.pool)
         else:

@@ -1,4 +1,17 @@
-"""Accuracy, Route and Count beside their peers.  python benchmarks/goals.py accuracy|route|count TABLES_DIR TEXT_DIR"""
+"""Accuracy, Route and Count beside their peers.  python benchmarks/goals.py accuracy|route|count TABLES_DIR TEXT_DIR
+
+Under Accuracy and Route the peer is a forest on random labels, with BARGAIN or MAPIE for the guarantee. Each library
+has the set-up that suits it best over all tables, and each table gets the better of the two. The last ratio lets the
+peer choose its set-up for each table, in hindsight.
+
+accuracy  All labels until the claim is made, as a geometric mean. On noisy tables both sides must label most rows,
+          which bounds the ratio.
+route     The share of new rows that is referred, at 95% with 600 labels.
+count     "Worth" is the peer's mean squared error over askless's at 300 labels, as a geometric mean over the tables.
+          The peers are a uniform sample, and PPI++ with a cross-fitted forest. An interval holds if it does after each
+          20 labels. Widths are in points, against Clopper and Pearson's. Five runs measure one table's worth only to
+          within a factor of about seven, so they cannot show which of those under 1 are chance.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +28,9 @@ from race.running import on_all_cores, parser, seeds_of
 from scipy.stats import beta, gmean
 
 from askless import Study
+from askless.features import describe_columns
 from askless.goals import Accuracy, Count, Route, StatedGoal
+from askless.tables import Table
 
 LEVELS = (0.95, 0.98)
 ROUTE_LEVEL, ROUTE_LABELS = 0.95, 600
@@ -31,8 +46,9 @@ class Job:
     def __init__(self, table: Path, seed: int) -> None:
         self.pool, self.labels, self.new_rows, self.truth = split(table, seed)
         self.classes = sorted(set(self.labels))
-        self.forest = goal_peers.Forest(self.pool, self.labels, seed, is_text=table.parent.name == "text")
-        self.key = {"table": table.stem, "folder": table.parent.name, "seed": seed}
+        is_text = all(column.kind == "text" for column in describe_columns(Table(self.pool)) if column.used)
+        self.forest = goal_peers.Forest(self.pool, self.labels, seed, is_text)
+        self.key = {"table": table.stem, "is_text": is_text, "seed": seed}
 
     def study(self, goal: StatedGoal, budget: int) -> Study:
         """Batches grow with the labels, to save time, and shrink again as the forecast does."""
@@ -98,7 +114,7 @@ def count(table: Path, seed: int) -> list[Line]:
 
 
 def groups(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    is_text = runs["folder"] == "text"
+    is_text = runs["is_text"]
     is_ordinary = runs["table"].isin(ORDINARY)
     held_out = runs[runs["table"].isin(HELD_OUT)]
     parts = {"classic": runs[~is_text & ~is_ordinary], "ordinary": runs[is_ordinary], "text": runs[is_text]}

@@ -4,7 +4,8 @@
 
 Each table has an id, 20 columns of numbers, and 200 labels of two classes. The largest needs 4 GB of temporary files.
 `--rows` alone skips the commands, and `--cluster-rows 0` the cluster, which needs two idle cores. Its default size is
-about the smallest that stays in its file.
+about the smallest that stays in its file. A shorter table is loaded and copied into the study, so it takes more memory
+than a longer one. The process that writes the output shares the cores with the workers.
 """
 
 from __future__ import annotations

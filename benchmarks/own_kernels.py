@@ -1,6 +1,9 @@
 """Our own numerical code beside the library call that could replace it, on one thread, at the sizes of a study.
 
 A study learns its views from 3,000 rows of the pool, fits on a few hundred labels, and scores 5,000 rows in a round.
+
+Two lines show little or no gain. The eigensolver stays because `eigsh` found only 16 of 60 leading eigenvectors on a
+graph in 100 pieces. One vote of the neighbours is slower than scikit-learn's, but a study follows them by rounds.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""A class that is 1% of a pool of 20,000 rows: how many labels it takes to find ten of it. Random takes about 1,000."""
+"""A class that is 1% of a pool of 20,000 rows: how many labels it takes to find ten of it. Random takes about 1,000.
+
+It runs on the tables of 5,000 rows or more. The target is a third of random's labels. No other library is in this race.
+"""
 
 from __future__ import annotations
 

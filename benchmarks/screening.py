@@ -1,4 +1,9 @@
-"""Does the advice wait for a rare class?  python benchmarks/screening.py SCREENING_DIR"""
+"""Does the advice wait for a rare class?  python benchmarks/screening.py SCREENING_DIR
+
+The target: the 50 labels after the first "Stop" hold more than two rows of the rare class in at most 5% of runs. On
+small reviews that takes labelling nearly every row. The last column is how often the advice's count of missed rows was
+within three times the true one, with 1 added to both.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Does the advice stop at a lower total than other rules?  python benchmarks/stopping.py TABLES_DIR"""
+"""Does the advice stop at a lower total than other rules?  python benchmarks/stopping.py TABLES_DIR
+
+A rule's total is the price of its labels plus the mistakes on the rest of the pool, where it first stops or else at 600
+labels. The kappa rule stops when three successive models agree on 1,000 rows. All rules see the same runs. The target:
+the advice is lowest under "all" among the first three lines. The last two use the truth.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Reading, encoding and writing tables, beside pandas and scikit-learn:  python benchmarks/tables.py [ROWS ...]"""
+"""Reading, encoding and writing tables, beside pandas and scikit-learn:  python benchmarks/tables.py [ROWS ...]
+
+askless also finds the header and tells each column's kind and spelling, which makes it the slower on small files.
+"""
 
 from __future__ import annotations
 

@@ -2,7 +2,13 @@
 
 VOTES_DIR has NAME.csv, with the columns `row` and the true `label`, and NAME-votes.csv, with `row,person,label`.
 The error is that of all rows of the table. The peers get the probabilities of askless's own model, so that only the
-weighing of votes and the choice of rows differ.
+weighing of votes and the choice of rows differ. Each contestant has the same votes in the same order.
+
+Weighing: the error with one, two and three votes on every row. The target is to be no higher than the best peer.
+
+Choosing: how many times fewer votes askless needs, by the measure of the label race, up to three votes a row. The
+targets are 2 against the majority of three votes on random rows, and 1.3 against cleanlab's ActiveLab.
+
 No constant was tuned on product_match. It is not wholly unseen: it showed a fault in the method, since mended.
 """
 
@@ -10,9 +16,10 @@ from __future__ import annotations
 
 import argparse
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +29,11 @@ from crowdkit.aggregation import DawidSkene, MajorityVote
 from measure import show
 
 from askless import Study
+from askless.simulation.savings import times_fewer_labels
 
 MOST_ROWS = 2_000  # A longer table is sampled, to bound the time.
-ROUNDS = 12  # A round has as many votes as the table has rows, divided by this.
-BASELINES = {"a third of the rows": 1 / 3, "all rows": 1.0}  # which get three votes each
+VOTES_A_ROW = 3  # The budget.
+ROUNDS = 18  # in which it is spent
 
 
 @dataclass
@@ -49,6 +57,11 @@ class Crowd:
 
     def study(self) -> Study:
         return Study.create(None, self.table, classes=sorted(self.truth.unique()), seed=self.seed)
+
+    @property
+    def batch(self) -> int:
+        """The votes in a round."""
+        return VOTES_A_ROW * len(self.table) // ROUNDS
 
     def error(self, labels: pd.Series) -> float:
         return 100 * float((labels.reindex(self.truth.index) != self.truth).mean())
@@ -110,12 +123,15 @@ def errors_by_method(crowd: Crowd, study: Study, count: int) -> dict[str, float]
     return {method: crowd.error(found) for method, found in labels.items()}
 
 
-def three_votes(crowd: Crowd, study: Study, share: float) -> tuple[int, float]:
-    """The votes spent and the error, if random rows get the majority of three votes and the model decides the rest."""
-    rows = crowd.table.sample(frac=share, random_state=crowd.seed).index
-    votes = crowd.first(pd.Series(3, rows))
-    with told(study, aggregated(MajorityVote(), votes)):
-        return len(votes), crowd.error(study.predict()["label"])
+def majority_curve(crowd: Crowd) -> Iterator[float]:
+    """The error after each round, if random rows get the majority of three votes and the model decides the rest."""
+    study = crowd.study()
+    rows = crowd.table.sample(frac=1, random_state=crowd.seed).index
+    for rounds in range(1, ROUNDS + 1):
+        votes = crowd.first(pd.Series(3, rows[: rounds * crowd.batch // 3]))
+        with told(study, aggregated(MajorityVote(), votes)):
+            error = crowd.error(study.predict()["label"])
+        yield error
 
 
 def askless_curve(crowd: Crowd) -> Iterator[float]:
@@ -124,7 +140,7 @@ def askless_curve(crowd: Crowd) -> Iterator[float]:
     counts = pd.Series(0, crowd.table.index)
     available = crowd.votes["row"].value_counts()
     while True:
-        lacking = len(counts) // ROUNDS
+        lacking = crowd.batch
         while lacking and len(rows := study.ask(lacking, by="the crowd").index):
             has_vote = counts[rows] < available[rows]
             study.skip(rows[~has_vote], by="the crowd")
@@ -136,14 +152,15 @@ def askless_curve(crowd: Crowd) -> Iterator[float]:
             return
 
 
-def activelab_curve(crowd: Crowd, study: Study) -> Iterator[float]:
+def activelab_curve(crowd: Crowd) -> Iterator[float]:
     """The same for cleanlab's loop, whose first round is random. Its model learns the labels of CROWDLAB."""
+    study = crowd.study()
     counts = pd.Series(0, crowd.table.index)
     available = crowd.votes["row"].value_counts().reindex(counts.index)
     scores = pd.Series(np.random.default_rng(crowd.seed).random(len(counts)), counts.index)
     known = pd.DataFrame(1 / len(study.classes), counts.index, study.classes)
     while (counts < available).any():
-        counts[scores[counts < available].nsmallest(len(counts) // ROUNDS).index] += 1
+        counts[scores[counts < available].nsmallest(crowd.batch).index] += 1
         grid = as_grid(crowd.first(counts), study.classes)
         with told(study, crowdlab(grid, known.loc[grid.index].to_numpy(), study.classes)):
             decisions = study.predict()
@@ -158,40 +175,29 @@ def activelab_curve(crowd: Crowd, study: Study) -> Iterator[float]:
         yield crowd.error(pd.concat([crowdlab(grid, voted, study.classes), decisions["label"][others.index]]))
 
 
-def votes_to_reach(curves: list[Iterator[float]], targets: list[float], batch: int, most: int) -> list[float]:
-    """Where the mean of the curves first falls to each target, between rounds. Infinite if not within `most` votes."""
-    means: list[float] = []
-    latest = [np.nan] * len(curves)
-    while batch * len(means) < most and min(means, default=np.inf) > min(targets):
-        latest = [next(curve, error) for curve, error in zip(curves, latest, strict=True)]
-        means.append(float(np.mean(latest)))
-    return [batch * _rounds_to_reach(means, target) for target in targets]
+def mean_curve(curves: Iterable[Iterator[float]]) -> np.ndarray:
+    """A contestant that has nothing left to ask keeps its last error."""
+    runs = [list(islice(curve, ROUNDS)) for curve in curves]
+    return np.mean([np.pad(errors, (0, ROUNDS - len(errors)), "edge") for errors in runs], axis=0)
 
 
-def _rounds_to_reach(errors: list[float], target: float) -> float:
-    for done, error in enumerate(errors):
-        if error <= target:
-            return done + (errors[done - 1] - target) / (errors[done - 1] - error) if done else 1
-    return np.inf
-
-
-def weighing(name: str, crowds: list[Crowd], study: Study) -> Iterator[dict[str, object]]:
+def weighing(name: str, crowds: list[Crowd]) -> Iterator[dict[str, object]]:
+    studies = [crowd.study() for crowd in crowds]
     for count in (1, 2, 3):
-        errors = pd.DataFrame([errors_by_method(crowd, study, count) for crowd in crowds]).mean()
+        errors = pd.DataFrame([errors_by_method(*both, count) for both in zip(crowds, studies, strict=True)]).mean()
         is_met = errors["askless"] <= errors[["majority", "Dawid-Skene", "CROWDLAB"]].min()
         yield {"table": name, "votes a row": count, **errors.to_dict(), "met": is_met}
 
 
-def choosing(name: str, crowds: list[Crowd], study: Study) -> Iterator[dict[str, object]]:
-    runs = [[three_votes(crowd, study, share) for crowd in crowds] for share in BASELINES.values()]
-    spent, targets = np.mean(runs, axis=1).T.tolist()
-    limits = targets, len(study) // ROUNDS, int(max(spent))
-    ours = votes_to_reach([askless_curve(crowd) for crowd in crowds], *limits)
-    theirs = votes_to_reach([activelab_curve(crowd, study) for crowd in crowds], *limits)
-    for baseline, votes, target, own, other in zip(BASELINES, spent, targets, ours, theirs, strict=True):
-        figures = {"its error": target, "its votes": votes, "askless": own, "ActiveLab": other}
-        verdicts = {"half the votes": 2 * own <= votes, "1.3 times fewer": own < np.inf and 1.3 * own <= other}
-        yield {"table": name, "three votes on": baseline, **figures, **verdicts}
+def choosing(name: str, crowds: list[Crowd]) -> dict[str, object]:
+    counts = crowds[0].batch * np.arange(1, ROUNDS + 1)
+    ours = mean_curve(map(askless_curve, crowds))
+    line: dict[str, object] = {"table": name, "last error, %": ours[-1]}
+    for peer, curve in {"majority": majority_curve, "ActiveLab": activelab_curve}.items():
+        theirs = mean_curve(map(curve, crowds))
+        line[f"{peer}'s"] = theirs[-1]
+        line[f"saving, {peer}"] = times_fewer_labels(counts, ours / 100, theirs / 100)
+    return line
 
 
 if __name__ == "__main__":
@@ -205,9 +211,8 @@ if __name__ == "__main__":
     weighed, chosen = [], []
     for name in arguments.tables or found:
         crowds = [Crowd.read(arguments.folder, name, seed) for seed in range(arguments.seeds)]
-        study = crowds[0].study()
         with redirect_stdout(None):  # cleanlab lists every person who shares no row
-            weighed += weighing(name, crowds, study)
-            chosen += choosing(name, crowds, study)
+            weighed += weighing(name, crowds)
+            chosen.append(choosing(name, crowds))
     show(weighed)
     show(chosen)
