@@ -51,6 +51,31 @@ def test_noise_has_no_clear_winner():
     assert np.mean([attrs["corrected_error"] for attrs in found]) == pytest.approx(0.5, abs=0.05)
 
 
+def test_only_a_lead_far_beyond_chance_goes_without_shuffles():
+    def tasks(rows, strength):
+        rng, seen = np.random.default_rng(0), set()
+        X = rng.standard_normal((rows, 2))
+        y = strength * X[:, 0] > rng.standard_normal(rows)
+        ranking = compare_models(X, y, ["logistic"], progress=lambda task, *_: seen.add(task))
+        assert ranking.attrs["luck"] == 0.05
+        return seen
+
+    assert "Shuffling labels" not in tasks(1000, 2)
+    assert "Shuffling labels" in tasks(1000, 0.3)
+    assert "Shuffling labels" in tasks(40, 3)
+
+
+def test_a_large_logistic_model_says_that_its_leave_one_out_is_approximate_and_is_close():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((1200, 18))
+    y = X[:, 0] * X[:, 1] > 0.5 * rng.standard_normal(1200)
+    line = compare_models(X, y, ["quadratic"]).loc["quadratic"]
+    assert "approximate on" in line["note"]
+    features = EncodedTable.of(read_table(X), y, None, rng).features
+    exact = np.mean(leave_one_out("quadratic", features, y).argmax(axis=1) != y)
+    assert line["error"] == pytest.approx(exact, abs=0.001)
+
+
 def test_the_best_of_many_coins_is_corrected_to_one_half():
     rng, rows = np.random.default_rng(0), GroupedRows(np.zeros((40, 0)), np.arange(40) % 2, np.arange(40))
     coins = rng.integers(2, size=(20, 50, 40))

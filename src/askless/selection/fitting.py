@@ -48,10 +48,10 @@ def code_labels(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return classes, codes
 
 
-def fitted(model: BaseEstimator, X: Any, y: np.ndarray) -> BaseEstimator:
+def fitted(model: BaseEstimator, X: Any, y: np.ndarray, **options: Any) -> BaseEstimator:
     """Fit the model, and name it in any error."""
     try:
-        return model.fit(X, y)
+        return model.fit(X, y, **options)
     except AsklessError:
         raise
     except Exception as error:

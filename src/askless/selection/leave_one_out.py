@@ -34,9 +34,15 @@ def leave_one_out(model: BaseEstimator | str, X: Any, y: ArrayLike, *, groups: A
     classes, codes = code_labels(y, X.shape[0])
     check_held_out(len(codes))
     folds = np.arange(len(codes)) if groups is None else group_folds(groups, len(codes))
+    return by_folds(model, X, classes[codes], folds)
+
+
+def by_folds(model: BaseEstimator, X: Any, y: np.ndarray, folds: np.ndarray, **options: Any) -> np.ndarray:
+    """The same for checked input, with each row's fold numbered from 0. The `options` go to each fit."""
+    classes, codes = np.unique(y, return_inverse=True)
     n_folds = folds.max() + 1
     if n_folds == len(codes) and hasattr(model, "leave_one_out"):
-        return fitted(model, X, classes[codes]).leave_one_out()
+        return fitted(clone(model), X, y).leave_one_out()
 
     probabilities = np.zeros((len(codes), len(classes)))
     for fold in range(n_folds):
@@ -46,7 +52,7 @@ def leave_one_out(model: BaseEstimator | str, X: Any, y: ArrayLike, *, groups: A
         if len(present) == 1:  # Many estimators refuse a single class, and none could predict another.
             probabilities[test, present[0]] = 1
             continue
-        refit = fitted(clone(model), _safe_indexing(X, train), classes[codes[train]])
+        refit = fitted(clone(model), _safe_indexing(X, train), y[train], **options)
         columns = np.searchsorted(classes, refit.classes_)
         # Scores are on no scale of probability, and a loss or a cost would take them for one.
         probabilities[np.ix_(test, columns)] = class_probabilities(refit, _safe_indexing(X, test), use_scores=False)

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 from askless.errors import AsklessError
 from askless.models.pipelines import give_groups
 from askless.models.registry import MODELS, make_model
+from askless.numerics.threads import serial_blas
 from askless.progress import Progress, silent
 from askless.selection.compare.splits import GroupedRows
 from askless.selection.compare.trial import Figures, HeldOutTable, Trial
@@ -69,7 +70,8 @@ def compare_models(
     mistakes = {}
     for done, (name, model) in enumerate(named_models.items(), 1):
         try:
-            figures[name], mistakes[name] = trial.run(model)
+            with serial_blas():
+                figures[name], mistakes[name] = trial.run(model)
         except AsklessError as refusal:  # One model that cannot take this table is no reason to refuse the others.
             figures[name] = {"note": f"Left out. {refusal}"}
         progress("Comparing models", done, len(named_models))
@@ -89,7 +91,8 @@ def compare_models(
         error = figures[winner]["error"]
         baseline_mistakes = np.full(len(rows.codes), baseline)
         corrected = max(error, corrected_error([*mistakes.values(), baseline_mistakes], rows, rng))
-        luck = winning_luck([named_models[name] for name in mistakes], rows, baseline - error, rng, progress)
+        with serial_blas():
+            luck = winning_luck([named_models[name] for name in mistakes], rows, error, rng, progress)
         verdict = _verdict(winner, error, corrected, baseline, luck)
     ranking.attrs = {
         "winner": winner,

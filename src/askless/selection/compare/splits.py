@@ -6,12 +6,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from askless.models.base import Classifier
+from askless.models.default import AutoClassifier
 from askless.numerics.rows import stratified_folds
-from askless.selection.leave_one_out import leave_one_out
+from askless.selection.leave_one_out import by_folds
 
 # Bounds on the work, set by hand.
-FEWEST_FOLDS = 10
-REFITTED_ROWS = 20_000  # Over all the folds of a classical model, which is quick to fit.
+FOLDS = 10
+FEWEST_FOLDS = 5  # On thousands of rows, a fifth fewer to learn from changes little.
+REFITTED_ROWS = 20_000  # Over all the folds of a model.
 
 
 class GroupedRows:
@@ -39,13 +41,20 @@ class GroupedRows:
 
         Only the classical models have one. The default model's `held_out_` would flatter it, since it is tuned on it.
         """
-        classical = isinstance(model, Classifier) and hasattr(model, "leave_one_out")
-        if not classical:
-            return self.folds(FEWEST_FOLDS, rng)
+        affordable = REFITTED_ROWS // len(self.codes)
+        if not has_shortcut(model):
+            return self.folds(min(max(affordable, FEWEST_FOLDS), FOLDS), rng)
         if self.independent:
             return self.groups
-        return self.folds(max(FEWEST_FOLDS, REFITTED_ROWS // len(self.codes)), rng)
+        return self.folds(max(affordable, FOLDS), rng)
 
     def held_out(self, model: BaseEstimator, folds: np.ndarray) -> np.ndarray:
         """n by K: each row's probabilities under the model fitted without its fold."""
-        return leave_one_out(model, self.features, self.codes, groups=folds)
+        # The default model's views of a pool take no labels, so all folds and shuffles can share one set of them.
+        pool = {"unlabelled": self.features} if isinstance(model, AutoClassifier) else {}
+        return by_folds(model, self.features, self.codes, folds, **pool)
+
+
+def has_shortcut(model: BaseEstimator) -> bool:
+    """Whether it is a classical model, whose one fit gives each row's probabilities without that row."""
+    return isinstance(model, Classifier) and hasattr(model, "leave_one_out")

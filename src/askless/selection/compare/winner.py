@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
+from scipy.special import rel_entr
 from sklearn.base import BaseEstimator
 
 from askless.progress import Progress
-from askless.selection.compare.splits import GroupedRows
+from askless.selection.compare.splits import FOLDS, GroupedRows
 from askless.selection.losses import majority_error, row_losses
-from askless.selection.luck import FEWEST_SHUFFLES, shuffle_test
+from askless.selection.luck import FEWEST_SHUFFLES, MOST_LUCK, shuffle_test
 
 # Bounds on the work, set by hand. benchmarks/compare.py checks the corrected error and the rate of false winners.
 RESAMPLES = 500
@@ -35,12 +36,16 @@ def corrected_error(mistakes: Sequence[np.ndarray], rows: GroupedRows, rng: np.r
 
 
 def winning_luck(
-    models: Sequence[BaseEstimator], rows: GroupedRows, lead: float, rng: np.random.Generator, progress: Progress
+    models: Sequence[BaseEstimator], rows: GroupedRows, error: float, rng: np.random.Generator, progress: Progress
 ) -> float:
     """How often the best of these models leads the baseline by as much when the labels are shuffled.
 
     A lead by chance shrinks with the root of the number of groups, so a sample can stand in for a large table.
+    A lead that is far beyond chance gets the least luck that shuffles could show, without them.
     """
+    baseline = majority_error(rows.codes)
+    if len(models) * _chance_of_error(error, baseline, rows) <= MOST_LUCK:
+        return 1 / (FEWEST_SHUFFLES + 1)
     sample = _sample_of_groups(rows, rng)
     by_group = np.argsort(sample.groups, kind="stable")
     shuffle_numbers = count(1)
@@ -57,9 +62,21 @@ def winning_luck(
         progress("Shuffling labels", next(shuffle_numbers), FEWEST_SHUFFLES)
         return (majority_error(codes) - min(errors)) * np.sqrt(sample.n_groups)
 
-    observed = lead * np.sqrt(rows.n_groups)
+    observed = (baseline - error) * np.sqrt(rows.n_groups)
     groups = np.arange(sample.n_groups)
     return shuffle_test(scaled_lead, groups, observed, rng, shuffles=FEWEST_SHUFFLES, enough=_ENOUGH_MATCHES).luck
+
+
+def _chance_of_error(error: float, baseline: float, rows: GroupedRows) -> float:
+    """Chernoff's bound on the chance that a model with no skill has so low an error.
+
+    The folds depend on each other, so only one fold's groups are counted: a mean over folds is at least as
+    concentrated as one of them (Blum, Kalai and Langford, 1999).
+    """
+    sizes = np.bincount(rows.groups)
+    equal_groups = sizes.sum() ** 2 / np.square(sizes).sum()  # Kish's effective number.
+    divergence = rel_entr([error, 1 - error], [baseline, 1 - baseline]).sum()
+    return float(np.exp(-equal_groups / FOLDS * divergence)) if error < baseline else 1.0
 
 
 def _sample_of_groups(rows: GroupedRows, rng: np.random.Generator) -> GroupedRows:

@@ -19,6 +19,8 @@ from askless.numerics.softmax import from_log_odds, softmax_in_place
 _LEAST_PENALTY = 1e-7
 # Terms per row, past which the fit is made in the span of the rows. Set by hand: it changes only the time.
 _WIDE = 1.25
+# Refined rows, times rows, times weights. A bound on the time of a comparison, set by hand: a third of a second.
+_REFINING_WORK = 150_000_000
 
 
 class LogisticClassifier(Classifier):
@@ -87,10 +89,12 @@ class LogisticClassifier(Classifier):
 
     def leave_one_out(self) -> np.ndarray:
         """n by K: each training row's probabilities under a fit to the rest, within 0.01, with the scaling held."""
+        return self._held_out(None)[0]
+
+    def quick_leave_one_out(self) -> tuple[np.ndarray, int]:
+        """The same in a bounded time, and how many rows were left at one Newton step that may not be within 0.01."""
         check_is_fitted(self)
-        n_classes, rows = self._fit.targets.shape
-        check_held_out(rows)
-        return held_out(self._fit) if n_classes > 1 else np.ones((rows, 1))
+        return self._held_out(_REFINING_WORK // max(len(self._fit.design) * self._fit.weights.size, 1))
 
     def log_evidence(self) -> float:
         """Laplace's approximation to log p(y|X)."""
@@ -98,6 +102,12 @@ class LogisticClassifier(Classifier):
         if not self.penalty:
             raise NoEvidence("A maximum-likelihood fit has no prior, and so no evidence. Give a penalty above 0.")
         return self._fit.log_evidence()
+
+    def _held_out(self, most_refined: int | None) -> tuple[np.ndarray, int]:
+        check_is_fitted(self)
+        n_classes, rows = self._fit.targets.shape
+        check_held_out(rows)
+        return held_out(self._fit, most_refined) if n_classes > 1 else (np.ones((rows, 1)), 0)
 
     def _solve(self, design: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
         """Fit the model, and return its K - 1 by p weights."""

@@ -16,18 +16,23 @@ TOLERANCE = 0.004
 _CONJUGATE_STEPS = 12  # A row that needs more gets a plain refit.
 
 
-def held_out(fit: LogisticFit) -> np.ndarray:
-    """n by K: each row's probabilities under the optimum for the other rows."""
+def held_out(fit: LogisticFit, most_refined: int | None = None) -> tuple[np.ndarray, int]:
+    """n by K: each row's probabilities under the optimum for the other rows, and how many may miss the tolerance.
+
+    Of the rows that need more than one step, `most_refined` get it: those whose decision is likeliest to change.
+    """
     downdates = _Downdates(fit)
     probabilities = softmax_in_place(contrasts(len(fit.targets)) @ downdates.scores.T)
     class_sizes = fit.targets.sum(axis=1)
     alone_in_class = class_sizes @ fit.targets == 1
     inexact = np.flatnonzero(_too_inexact(probabilities, downdates.error_bounds()) & ~alone_in_class)
-    for block in row_blocks(len(inexact), max(1, 2**16 // fit.targets.size)):
-        probabilities[:, inexact[block]] = downdates.refine(inexact[block])
+    second, best = np.sort(probabilities[:, inexact], axis=0)[-2:]
+    refined = np.sort(inexact[np.argsort(best - second)[:most_refined]])
+    for block in row_blocks(len(refined), max(1, 2**16 // fit.targets.size)):
+        probabilities[:, refined[block]] = downdates.refine(refined[block])
     for row in np.flatnonzero(alone_in_class).tolist():
         probabilities[:, row] = _refit_without(fit, row, fit.weights)
-    return probabilities.T
+    return probabilities.T, len(inexact) - len(refined)
 
 
 class _Downdates:
