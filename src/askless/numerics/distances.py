@@ -15,7 +15,7 @@ from askless.numerics.tiles import Tiles
 # A Matérn kernel's distance between two typical rows. Set by hand with the default model; no sweep is recorded.
 _TYPICAL_DISTANCE = 1.5
 MATERN_RANGE = 20  # Distances are capped here, where the kernel is 4e-8 and lost in float32's rounding.
-_BLOCK_PAIRS = 2**18  # Their distances stay in a core's cache.
+_BLOCK_PAIRS = 2**17  # Their distances stay in a core's cache.
 _ONE = np.float32(1)
 _LARGEST_INT32 = np.int32(2**31 - 1)
 

@@ -1,6 +1,6 @@
 """Inner products and squared distances of many pairs of rows, in the processor's vector registers.
 
-A matrix product rounds a row by the rows that come with it. Here each pair is summed in the order of the features,
+A matrix product rounds a row by the rows that come with it. Here every row is summed in the same order,
 so a decision never depends on how a table was cut into blocks.
 
 Numba keeps no vector in a register from one turn of a loop to the next, which makes a plain loop several times slower.
@@ -20,9 +20,10 @@ from numba.extending import intrinsic
 
 from askless.numerics.compiled import compiled
 
-# The sums of 4 rows with 32 others fill 8 registers of 512 bits, or 16 of 256.
-_ROWS = 4
-_LANES = 32
+# The sums of 5 rows with 16 others fill 10 of the 16 registers of AVX2. Larger tiles spill, and take twice as long.
+_ROWS = 5
+_LANES = 16
+_FEW_OTHERS = 4  # They would leave most lanes idle, and a plain loop finds their products sooner.
 _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
 _FUSED = ["contract"]  # Lets a product and a sum be one instruction.
 
@@ -32,6 +33,7 @@ class Tiles:
 
     def __init__(self, others: np.ndarray) -> None:
         self._count = len(others)
+        self._few = np.array(others, np.float32, order="C") if len(others) <= _FEW_OTHERS else None
         # The last tile overlaps the one before it, and the only tile is filled up with its last row.
         self._starts = np.minimum(np.arange(0, len(others), _LANES), max(len(others) - _LANES, 0))
         tiles = others.take(self._starts[:, None] + np.arange(_LANES), axis=0, mode="clip")
@@ -48,8 +50,13 @@ class Tiles:
     def _sums(self, rows: np.ndarray, of_gaps: bool) -> np.ndarray:
         if rows.shape[1:] != self._tiles.shape[1:2]:  # The compiled loop checks no bounds.
             raise ValueError(f"Rows of the shape {rows.shape} cannot be compared with rows of {self._tiles.shape[1]}.")
+        rows = np.ascontiguousarray(rows, np.float32)
+        if self._few is not None and not of_gaps:
+            sums = np.empty((len(rows), self._count), np.float32)
+            _fill_products(rows, self._few, sums)
+            return sums
         sums = np.empty((len(rows), max(self._count, _LANES)), np.float32)
-        _fill(np.ascontiguousarray(rows, np.float32), self._tiles, self._starts, of_gaps, sums)
+        _fill(rows, self._tiles, self._starts, of_gaps, sums)
         return np.ascontiguousarray(sums[:, : self._count])
 
 
@@ -103,11 +110,21 @@ _sum_squared_gaps = _summing(_squared_gap)
 
 
 @compiled
+def _fill_products(rows: np.ndarray, others: np.ndarray, sums: np.ndarray) -> None:
+    for i in range(len(rows)):
+        for k in range(len(others)):
+            total = np.float32(0)
+            for j in range(rows.shape[1]):
+                total += rows[i, j] * others[k, j]
+            sums[i, k] = total
+
+
+@compiled
 def _fill(rows: np.ndarray, tiles: np.ndarray, starts: np.ndarray, of_gaps: bool, sums: np.ndarray) -> None:
     last = len(rows) - 1
     for number in range(len(tiles)):
         for i in range(0, len(rows), _ROWS):
-            positions = i, min(i + 1, last), min(i + 2, last), min(i + 3, last)
+            positions = i, min(i + 1, last), min(i + 2, last), min(i + 3, last), min(i + 4, last)
             if of_gaps:
                 _sum_squared_gaps(rows, tiles[number], sums, positions, starts[number])
             else:

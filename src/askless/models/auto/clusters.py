@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.numerics.distances import as_float32, project, squared_distances
+from askless.numerics.distances import as_float32
 from askless.numerics.softmax import softmax_in_place
+from askless.numerics.tiles import Tiles
 
 # Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
 COMPONENT_COUNTS = (2, 3, 4, 6, 9, 14, 20)  # One mixture of each.
@@ -24,34 +25,36 @@ class Clusters:
     def __init__(self, pool: np.ndarray, flags: np.ndarray, rng: np.random.Generator) -> None:
         statistics = _sufficient_statistics(pool)
         pool_variances = pool.var(axis=0) + 1e-3
-        self._mixtures = []
-        for components in COMPONENT_COUNTS:
-            seeds = pool[rng.choice(len(pool), min(components, len(pool)), replace=False)]
-            closeness = squared_distances(seeds, pool) * (-_INITIAL_SHARPNESS / pool_variances.sum())
-            responsibilities = _responsibilities(closeness)
-            for _ in range(EM_STEPS):
-                mixture = _maximise(responsibilities @ statistics, pool_variances, flags)
-                responsibilities = _responsibilities(mixture @ statistics.T)
-            self._mixtures.append(mixture)
+        # The mixtures' components are stacked, so that each step reads the pool once for all of them.
+        seeds = [rng.choice(len(pool), min(components, len(pool)), replace=False) for components in COMPONENT_COUNTS]
+        self._sizes = [len(of_mixture) for of_mixture in seeds]
+        squares = Tiles(pool[np.concatenate(seeds)]).squared_distances(pool)
+        log_densities = squares.T * (-_INITIAL_SHARPNESS / pool_variances.sum())
+        for _ in range(EM_STEPS):
+            components = _maximise(self._responsibilities(log_densities) @ statistics, pool_variances, flags)
+            log_densities = components @ statistics.T
+        self._components = Tiles(components)
 
     def memberships(self, rows: np.ndarray) -> np.ndarray:
         """Rows by the components of all the mixtures. No row is longer than 1."""
-        log_densities = project(_sufficient_statistics(rows), np.vstack(self._mixtures))
-        ends = np.cumsum([len(mixture) for mixture in self._mixtures])
-        by_mixture = np.split(log_densities.T.astype(float, order="C"), ends[:-1])
-        responsibilities = np.vstack([_responsibilities(logs) for logs in by_mixture])
-        return as_float32(responsibilities.T / np.sqrt(len(self._mixtures)))
+        log_densities = self._components.products(_sufficient_statistics(rows))
+        responsibilities = self._responsibilities(log_densities.T.astype(float, order="C"))
+        responsibilities /= np.sqrt(len(self._sizes))
+        return as_float32(responsibilities.T)
+
+    def _responsibilities(self, log_densities: np.ndarray) -> np.ndarray:
+        """The E step, in place: components by rows, the probability that the row came from the component."""
+        for mixture in np.split(log_densities, np.cumsum(self._sizes)[:-1]):
+            # Without a floor, far components give subnormal numbers, which are a hundred times slower.
+            mixture -= mixture.max(axis=0)
+            np.maximum(mixture, -30, out=mixture)
+            softmax_in_place(mixture)
+        return log_densities
 
 
 def _sufficient_statistics(rows: np.ndarray) -> np.ndarray:
     """(x, x², 1) for each row. A component's log density is linear in them."""
     return np.hstack([rows, rows * rows, np.ones((len(rows), 1), np.float32)])
-
-
-def _responsibilities(log_densities: np.ndarray) -> np.ndarray:
-    """The E step: components by rows, the probability that the row came from the component."""
-    # Without a floor, far components give subnormal numbers, which are a hundred times slower.
-    return softmax_in_place(np.maximum(log_densities - log_densities.max(axis=0), -30))
 
 
 def _maximise(sums: np.ndarray, pool_variances: np.ndarray, flags: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ import numpy as np
 from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph
 from askless.models.auto.scaling import Scaling
-from askless.numerics.distances import as_float32
 from askless.numerics.recent import Recent
 from askless.numerics.rows import strided_sample
 
@@ -71,8 +70,10 @@ class Viewer:
         numbers = self._scaling.numbers
         tempered = standard.copy()
         tempered[:, numbers] = standard[:, numbers] / 2 + (ranks - 0.5) * 3**0.5  # Ranks have the variance 1/12.
-        cosines = [np.cos(ranks * (k * np.pi)) * (_COSINE_AMPLITUDE / k) for k in range(1, _COSINES + 1)]
-        curves = as_float32(np.hstack([standard, *cosines]))
+        curves = np.empty((len(rows), standard.shape[1] + _COSINES * ranks.shape[1]), np.float32)
+        curves[:, : standard.shape[1]] = standard
+        for k, cosines in enumerate(np.hsplit(curves[:, standard.shape[1] :], _COSINES), 1):
+            np.multiply(np.cos(ranks * (k * np.pi)), _COSINE_AMPLITUDE / k, out=cosines)
         clusters, local, graph = _places.get((self, sha256(standard.data).digest()), lambda: self._place(standard))
         return Views(standard, tempered, curves, clusters, local, graph)
 

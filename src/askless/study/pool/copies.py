@@ -83,23 +83,28 @@ def _equal_by_chance(
     """
     row_keys = cell_keys.sum(axis=0)
     others = len(values) - 1
-    estimates = []
+    estimates = np.empty((len(cell_keys) + 1, len(values)))
     if_independent = np.full(len(values), float(others))
-    for keys, (_, cells), free_form in zip(cell_keys, values.items(), is_free_form, strict=True):
+    for column, (_, cells) in enumerate(values.items()):
+        keys = cell_keys[column]
         same_cell = _count_others(keys)
         near_misses = _count_others(row_keys - keys) - equal
         # The odds of having the same cell are taken among the unequal rows, which copies do not inflate.
         odds = (same_cell - equal) / np.maximum(others - same_cell, 1)
-        estimates.append(near_misses * odds)
-        coarseness = np.where(keys == BLANK, 1, 0 if free_form else _coarseness(cells))
+        estimates[column] = near_misses * odds
+        coarseness = np.where(keys == BLANK, 1, 0 if is_free_form[column] else _coarseness(cells))
         if_independent *= coarseness * same_cell / max(others, 1)
-    return np.array([*estimates, if_independent])
+    estimates[-1] = if_independent
+    return estimates
 
 
 def _cell_keys(values: pd.DataFrame) -> np.ndarray:
     """Columns by rows. A row's key is the sum of its cells' keys."""
-    hashes = np.array([cell_hashes(cells) for _, cells in values.items()], np.uint64)
-    return hashes * multipliers(len(hashes))[:, None]
+    keys = np.empty(values.shape[::-1], np.uint64)
+    for column, (_, cells) in enumerate(values.items()):
+        keys[column] = cell_hashes(cells)
+    keys *= multipliers(len(keys))[:, None]
+    return keys
 
 
 def cell_hashes(cells: pd.Series) -> np.ndarray:

@@ -6,12 +6,13 @@ import numpy as np
 
 from askless.models.auto.members.member import GAINS, TrainingViews
 from askless.models.auto.views import Views
-from askless.numerics.distances import MATERN_RANGE, as_float32, kernel_scale, squared_distances
+from askless.numerics.distances import MATERN_RANGE, as_float32, kernel_scale
 from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE, TUNING_ROWS, KernelRidge
 from askless.numerics.linalg import inverse_cholesky
 from askless.numerics.pickling import HeldOutStaysBehind
 from askless.numerics.rows import spread_sample
 from askless.numerics.rprop import Rprop
+from askless.numerics.tiles import Tiles
 
 # Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
 _ITERATIONS = 8
@@ -75,7 +76,7 @@ def evidence_gradient(rows: np.ndarray, targets: np.ndarray, noise: float) -> tu
 
     With K - 1 free outputs and A the noisy kernel, the log evidence is -(K - 1)/2 · (n log tr(YᵀA⁻¹Y) + log |A|).
     """
-    distances = np.sqrt(squared_distances(rows, rows))
+    distances = np.sqrt(Tiles(rows).squared_distances(rows))
     decay = np.exp(-distances.clip(max=MATERN_RANGE))
     whitening = inverse_cholesky((1 + distances) * decay + INTERCEPT_VARIANCE, noise)
     inverse = whitening.T @ whitening
