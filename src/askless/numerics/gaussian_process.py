@@ -17,7 +17,7 @@ from scipy.special import expit, logit
 
 from askless.numerics.kernel_ridge import TUNING_ROWS
 from askless.numerics.linalg import inverse_cholesky
-from askless.numerics.pickling import HeldOutStaysBehind, Packed, packable
+from askless.numerics.pickling import HeldOutStaysBehind, Packed
 from askless.numerics.rows import spread_sample
 from askless.numerics.rprop import Rprop
 
@@ -121,12 +121,16 @@ class GaussianProcess(HeldOutStaysBehind):
         self._dual = dual
         self._intercept = intercept_variance * dual.sum(axis=0)
         # A local kernel needs the labelled rows. A linear one comes down to a coefficient for each feature.
-        self._kept = [packable(view.rows if view.is_local else view.rows.T @ dual) for view in views]
+        self._kept = [(view.rows if view.is_local else view.rows.T @ dual).astype(np.float32) for view in views]
 
     def scores(self, views: Sequence[View], priors: Sequence[Prior]) -> np.ndarray:
         """n by K, the posterior mean at these rows."""
         scores = self._intercept + _weighted_sum(priors, self.gains)
         for view, weight, kept in zip(views, self.weights, self._kept, strict=True):
+            # A dense product rounds a row by the rows that come with it, so it gets digits to spare. A sparse one does
+            # not, and its coefficients, one for each term and class, can be too many to copy.
+            if not sparse.issparse(view.rows):
+                kept = kept.astype(float)
             term = _local(view.rows @ kept.T) @ self._dual if view.is_local else _linear(view, kept, self._dual)
             scores = scores + weight * term
         return scores

@@ -15,7 +15,7 @@ class HeldOutStaysBehind:
 
 
 class Packed(NamedTuple):
-    """A matrix without its rows of zeros, in single precision."""
+    """A matrix without its rows of zeros."""
 
     is_filled: np.ndarray
     rows: np.ndarray
@@ -23,14 +23,9 @@ class Packed(NamedTuple):
     @classmethod
     def of(cls, matrix: np.ndarray) -> Packed:
         is_filled = np.count_nonzero(matrix, axis=1) > 0
-        return cls(is_filled, matrix[is_filled].astype(np.float32))
+        return cls(is_filled, matrix[is_filled])
 
     def unpacked(self) -> np.ndarray:
-        matrix = np.zeros((len(self.is_filled), self.rows.shape[1]))
+        matrix = np.zeros((len(self.is_filled), self.rows.shape[1]), self.rows.dtype)
         matrix[self.is_filled] = self.rows
         return matrix
-
-
-def packable(matrix: np.ndarray) -> np.ndarray:
-    """Rounded so that packing loses nothing, and a pickled model gives the very same results."""
-    return matrix.astype(np.float32).astype(np.float64)

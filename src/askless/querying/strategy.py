@@ -69,10 +69,14 @@ def uncertainty_of(probabilities: np.ndarray, costs: np.ndarray) -> tuple[np.nda
     between the two largest probabilities.
     """
     risks = expected_costs(probabilities, costs)
-    rivals = np.argsort(risks, axis=1)[:, :2]
-    best, second = np.take_along_axis(risks, rivals, axis=1).T
+    rows = np.arange(len(risks))
+    cheapest = risks.argmin(axis=1)
+    best = risks[rows, cheapest]
+    risks[rows, cheapest] = np.inf
+    runner_up = risks.argmin(axis=1)
+    second = risks[rows, runner_up]
     widest_gap = probabilities @ np.ptp(costs, axis=0) + 1e-300
-    return 1 - (second - best) / widest_gap, rivals
+    return 1 - (second - best) / widest_gap, np.column_stack([cheapest, runner_up])
 
 
 def lowest(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from askless.models.auto.blend import Blend, fit_weights
 from askless.models.auto.clusters import Clusters
-from askless.models.auto.graph import Graph
+from askless.models.auto.graph import Graph, principal_axes
 from askless.models.auto.members.boosting import Boosting
 from askless.models.auto.members.forest import Forest
 from askless.models.auto.members.relevance import evidence_gradient
@@ -18,6 +18,7 @@ from askless.models.auto.scaling import Scaling
 from askless.numerics import kernel_ridge
 from askless.numerics.distances import as_float32, matern, matern_sums, nearest, project, squared_distances
 from askless.numerics.kernel_ridge import INTERCEPT_VARIANCE, KernelRidge, centred_one_hot
+from askless.numerics.tiles import Tiles
 
 
 def normal(*shape, seed=0):
@@ -42,6 +43,30 @@ def test_kernels(columns):
     np.testing.assert_allclose(least, np.sort(squares)[:, :5], atol=1e-4)
 
 
+@pytest.mark.parametrize("n_others", [1, 4, 5, 15, 16, 17, 40])
+@pytest.mark.parametrize("n_rows", [0, 1, 5, 13])
+def test_tiles_of_any_size_equal_plain_sums_in_any_company(n_rows, n_others):
+    rows, others = normal(n_rows, 37), normal(n_others, 37, seed=1)
+    tiles = Tiles(others)
+    for method, plain in (tiles.products, rows @ others.T), (tiles.squared_distances, cdist(rows, others) ** 2):
+        together = method(rows)
+        np.testing.assert_allclose(together, plain, atol=1e-4)
+        assert [method(row[None])[0].tolist() for row in rows] == together.tolist()
+
+
+def test_tiles_refuse_rows_of_another_width():
+    with pytest.raises(ValueError, match="cannot be compared"):
+        Tiles(normal(20, 3)).products(normal(2, 4))
+
+
+def test_the_estimated_axes_of_a_wide_pool_hold_as_much_variance_as_the_exact_ones():
+    pool = as_float32(normal(300, 600) / np.sqrt(np.arange(1, 601)))
+    axes = principal_axes(pool)
+    exact = np.square(np.linalg.svd(pool, compute_uv=False)[: len(axes)]).sum()
+    np.testing.assert_allclose(axes @ axes.T, np.eye(len(axes)), atol=1e-4)
+    assert np.square(pool @ axes.T).sum() == pytest.approx(exact, rel=0.005)
+
+
 def test_of_others_that_are_equally_near_the_first_comes_first():
     rows, others = normal(40, 2).round(), normal(600, 2).round()
     np.testing.assert_array_equal(nearest(rows, others, 9)[0], np.argsort(cdist(rows, others), kind="stable")[:, :9])
@@ -62,6 +87,17 @@ def test_ridge_and_its_held_out_scores_equal_refits(monkeypatch, centres, tolera
     everyone = np.arange(50)
     np.testing.assert_allclose(ridge.scores(rows[50:], linear[50:]), refit(everyone, np.arange(50, 70)), atol=tolerance)
     np.testing.assert_allclose(ridge.held_out, [refit(np.delete(everyone, i), i) for i in everyone], atol=tolerance)
+
+
+@pytest.mark.parametrize("features", [10, 200])
+def test_a_linear_ridge_is_the_same_with_fewer_or_more_features_than_labels(monkeypatch, features):
+    monkeypatch.setattr(kernel_ridge, "CENTRES", 20)
+    linear = normal(50, features)
+    targets = centred_one_hot(np.arange(50) % 3, 3)
+    ridge = KernelRidge(None, linear, targets, [0.3], [1])
+    kernel = linear @ linear.T + INTERCEPT_VARIANCE
+    fitted = kernel @ np.linalg.solve(kernel + ridge.noise * np.eye(50), targets)
+    np.testing.assert_allclose(ridge.scores(None, linear), fitted, atol=1e-4)
 
 
 def test_evidence_slopes_equal_differences():
@@ -91,6 +127,13 @@ def test_forest_votes_equal_a_walk_down_each_tree(labels, edges):
 
     walked = [np.mean([leaf(row, *tree) for tree in zip(*forest.trees, strict=True)], axis=0) for row in others]
     np.testing.assert_allclose(forest.scores(others), walked, atol=1e-6)
+
+
+def test_a_leaf_of_equal_rows_has_the_shares_of_their_classes():
+    rows = as_float32(np.repeat([[0], [1]], 200, axis=0))
+    codes = np.repeat([0, 3, 1, 2, 3], [150, 50, 100, 60, 40])
+    scores = Forest(rows, codes, 4, trees=50, tries=1, seed=0).scores(rows[[0, -1]])
+    np.testing.assert_allclose(scores, [[0.75, 0, 0, 0.25], [0, 0.5, 0.3, 0.2]], atol=0.01)
 
 
 def test_forest_agrees_with_scikit_learn():
@@ -137,6 +180,15 @@ def test_blend_weights_equal_a_general_optimiser():
 
     wanted = minimize(loss, np.zeros(3), bounds=[(0, None)] * 3).x
     np.testing.assert_allclose(fit_weights(terms, codes, np.full(3, 0.3), np.eye(3) / 4, positive=3), wanted, atol=2e-3)
+
+
+def test_intercepts_equal_a_term_for_each_class():
+    codes = np.arange(120) % 7 % 4
+    terms = normal(2, 4, 120) + np.equal.outer(np.arange(4), codes)
+    indicators = np.broadcast_to(np.eye(4)[:, :, None], (4, 4, 120))
+    prior = np.zeros(6), np.eye(6) / 4
+    written_out = fit_weights(np.concatenate([terms, indicators]), codes, *prior, positive=2)
+    np.testing.assert_allclose(fit_weights(terms, codes, *prior, positive=2), written_out, atol=1e-5)
 
 
 def test_blend_trusts_the_member_that_predicts_whatever_its_scale():

@@ -49,6 +49,7 @@ def test_copies_are_found_on_every_path(start, copied, way, monkeypatch):
     options = {}
     if way == "features not kept":
         monkeypatch.setattr(features, "_KEPT_CELLS", 0)
+        monkeypatch.setattr(features, "_KEPT_ROWS", 0)
     elif way == "own encoder":
         table, options = table[["income"]], {"encoder": StandardScaler()}
     elif way == "one text":

@@ -119,6 +119,7 @@ def test_features_are_the_same_whether_or_not_they_are_kept(start, oracle, monke
     kept = start()
     kept.run(oracle, 30)
     monkeypatch.setattr(features, "_KEPT_CELLS", 0)
+    monkeypatch.setattr(features, "_KEPT_ROWS", 0)
     anew = start()
     anew.run(oracle, 30)
     pd.testing.assert_frame_equal(anew.predict(), kept.predict())

@@ -25,11 +25,12 @@ from askless.study.seeds import Purpose, generator
 from askless.study.store.settings import RAW, Settings
 from askless.tables import Table
 
-# These four bound time and memory. None is tuned for accuracy.
+# These five bound time and memory. None is tuned for accuracy.
 SAMPLE_ROWS = 20_000  # what the encoder learns from
 UNLABELLED_ROWS = 3_000  # what the model sees of the pool
 BLOCK_CELLS = 2**22  # features worked on at once
 _KEPT_CELLS = 2**25  # a pool with no more features than this keeps those that have been computed
+_KEPT_ROWS = 5_000  # and so does one with no more rows, however wide, since every round looks at all of them
 
 
 def fixed_sample(rows: int, seed: int) -> np.ndarray:
@@ -73,7 +74,7 @@ class Features:
             self.encoder = UsersOwn.fit(own_encoder, pool.typed(np.sort(self.sample)), self.columns)
             self.width = self._encode(self.sample[:1]).shape[1]
         self.block_rows = _block_rows(self.width)
-        self.kept = len(pool) * self.width <= _KEPT_CELLS
+        self.kept = len(pool) * self.width <= _KEPT_CELLS or len(pool) <= _KEPT_ROWS
         kept_rows = len(pool) if self.kept else 0
         self._features = np.empty((kept_rows, self.width))
         self._hashes = np.empty(kept_rows, np.uint64)
