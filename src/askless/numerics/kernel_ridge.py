@@ -78,7 +78,7 @@ class KernelRidge(HeldOutStaysBehind):
         scores = self.intercept
         if linear is not None:
             scores = scores + project(linear, self._coefficients)
-        if rows is not None:
+        if rows is not None and self.centres is not None:
             scores = scores + matern_sums(rows, self.centres, self._dual)
         return scores
 
