@@ -16,6 +16,7 @@ from askless.study.store.records import Answer
 def whole_state(study):
     """Every attribute of the state, in a form that can be compared."""
     with study._store.reading() as state:
+        state.answers.as_arrays(list(state.answers.votes))  # Fills what is kept of each row, so a stale entry shows.
         audits = [vars(audit) | {"stored_plan": repr(audit.stored_plan)} for audit in state.audits.all]
         parts = {
             "settings": codec.encode_settings(state.settings),

@@ -56,6 +56,7 @@ class FitCache:
         self._unfitted: ModelAdapter | None = None
         self._training: TrainingSet | None = None
         self._features: Features | None = None
+        self._prefetched: tuple[Pool, int] | None = None
         self._profile: tuple[Pool, PoolProfile] | None = None
         self._row_keys: RowKeys | None = None
         self._knowledge: KnowledgeCache | None = None
@@ -75,8 +76,9 @@ class FitCache:
         """`soon` are rows that will be asked for, besides the labelled ones."""
         settings = training.settings
         pool = self._pools.pool(training.origins, settings)
-        if pool.on_disk:
+        if pool.on_disk and (len(soon) or self._prefetched != (pool, training.step)):
             pool.prefetch(np.concatenate([fixed_sample(len(pool), settings.seed), training.rows, soon]))
+            self._prefetched = pool, training.step
         with self._encoding:
             features = self._features
             if features is None or features.pool is not pool or features.columns != settings.used:

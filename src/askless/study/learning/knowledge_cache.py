@@ -33,16 +33,21 @@ class KnowledgeCache:
         self._of_pool: Knowledge | None = None
         self._named: tuple[tuple[str, ...], Knowledge] | None = None
         self._sources: dict[Hints, HintSource] = {}
+        self._whole: Knowledge | None = None
 
     def fit(self, model: ModelAdapter, training: TrainingSet, pool: PoolInputs) -> Fitted:
         """`model` is unfitted, and is for the pool's `ordinary` features."""
         with self._lock, serial_blas():
-            named = self._with_names(training, pool)
-            known = self._sources
+            knowledge = self._with_hints(self._with_names(training, pool), training, pool)
+        return _fit(knowledge, model, training, pool)
+
+    def _with_hints(self, named: Knowledge, training: TrainingSet, pool: PoolInputs) -> Knowledge:
+        known = self._sources
+        if self._whole is None or list(known) != list(pool.hints):
             self._sources = {hints: known.get(hints) or _source(hints, named, training, pool) for hints in pool.hints}
-            sources = list(self._sources.values())
-        sampled = [RowHints(*hints.at(self.features.sample[:UNLABELLED_ROWS])) for hints in pool.hints]
-        return _fit(named.with_sources(sources, sampled), model, training, pool)
+            sampled = [RowHints(*hints.at(self.features.sample[:UNLABELLED_ROWS])) for hints in pool.hints]
+            self._whole = named.with_sources(list(self._sources.values()), sampled)
+        return self._whole
 
     def _with_names(self, training: TrainingSet, pool: PoolInputs) -> Knowledge:
         texts = training.settings.class_texts
@@ -51,6 +56,7 @@ class KnowledgeCache:
             self._of_pool = self._of_pool or Knowledge.of_pool(pool.embedded, sample)
             self._named = texts, self._of_pool.with_names(texts, sample)
             self._sources = {}
+            self._whole = None
         return self._named[1]
 
 

@@ -27,6 +27,8 @@ _CHANCE = 2  # Standard errors: the usual 95% interval.
 _FEWEST_ROWS = 10  # Fewer held-out rows give no usable standard error.
 # These bound the time, and are not tuned.
 _FOLDS = 5
+_FEWEST_FOLDS = 3
+_FOLD_ROWS = 1_500  # Labels times folds, past which there are fewer folds.
 _MOST_LABELS = 1_000
 _MOST_REPEATS = 10  # of the shuffle, for each row and column
 _PREDICTED_ROWS = 30_000  # in all, unless that would leave fewer than _FEWEST_TRIALS
@@ -70,7 +72,8 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
     chosen = np.sort(rng.permutation(_distinct_labels(features, training))[:_MOST_LABELS])
     trials = max(_PREDICTED_ROWS // n_bundles, _FEWEST_TRIALS)
     repeats = int(np.clip(trials // len(chosen), 1, _MOST_REPEATS))
-    folds = stratified_folds(training.codes[chosen], rng, _FOLDS)
+    n_folds = int(np.clip(_FOLD_ROWS // len(chosen), _FEWEST_FOLDS, _FOLDS))
+    folds = stratified_folds(training.codes[chosen], rng, n_folds)
     rises = [np.empty((0, n_bundles))]
     for fold in np.unique(folds):
         rest = training.subset(chosen[folds != fold])
@@ -80,7 +83,7 @@ def _earned(workspace: Workspace, training: TrainingSet) -> np.ndarray:
             fitted = workspace.fits.fit_anew(rest)
         except TooFewLabels:  # a model that cannot spare these labels earns its columns nothing on them
             continue
-        held_out = training.subset(rng.permutation(chosen[folds == fold])[: trials // _FOLDS])
+        held_out = training.subset(rng.permutation(chosen[folds == fold])[: trials // n_folds])
         rises.append(_rises(fitted, workspace.fits.inputs(training), held_out, bundles, repeats, rng))
     by_row = np.concatenate(rises)
     if len(by_row) < _FEWEST_ROWS:

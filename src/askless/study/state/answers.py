@@ -57,6 +57,7 @@ class AnswerState:
         self.disputed: set[int] = set()
         self._keys = {"": ""}
         self._labels: dict[int, int] = {}
+        self._packed: dict[int, bytes] = {}
         self._is_weighed = True
 
     @property
@@ -88,14 +89,13 @@ class AnswerState:
 
     def as_arrays(self, rows: Sequence[int]) -> Votes:
         numbers = {name: number for number, name in enumerate(self._keys)}
-        votes = [
-            (place, numbers[vote.answer.by], self.code(vote))
-            for place, row in enumerate(rows)
-            for vote in self.ballot(row)
-        ]
-        places, people, codes = np.array(votes, np.intp).reshape(-1, 3).T
-        settled = [self.code(self.standings[row]) if self.is_settled(row) else UNSETTLED for row in rows]
-        return Votes(places, people, codes, np.array(settled, np.intp), len(numbers), len(self.classes))
+        packed = [self._packed.get(row) or self._pack(row, numbers) for row in rows]
+        pairs = np.frombuffer(b"".join(packed), np.intp).reshape(-1, 2)
+        sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // (2 * pairs.itemsize)
+        firsts = np.cumsum(sizes) - sizes
+        people, codes = np.delete(pairs, firsts, axis=0).T.copy()
+        places = np.repeat(np.arange(len(packed)), sizes - 1)
+        return Votes(places, people, codes, pairs[firsts, 1], len(numbers), len(self.classes))
 
     def counting(self, row: int) -> list[Vote]:
         """Each person's latest label on a row, and their latest final one, in the order of their first."""
@@ -133,6 +133,7 @@ class AnswerState:
         """Count an answer of this entry."""
         row = answer.row
         self.count += 1
+        self._packed.pop(row, None)
         if answer.by not in self._keys:
             self._keys[answer.by] = name_key(answer.by)
             self.people.setdefault(name_key(answer.by), answer.by)
@@ -160,6 +161,7 @@ class AnswerState:
         """Follow a change of the classes, and return the standing labels that now count for another class."""
         before = self.classes
         self.classes = after
+        self._packed.clear()
         moved = []
         for row in self._labels:
             answer = self.standings[row].answer
@@ -169,6 +171,16 @@ class AnswerState:
         for row in list(self.compared):
             self._sort(row)
         return moved
+
+    def _pack(self, row: int, numbers: dict[str, int]) -> bytes:
+        """Pairs of numbers: 0 and the settled class, and then each vote's person and class.
+
+        They are kept until the row changes, since each disputed vote has all compared rows weighed again.
+        """
+        settled = self.code(self.standings[row]) if self.is_settled(row) else UNSETTLED
+        ballot = [(numbers[vote.answer.by], self.code(vote)) for vote in self.ballot(row)]
+        self._packed[row] = np.array([(0, settled), *ballot], np.intp).tobytes()
+        return self._packed[row]
 
     def _note_own(self, by: str, row: int, votes: Sequence[Vote]) -> None:
         standings = self.own_standings.setdefault(by, {})
