@@ -1,6 +1,6 @@
 """The examples of the README and of each page under docs/ run as they are written, and their links lead somewhere.
 
-A page's blocks run in order, in a folder of their own that starts with the tables of `write_tables`.
+A page's blocks run in order, in a folder of their own that starts with the tables of examples/loans.py.
 
 | Fence | What happens |
 |---|---|
@@ -14,13 +14,13 @@ A page's blocks run in order, in a folder of their own that starts with the tabl
 import doctest
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
 from itertools import cycle
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -34,27 +34,6 @@ ROOT = Path(__file__).parents[1]
 PAGES = {path.relative_to(ROOT).as_posix(): path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
 BLOCK = re.compile(r"^(<!-- not run: .+? -->\s*)?^ *```(\w*)([^\n]*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 OWN_SCRIPT = re.compile(r"(?<![\w/])(?:benchmarks|examples|scripts|\.ci)/[\w./-]+")
-
-
-def write_tables():
-    """Generated loans: loans.csv and loans.parquet, labelled.csv with the column risk, and more rows in april.csv."""
-    rng, rows = np.random.default_rng(0), 320
-    table = pd.DataFrame(
-        {
-            "loan_id": np.arange(1001, 1001 + rows),
-            "income": rng.lognormal(7.5, 0.5, rows).round(2),
-            "age": rng.integers(20, 70, rows),
-            "region": rng.choice(["north", "south", "east"], rows),
-            "opened": (np.datetime64("2024-01-01") + rng.integers(0, 365, rows)).astype(str),
-            "notes": [" ".join(rng.choice(["paid", "late", "called", "moved", "new", "job"], 6)) for _ in range(rows)],
-            "name": [f"customer {number}" for number in rng.permutation(rows)],
-        }
-    )
-    risk = np.where(np.log(table["income"]) + table["age"] / 100 + rng.normal(0, 0.1, rows) < 7.7, "bad", "good")
-    table[:300].to_csv("loans.csv", index=False)
-    table[:300].to_parquet("loans.parquet")
-    table.assign(risk=risk)[:300].to_csv("labelled.csv", index=False)
-    table[300:].to_csv("april.csv", index=False)
 
 
 def fill_in(study, file):
@@ -92,7 +71,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr("webbrowser.open", lambda address: True)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.chdir(tmp_path)
-    write_tables()
+    runpy.run_path(ROOT / "examples/loans.py", run_name="__main__")
 
 
 @pytest.mark.usefixtures("folder")
