@@ -32,12 +32,12 @@ def compile_ahead(module: str) -> None:
     except (OSError, RuntimeError) as error:  # The second is for a user without a home folder.
         logging.getLogger("askless").info(f"Numerical code cannot be compiled in the background: {error}")
         return
-    _announce("Compiling numerical code for this machine in the background, once. It ends within half a minute.")
+    _announce("Compiling numerical code for this machine in the background, once. It takes a few seconds.")
 
 
 def announce_compiling() -> None:
     """Say once why the user waits, and where to look if the background process failed."""
-    message = "Compiling numerical code for this machine, which can take a quarter of a minute. It is kept for later."
+    message = "Compiling numerical code for this machine, which takes a few seconds. It is kept for later runs."
     try:
         log = _log_path()
         has_failed = log.stat().st_size > 0

@@ -52,7 +52,7 @@ def check_class_count(settings: Settings) -> None:
 
 
 def prepare_model(settings: Settings) -> None:
-    """Have the default model compiled while the user is busy. The others compile in a second or two."""
+    """Have the default model compiled while the user is busy."""
     if settings.model == "auto":
         compile_ahead("askless.study.rehearsal")
 
