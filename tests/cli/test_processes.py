@@ -42,6 +42,30 @@ def test_commands_that_fit_nothing_load_no_model(askless, study, tell, truth):
     assert not imported_by(*lines) & {"sklearn", "scipy", "numba", "matplotlib", "distributed"}
 
 
+@pytest.fixture
+def default_study(askless, truth):
+    """With the default model, and 40 labels."""
+    table = askless.read("loans.csv")
+    table.assign(risk=table["id"][:40].map(truth)).to_csv("loans.csv", index=False)
+    askless("start", "loans.csv", "--id", "id", "--label", "risk")
+    return "loans.study"
+
+
+def test_asking_with_the_default_model_does_not_load_scikit_learn(default_study):
+    imported = imported_by(f"ask {default_study}")
+    assert "numba" in imported
+    assert "sklearn" not in imported
+
+
+def test_the_rehearsal_compiles_all_that_asking_and_deciding_need(default_study, tmp_path):
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    rehearsal = [sys.executable, "-m", "askless.study.rehearsal"]
+    assert not subprocess.run(rehearsal, env=fresh, capture_output=True, check=True).stderr
+    for name in ("ask", "predict"):
+        done = subprocess.run([*ASKLESS, name, default_study], env=fresh, capture_output=True, check=True)
+        assert b"Compiling" not in done.stderr
+
+
 def test_a_first_run_says_why_it_waits(tmp_path):
     script = tmp_path / "kernel.py"
     script.write_text(ONE_KERNEL)
@@ -50,12 +74,9 @@ def test_a_first_run_says_why_it_waits(tmp_path):
     assert [message.count(b"Compiling") for message in said] == [1, 0]
 
 
-def test_a_later_run_compiles_nothing(askless, truth):
-    table = askless.read("loans.csv")
-    table.assign(risk=table["id"][:40].map(truth)).to_csv("loans.csv", index=False)
-    askless("start", "loans.csv", "--id", "id", "--label", "risk")
-    askless("ask", "loans.study")
-    done = subprocess.run([*ASKLESS, "ask", "loans.study", "-n", "20"], capture_output=True, text=True, check=True)
+def test_a_later_run_compiles_nothing(askless, default_study):
+    askless("ask", default_study)
+    done = subprocess.run([*ASKLESS, "ask", default_study, "-n", "20"], capture_output=True, text=True, check=True)
     assert len(done.stdout.splitlines()) == 21
     assert "Compiling" not in done.stderr
 

@@ -1,18 +1,21 @@
-"""A pool's words and parts of words, and their main directions. Importing this loads scikit-learn."""
+"""A pool's words and parts of words, and their main directions.
+
+The counting and the decomposition are scikit-learn's, written out: each command repeats them, and would also wait
+for that library's import.
+"""
 
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from collections.abc import Callable
+from itertools import chain, pairwise, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
+from askless.numerics.svd import truncated_svd
 from askless.numerics.threads import serial_blas
 from askless.tables.cells import UNSPACED
 
@@ -22,7 +25,6 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Odd, and 2⁶⁴ over the golden
 # These bound the time and the memory of a fit. They are round figures, not tuned.
 _MAX_TERMS = 50_000  # of each of the two kinds
 _MAX_WEIGHTS = 2_000_000  # that the directions are learned from
-_POWER_ITERATIONS = 4  # What randomized_svd takes by itself when many directions are wanted; its other choice is 7.
 _NEGLIGIBLE = 1e-4  # Well above the rounding of float32.
 # A mark such as ! is a word, but a comma or a full stop is none. \w would cut Indian scripts at their vowel signs.
 WORD = rf"[^\s!-/:-@\[-`{{-¿\u2000-\u303f\U0001f000-\U0001faff{UNSPACED}]+|[^\s.,]"
@@ -74,10 +76,7 @@ class Topics:
         if terms.nnz:
             sample = terms[:: terms.nnz // _MAX_WEIGHTS + 1]
             with serial_blas():
-                _, singular_values, components = randomized_svd(
-                    sample, DIMENSIONS, n_iter=_POWER_ITERATIONS, random_state=seed
-                )
-            directions = components[singular_values > _NEGLIGIBLE * singular_values[0]].T
+                directions = truncated_svd(sample, DIMENSIONS, _NEGLIGIBLE, seed)
             # Where texts follow a template, one direction can be the same in all of them but for rounding.
             varying = np.ptp(sample @ directions, axis=0) > _NEGLIGIBLE
             self._directions = np.ascontiguousarray(directions[:, varying])
@@ -85,7 +84,9 @@ class Topics:
 
     def transform(self, terms: sparse.csr_array) -> np.ndarray:
         """Rows by directions, each row at unit length."""
-        return normalize(terms @ self._directions)
+        topics = terms @ self._directions
+        lengths = np.linalg.norm(topics, axis=1, keepdims=True)
+        return np.divide(topics, lengths, out=topics, where=lengths > 0)
 
 
 class _Weigher:
@@ -112,11 +113,14 @@ class _Weigher:
         """(1 + log count) · rarity, with each row at unit length."""
         weights = counts.sorted_indices()  # so that a row's sums do not depend on the rows that come with it
         weights.data = (1 + np.log(weights.data)) * self._rarities[weights.indices]
-        return normalize(weights, copy=False) if weights.nnz else weights
+        sizes = np.diff(weights.indptr)
+        squares = np.add.reduceat(np.square(weights.data), weights.indptr[:-1][sizes > 0], dtype=np.float64)
+        weights.data /= np.repeat(np.sqrt(squares).astype(np.float32), sizes[sizes > 0])
+        return weights
 
 
 def _word_counts(documents: list[str], places: Places | None = None) -> tuple[sparse.csr_array, list[Any]]:
-    return _counts(documents, places, analyzer=_words_and_pairs)
+    return _counts(documents, places, _words_and_pairs)
 
 
 def _words_and_pairs(document: str) -> list[str]:
@@ -127,7 +131,7 @@ def _words_and_pairs(document: str) -> list[str]:
 
 def _gram_counts(documents: list[str], places: Places | None = None) -> tuple[sparse.csr_array, list[Any]]:
     """What scikit-learn's analyzer `char_wb` counts, many times quicker: each distinct word is cut up once."""
-    by_word, words = _counts(documents, None, token_pattern=r"\S+")
+    by_word, words = _counts(documents, None, lambda document: document.lower().split())
     owners, hashes = _hashed_grams(words)
     columns, grams = pd.factorize(hashes)
     if places is not None:
@@ -154,10 +158,17 @@ def _hashed_grams(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(owners), np.concatenate(hashes)
 
 
-def _counts(documents: list[str], places: Places | None, **options: object) -> tuple[sparse.csr_array, list[Any]]:
-    """Documents by the terms in `places`. Without those, by all terms, which are then returned too."""
-    counter = CountVectorizer(vocabulary=places, dtype=np.float32, **options)
-    if places == {} or not any(map(counter.build_analyzer(), documents)):
-        return sparse.csr_array((len(documents), len(places or {})), dtype=np.float32), []
-    counts = sparse.csr_array(counter.fit_transform(documents))
-    return counts, [] if places else counter.get_feature_names_out().tolist()
+def _counts(
+    documents: list[str], places: Places | None, terms_of: Callable[[str], list[str]]
+) -> tuple[sparse.csr_array, list[Any]]:
+    """Documents by the terms in `places`. Without those, by all terms, which are then returned too, sorted."""
+    by_document = list(map(terms_of, documents))
+    found = list(chain.from_iterable(by_document))
+    terms = []
+    if places is None:
+        terms = sorted(dict.fromkeys(found))
+        places = dict(zip(terms, range(len(terms)), strict=True))
+    columns = np.fromiter(map(places.get, found, repeat(-1)), np.int32, len(found))
+    rows = np.repeat(np.arange(len(documents), dtype=np.int32), list(map(len, by_document)))
+    entries = rows[columns >= 0], columns[columns >= 0]
+    return sparse.csr_array((np.ones(len(entries[0]), np.float32), entries), (len(documents), len(places))), terms

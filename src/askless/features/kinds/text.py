@@ -106,7 +106,7 @@ class TextEncoder:
     """
 
     def __init__(self, cells: pa.Array, seed: int, model: str | None, progress: Progress) -> None:
-        from askless.features.words import Topics, Vocabulary  # It loads scikit-learn, which takes a second.
+        from askless.features.words import Topics, Vocabulary  # loads SciPy
 
         documents = plain_texts(cells[:: math.ceil(len(cells) / _FIT_ROWS)])
         characters = sum(map(len, documents))

@@ -9,7 +9,6 @@ from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from askless.errors import AsklessError
 from askless.models.auto.blend import BLEND_ROWS, Blend, rows_to_blend_on
@@ -18,7 +17,7 @@ from askless.models.auto.members import MEMBERS
 from askless.models.auto.members.member import Member, TrainingViews
 from askless.models.auto.remoteness import Remoteness
 from askless.models.auto.views import POOL_ROWS, viewer_of
-from askless.models.base import PoolClassifier
+from askless.models.plain import PlainPoolClassifier, check_random_state
 from askless.numerics.threads import cores, on_cores, serial_blas
 from askless.wording import suggestion
 
@@ -31,7 +30,7 @@ _SAMPLE_ROWS = 320  # Rows of the pool that the calibration looks at.
 _FEWEST_UNSEEN = 50
 
 
-class AutoClassifier(PoolClassifier):
+class AutoClassifier(PlainPoolClassifier):
     """Trees and kernel machines, some of which learn from the unlabelled rows, blended by held-out likelihood.
 
     It is made for tens to hundreds of labels, and has nothing to tune. Units, skew and useless columns do little harm.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from askless.numerics.distances import as_float32, nearest, project
 from askless.numerics.eigen import leading_eigenpairs
@@ -46,6 +45,8 @@ class Graph:
 def principal_axes(pool: np.ndarray) -> np.ndarray:
     """As rows, the directions in which the centred pool varies most."""
     if pool.shape[1] > _EXACT_FEATURES:
+        from sklearn.utils.extmath import randomized_svd  # A narrow table is spared this import.
+
         return as_float32(randomized_svd(pool, _COMPONENTS, random_state=0)[2])
     _, axes = np.linalg.eigh(pool.T.astype(float) @ pool)
     return as_float32(axes[:, -_COMPONENTS:].T)
