@@ -17,5 +17,5 @@ def as_estimator(model: Any) -> Any:
     if type(model) is not plain.AutoClassifier:
         return model
     estimator = AutoClassifier()
-    vars(estimator).update(vars(model))
+    estimator.__dict__.update(vars(model))
     return estimator
