@@ -22,7 +22,7 @@ LABELS = (50, 150, 300)
 SURE = 0.99
 WIDEST_GAP, MOST_WRONG = 6, 2  # The targets for every set, in points and in percent of the sure rows.
 # No constant of the calibration was fitted on these.
-NOT_FITTED_ON = (*HELD_OUT, "chile", "houses", "loans", "nursery", "rodents", "sms_spam", "telco", "trec", "vowel")
+NOT_FITTED_ON = (*HELD_OUT, "chile", "houses", "sms_spam", "trec")
 
 
 def trial(table: Path, seed: int) -> list[dict[str, object]]:

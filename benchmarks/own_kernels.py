@@ -75,7 +75,7 @@ def boosting_contest(rows: np.ndarray, codes: np.ndarray) -> Contest:
 
     return Contest(
         "Boosting: fit in folds, and score",
-        lambda: boosting.Boosting(labelled, codes, 2, tries, seed=0).scores(rows),
+        lambda: boosting.Boosting(labelled, codes, 2, np.arange(COLUMNS), seed=0).scores(rows),
         "`HistGradientBoostingClassifier`",
         theirs,
     )
@@ -89,7 +89,7 @@ def forest_contest(rows: np.ndarray, codes: np.ndarray) -> Contest:
     )
     return Contest(
         "Forest: fit, out-of-bag scores, and score",
-        lambda: forest.Forest(labelled, codes, 2, forest.TREES, tries, seed=0).scores(rows),
+        lambda: forest.Forest(labelled, codes, 2, forest.TREES, np.arange(COLUMNS), seed=0).scores(rows),
         "`ExtraTreesClassifier`",
         lambda: model.fit(labelled, codes).predict_proba(rows),
     )

@@ -102,7 +102,7 @@ def test_a_column_of_idle_text_does_not_hide_what_the_numbers_say():
     study = start(table, model="auto")
     tell_examples(study, truth)
     answer(study, truth, budget=60, batch=10)
-    assert recall(study, truth) >= 0.7  # By chance it would be 0.25.
+    assert recall(study, truth) >= 0.9  # By chance it would be 0.25.
 
 
 def test_texts_that_share_no_word_leave_the_ranking_to_the_numbers():

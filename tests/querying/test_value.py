@@ -57,3 +57,10 @@ def test_greedy_choice_equals_conditioning_from_scratch():
         chosen.append(values.argmax())
     parts = (prior[:20], np.diag(prior) + 0.25, stakes)
     assert _greedy(*(part.astype(np.float32) for part in parts), 8).tolist() == chosen
+
+
+def test_a_wild_row_leaves_the_choice_among_the_others_as_it_was():
+    features, blob = blobs([700, 700, 700])
+    features[1] = 1e9  # The features' scale is measured on a sample without it.
+    round = round_on(features, np.full((2100, 2), 0.5), [1, 2, 3], [0, 1, 0])
+    assert sorted(blob[make_strategy("value").choose(round, 2)]) == [1, 2]

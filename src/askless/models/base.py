@@ -49,8 +49,7 @@ class Classifier(PlainClassifier, ClassifierMixin, BaseEstimator):
             return False
         if X.dtype != np.float64 or X.shape[1:] != (self.n_features_in_,) or not X.size:
             return False
-        values = np.ravel(X, "K")
-        return math.isfinite(np.vdot(values, values))
+        return bool(np.isfinite(X).all())
 
     def _check_choice(self, name: str, *choices: Any) -> None:
         if getattr(self, name) not in choices:

@@ -14,8 +14,13 @@ from askless.querying.strategy import Round
 # Bounds on the work of a round, set by hand.
 KNOWN_ROWS = 600  # Only the latest labels count as near a row.
 _SCALE_ROWS = 500  # The features' scale is measured on this many rows.
-# Set by hand with the default model, and no sweep is recorded.
-_LOCALITY = 1.4  # The kernel's length is this many times shorter than in the default model.
+# Chosen with benchmarks/paired.py, on the tables that it tunes on.
+_FIRST_LINEAR_SHARE = 0.9  # Of the prior variance, before any label.
+_LINEAR_SHARE = 0.5
+_LOCALITY = 1.6  # The Matérn kernel's length is this many times shorter than the usual one.
+# Set by hand.
+_LINEAR_CONSTANT = 0.5  # The variance of the linear kernel's intercept.
+_LONGEST_ROW = 4  # In the linear kernel, where a usual row has about 1. A wild one would swamp float32.
 _FLAG_WEIGHT = 1.4  # Features of 0 and 1 are not standardised, and would count for too little.
 
 
@@ -27,16 +32,31 @@ class Covariance(NamedTuple):
 
 
 def prior_covariance(round: Round, positions: np.ndarray) -> Covariance:
-    """The Matérn kernel of the features, and for texts and pictures the model's own kernel."""
+    """A Matérn and a linear kernel of the features, and for texts and pictures the model's own kernel."""
     likeness = round.likeness
     if likeness is None:
-        rows = kernel_rows(round, positions)
-        return Covariance(lambda first, second: matern(rows[first], rows[second]), np.ones(len(rows), np.float32))
+        return _of_table(kernel_rows(round, positions), _LINEAR_SHARE if len(round.labelled) else _FIRST_LINEAR_SHARE)
     matrix = as_float32(likeness.share * likeness.among(positions))
     if likeness.share < 1:
         rows = kernel_rows(round, positions)
         matrix += (1 - likeness.share) * matern(rows, rows)
     return Covariance(lambda first, second: matrix[first, second].copy(), matrix.diagonal())
+
+
+def _of_table(rows: np.ndarray, linear_share: float) -> Covariance:
+    """The Matérn part favours rows with many neighbours, and the linear part rows far out along the main axes."""
+    constant = np.full((len(rows), 1), _LINEAR_CONSTANT**0.5, np.float32)
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    bounded = rows / np.maximum(lengths / _LONGEST_ROW, _LOCALITY)
+    linear = np.hstack([bounded, constant]) * np.float32(linear_share**0.5)
+
+    def between(first: slice, second: slice) -> np.ndarray:
+        matrix = matern(rows[first], rows[second])
+        matrix *= np.float32(1 - linear_share)
+        matrix += linear[first] @ linear[second].T
+        return matrix
+
+    return Covariance(between, np.square(linear).sum(axis=1) + np.float32(1 - linear_share))
 
 
 def kernel_rows(round: Round, positions: np.ndarray) -> np.ndarray:

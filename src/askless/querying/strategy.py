@@ -29,8 +29,8 @@ class Round:
 
     Attributes:
         features: n by d, the rows in view: the pool, or a sample of it together with the labelled and pending rows.
-        probabilities: n by K, a column for each declared class. None until there is a model. While a class is
-            scarce, the default model's come without its floors and remoteness.
+        probabilities: n by K, a column for each declared class. None until there is a model. The default model's
+            come without its floors and remoteness.
         candidates: Positions that may be asked. No two of them are copies.
         labelled: Positions of the labelled rows, oldest first.
         labels: Their classes, from 0 to K - 1.

@@ -19,7 +19,7 @@ from askless.querying.strategy import Round, lowest, uncertainty_of
 # Bounds on the work of a round, set by hand. benchmarks/waiting.py times a round.
 _CHOICES = 350  # The most uncertain rows, from which the questions are picked.
 _TARGETS = 600  # The most uncertain rows, on which a question's effect is counted.
-# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the parts that they set.
+# Half or twice either makes no difference that benchmarks/paired.py can see.
 _NOISE = 0.25  # λ, against a prior variance of 1.
 _EXPLORING_SHARE = 0.2  # Of the questions, while two classes have been seen and another has not.
 

@@ -3,7 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from sklearn.datasets import make_classification, make_moons
+from sklearn.datasets import load_digits, make_classification
 from sklearn.utils.estimator_checks import check_estimator
 
 from askless import AsklessError
@@ -57,9 +57,9 @@ def test_a_row_gets_the_same_probabilities_in_any_company_and_after_pickling():
 
 
 def test_the_unlabelled_rows_help():
-    X, y = make_moons(1000, noise=0.06, random_state=0)
-    with_pool, without = (AutoClassifier().fit(X[:12], y[:12], unlabelled=pool).score(X, y) for pool in (X, None))
-    assert 1 - with_pool < (1 - without) / 2
+    X, y = load_digits(return_X_y=True)
+    with_pool, without = (AutoClassifier().fit(X[:30], y[:30], unlabelled=pool).score(X, y) for pool in (X, None))
+    assert 1 - with_pool < 0.7 * (1 - without)
 
 
 def test_it_finds_the_columns_that_matter():

@@ -73,8 +73,10 @@ def test_it_leaves_the_views_to_the_other_members_unchanged(name):
 
 
 def test_each_importance_is_a_share_of_each_feature():
-    members = [fit(name, y[:60])[0] for name in MEMBERS]
-    importances = np.array([member.importance for member in members if hasattr(member, "importance")])
+    fits = [fit(name, y[:60]) for name in MEMBERS]
+    importances = np.array(
+        [viewer.by_feature(member.importance) for member, viewer in fits if hasattr(member, "importance")]
+    )
     assert importances.shape[1] == 8
     assert (importances >= 0).all()
     np.testing.assert_allclose(importances.sum(axis=1), 1, rtol=1e-5)

@@ -8,7 +8,7 @@ from scipy.special import log_softmax, softmax
 from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesClassifier
 
-from askless.models.auto.blend import Blend, fit_weights
+from askless.models.auto.blend import Blend, Prior, fit_weights
 from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph, principal_axes
 from askless.models.auto.members.boosting import Boosting
@@ -116,7 +116,9 @@ def test_evidence_slopes_equal_differences():
 @pytest.mark.parametrize(("labels", "edges"), [(1, [0]), (80, [0]), (80, [-0.2, 0.2]), (1500, [-0.2, 0.2])])
 def test_forest_votes_equal_a_walk_down_each_tree(labels, edges):
     rows, others = normal(labels, 5), normal(537, 5)
-    forest = Forest(rows, np.digitize(rows[:, 0] * rows[:, 1], edges), len(edges) + 1, trees=9, tries=2, seed=0)
+    forest = Forest(
+        rows, np.digitize(rows[:, 0] * rows[:, 1], edges), len(edges) + 1, trees=9, tickets=np.arange(5), seed=0
+    )
 
     def leaf(row, feature, cut, child, firsts, classes, shares):
         node = 0
@@ -132,7 +134,7 @@ def test_forest_votes_equal_a_walk_down_each_tree(labels, edges):
 def test_a_leaf_of_equal_rows_has_the_shares_of_their_classes():
     rows = as_float32(np.repeat([[0], [1]], 200, axis=0))
     codes = np.repeat([0, 3, 1, 2, 3], [150, 50, 100, 60, 40])
-    scores = Forest(rows, codes, 4, trees=50, tries=1, seed=0).scores(rows[[0, -1]])
+    scores = Forest(rows, codes, 4, trees=50, tickets=np.arange(1), seed=0).scores(rows[[0, -1]])
     np.testing.assert_allclose(scores, [[0.75, 0, 0, 0.25], [0, 0.5, 0.3, 0.2]], atol=0.01)
 
 
@@ -140,13 +142,15 @@ def test_forest_agrees_with_scikit_learn():
     rows, others = normal(150, 4), normal(300, 4)
     labels = (rows[:, 0] * rows[:, 1] > 0).astype(int)
     theirs = ExtraTreesClassifier(150, max_features=2, random_state=0).fit(rows, labels).predict_proba(others)
-    assert np.abs(Forest(rows, labels, 2, trees=150, tries=2, seed=0).scores(others) - theirs).mean() < 0.05
+    assert (
+        np.abs(Forest(rows, labels, 2, trees=150, tickets=np.arange(4), seed=0).scores(others) - theirs).mean() < 0.05
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_boosting_scores_equal_a_sum_over_trees(classes):
     rows, others = normal(90, 5), normal(37, 5)
-    boosting = Boosting(rows, rows[:, :classes].argmax(axis=1), classes, tries=5, seed=0)
+    boosting = Boosting(rows, rows[:, :classes].argmax(axis=1), classes, tickets=np.arange(5), seed=0)
     steps = [
         steps[:, (others[:, features] > cuts) @ [4, 2, 1]]
         for features, cuts, steps in zip(*boosting.trees, strict=True)
@@ -194,8 +198,19 @@ def test_intercepts_equal_a_term_for_each_class():
 def test_blend_trusts_the_member_that_predicts_whatever_its_scale():
     codes = np.arange(300) % 2
     good, useless = normal(300, 2) + 2 * np.eye(2)[codes], normal(300, 2, seed=1)
-    blend = Blend([good / 1000, useless * 1000], codes, np.arange(300))
-    assert (blend.scores([good / 1000, useless * 1000]).argmax(axis=1) == good.argmax(axis=1)).mean() > 0.97
+    members = [useless * 1000, good / 1000]
+    blend = Blend(members, [Prior(1, 0.2)] * 2, codes, np.arange(300))
+    scores = blend.scores([members[number] for number in blend.kept])
+    assert (scores.argmax(axis=1) == good.argmax(axis=1)).mean() > 0.97
+
+
+def test_a_member_with_almost_no_share_is_dropped():
+    codes = np.arange(300) % 2
+    good = normal(300, 2) + 2 * np.eye(2)[codes]
+    blend = Blend([normal(300, 2, seed=1), good], [Prior(0.02, 0.05), Prior(1, 0.2)], codes, np.arange(300))
+    assert blend.kept == [1]
+    assert blend.weights.tolist() == [0, 1]
+    assert (blend.scores([good]).argmax(axis=1) == good.argmax(axis=1)).mean() > 0.97
 
 
 @pytest.mark.parametrize("seed", range(5))

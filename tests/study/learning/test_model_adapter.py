@@ -14,10 +14,6 @@ from sklearn.svm import SVC
 
 from askless import AsklessError, Costs
 from askless.models import AutoClassifier, LogisticClassifier
-from askless.models.informed.inputs import Inputs
-from askless.quality.calibration import Correction
-from askless.study.learning.fitted import Fitted
-from askless.study.learning.model_adapter import ModelAdapter
 
 
 class Mine(AutoClassifier):
@@ -128,12 +124,16 @@ def test_questions_follow_a_rare_class_and_not_the_rows_that_are_merely_remote(s
     assert study.ask(10).index.max() < 912
 
 
-def test_while_no_class_is_scarce_questions_are_chosen_by_the_calibrated_probabilities():
-    X, y = make_blobs(60, centers=2, random_state=0)
-    model = ModelAdapter(AutoClassifier())
-    model.fit(X, y)
-    probabilities = Fitted(model, model.codes, 2, Correction.of(np.bincount(y), model.codes)).for_questions(
-        Inputs(3 * X)
-    )
-    np.testing.assert_array_equal(probabilities.guiding, model.estimator.predict_proba(3 * X))
-    assert probabilities.bold.max() > probabilities.guiding.max()
+def test_questions_are_chosen_by_probabilities_without_floors(start):
+    seen = []
+
+    class Spy:
+        def choose(self, round, count):
+            seen.append(round.probabilities)
+            return round.candidates[:count]
+
+    X, y = make_blobs(300, centers=2, random_state=0)
+    study = start(X, classes=[0, 1], strategy=Spy())
+    study.tell(pd.Series(y[:60]))
+    study.ask(1)
+    assert seen[0].min() < study.predict().filter(like="p_")[60:].min(axis=None) / 2

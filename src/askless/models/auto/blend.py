@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from askless.numerics.rows import spread_sample
 from askless.numerics.softmax import softmax_in_place
 
-# Prior standard deviations, set by hand with the default model. No sweep is recorded.
-_WEIGHT_DEVIATION = 0.2  # Of one member's weight.
+# Prior standard deviations. Chosen with benchmarks/paired.py, on the tables that it tunes on.
 _TOTAL_DEVIATION = 0.7  # Of the sum of the weights.
-_INTERCEPT_DEVIATION = 0.3  # Of a class's intercept.
+_INTERCEPT_DEVIATION = 1.2  # Of a class's intercept, times the classes: with many, each has few rows to fit it on.
+_LEAST_SHARE = 0.08  # A member with less is dropped, which costs no accuracy and spares its predictions.
 _LEAST_FACTOR = 0.1  # Of scores whose root mean square is 1, so that no member is turned upside down.
 _LEAST_WEIGHT = 1e-3  # So that the weights have a sum to be shares of.
 _NEWTON_STEPS = 20
@@ -20,21 +21,36 @@ _NEWTON_TOLERANCE = 0.02
 BLEND_ROWS = 3000  # Labels that a blend and its calibration are fitted on. A bound on the work, set by hand.
 
 
+class Prior(NamedTuple):
+    """Of one member's weight.
+
+    Attributes:
+        mean: Against the other members' means.
+        deviation: The standard deviation, where the means sum to 1.
+    """
+
+    mean: float
+    deviation: float
+
+
 class Blend:
     """b + Σ wₘ tₘ sₘ over members m with scores s, fitted to their held-out scores. b has an intercept for each class.
 
     The factor t puts each member on the scale of log probabilities. The weights w are then fitted together, under
-    a firm pull toward equal: on a few hundred actively chosen labels, most differences between members are chance.
+    firm priors: on a few hundred actively chosen labels, most differences between members are chance.
 
     Args:
         held_out: Each member's n by K scores.
         rows: Which of the n to fit on.
 
     Attributes:
-        weights: Each member's share, summing to 1.
+        weights: Each member's share, summing to 1. It is 0 for one that is dropped.
+        kept: The numbers of the other members.
     """
 
-    def __init__(self, held_out: Sequence[np.ndarray], codes: np.ndarray, rows: np.ndarray) -> None:
+    def __init__(
+        self, held_out: Sequence[np.ndarray], priors: Sequence[Prior], codes: np.ndarray, rows: np.ndarray
+    ) -> None:
         n_members = len(held_out)
         n_classes = held_out[0].shape[1]
         codes = codes[rows]
@@ -48,20 +64,30 @@ class Blend:
             terms[number] *= factor
             factors[number] = factor / size
 
-        prior_mean = np.repeat([1 / n_members, 0], [n_members, n_classes])
-        prior_covariance = np.diag(np.repeat([_WEIGHT_DEVIATION**2, _INTERCEPT_DEVIATION**2], [n_members, n_classes]))
-        prior_covariance[:n_members, :n_members] += (_TOTAL_DEVIATION / n_members) ** 2
-        fitted = fit_weights(terms, codes, prior_mean, prior_covariance, positive=n_members)
-
-        weights = fitted[:n_members] + _LEAST_WEIGHT
-        self.weights = weights / weights.sum()
-        self._factors = weights * factors
-        self._intercepts = fitted[n_members:]
+        weights, self._intercepts = _weights_and_intercepts(terms, codes, priors)
+        self.kept = np.flatnonzero(weights >= _LEAST_SHARE * weights.sum()).tolist()
+        if len(self.kept) < n_members:
+            kept_priors = [priors[number] for number in self.kept]
+            weights, self._intercepts = _weights_and_intercepts(terms[self.kept], codes, kept_priors)
+        self.weights = np.bincount(self.kept, weights / weights.sum(), n_members)
+        self._factors = weights * factors[self.kept]
 
     def scores(self, by_member: Sequence[np.ndarray]) -> np.ndarray:
-        """n by K log odds, from each member's n by K scores."""
+        """n by K log odds, from each kept member's n by K scores."""
         weighted = (factor * scores for factor, scores in zip(self._factors, by_member, strict=True))
         return sum(weighted) + self._intercepts
+
+
+def _weights_and_intercepts(
+    terms: np.ndarray, codes: np.ndarray, priors: Sequence[Prior]
+) -> tuple[np.ndarray, np.ndarray]:
+    n_members, n_classes, _ = terms.shape
+    means, deviations = np.transpose(priors)
+    means = means / means.sum()
+    covariance = np.diag(np.append(deviations, np.full(n_classes, _INTERCEPT_DEVIATION / n_classes)) ** 2)
+    covariance[:n_members, :n_members] += (_TOTAL_DEVIATION / n_members) ** 2
+    fitted = fit_weights(terms, codes, np.append(means, np.zeros(n_classes)), covariance, positive=n_members)
+    return fitted[:n_members] + _LEAST_WEIGHT, fitted[n_members:]
 
 
 def rows_to_blend_on(codes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from askless.numerics.softmax import softmax_in_place
 
 # The four terms of the log of the inverse temperature. They were fitted by least squares to the gap between implied
 # and true error, on the sets that benchmarks/calibration.py tunes on.
-_INTERCEPT = -0.13
+_INTERCEPT = -0.07
 _HELD_OUT_GAIN = 1.3
 _FEW_LABELS = 6.0  # Divided by the number of labels.
 _CROWDING_GAIN = 0.17
@@ -71,12 +71,6 @@ class Calibration:
     def without_floors(self, scores: np.ndarray) -> np.ndarray:
         """softmax(factor · scores), n by K."""
         return softmax_in_place(np.multiply(scores.T, self.factor, order="C")).T
-
-
-def has_scarce_class(codes: np.ndarray) -> bool:
-    """Whether any class is scarce among these labels."""
-    counts = np.bincount(codes) + 1
-    return bool(counts.min() < _SCARCE * counts.mean())
 
 
 def held_out_log_factor(held_out: np.ndarray, codes: np.ndarray) -> float:

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 
 from askless.errors import AsklessError
 from askless.models.auto.blend import BLEND_ROWS, Blend, rows_to_blend_on
-from askless.models.auto.calibration import Calibration, has_scarce_class
+from askless.models.auto.calibration import Calibration
 from askless.models.auto.members import MEMBERS
 from askless.models.auto.members.member import Member, TrainingViews
+from askless.models.auto.priors import prior_of
 from askless.models.auto.remoteness import Remoteness
-from askless.models.auto.views import POOL_ROWS, viewer_of
+from askless.models.auto.views import POOL_ROWS, Views, viewer_of
 from askless.models.plain import PlainPoolClassifier, check_random_state
 from askless.numerics.threads import cores, on_cores, serial_blas
 from askless.wording import suggestion
@@ -42,13 +43,12 @@ class AutoClassifier(PlainPoolClassifier):
     Args:
         groups: For each feature, a number for the column that it was made from, so that the pieces of a category or
             of a text are weighed together. By default each feature is a column.
-        members: The names of the members to blend. By default, all.
+        members: The names of the members to blend. By default, all. One that earns too little weight is dropped.
         random_state: Seeds the trees and the clusters.
 
     Attributes:
-        member_weights_: Each member's share of the blend, by name.
+        member_weights_: Each member's share of the blend, by name. It is 0 for one that was dropped.
         column_weights_: Each feature's share of the importance.
-        has_scarce_class_: Whether some class has very few of the labels.
         held_out_: n by K, the blend of the members' held-out predictions. It ranks rows well, and is no estimate of
             the error: the relevance of the columns and the blend have seen every label.
     """
@@ -75,23 +75,20 @@ class AutoClassifier(PlainPoolClassifier):
             training = TrainingViews(self._viewer.view(X), codes, n_classes, self._viewer, seed + len(X))
             sample_views = self._viewer.view(sample)
 
-            def fit_member(name: str) -> tuple[Member, np.ndarray]:
-                member = resolve_name(MEMBERS[name])(training)
-                return member, member.scores(sample_views)
-
-            self._members, sample_scores = zip(*on_cores(fit_member, names), strict=True)
+            members = on_cores(lambda name: resolve_name(MEMBERS[name])(training), names)
             some = rows_to_blend_on(codes)
-            self._blend = Blend([member.held_out for member in self._members], codes, some)
+            priors = [prior_of(name, self._viewer.mix, len(X)) for name in names]
+            self._blend = Blend([member.held_out for member in members], priors, codes, some)
+            self._members: list[Member] = [members[number] for number in self._blend.kept]
             held_out = self._blend.scores([member.held_out for member in self._members])
-            unseen_scores = self._blend.scores(sample_scores)[~_are_among(sample, X)]
+            unseen_scores = self._scores(sample_views)[~_are_among(sample, X)]
             # Without enough rows that the model has not seen, the held-out scores stand in for the pool's.
             pool_scores = unseen_scores if len(unseen_scores) >= _FEWEST_UNSEEN else held_out[:BLEND_ROWS]
             self._calibration = Calibration.fit(held_out[some], codes[some], pool_scores, len(X))
         self.held_out_ = self._calibration.probabilities(held_out)
         self.member_weights_ = dict(zip(names, self._blend.weights.tolist(), strict=True))
-        importances = [member.importance for member in self._members if hasattr(member, "importance")]
-        self.column_weights_ = np.mean(importances, axis=0) if importances else None
-        self.has_scarce_class_ = has_scarce_class(codes)
+        importances = [member.importance for member in members if hasattr(member, "importance")]
+        self.column_weights_ = self._viewer.by_feature(np.mean(importances, axis=0)) if importances else None
         self._remoteness = Remoteness(training.views.tempered, sample_views.tempered)
         return self
 
@@ -115,8 +112,10 @@ class AutoClassifier(PlainPoolClassifier):
     def _scores_and_remoteness(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The blend's n by K log odds, and how remote each row is."""
         views = self._viewer.view(rows)
-        scores = self._blend.scores([member.scores(views) for member in self._members])
-        return scores, self._remoteness.of(views.tempered)
+        return self._scores(views), self._remoteness.of(views.tempered)
+
+    def _scores(self, views: Views) -> np.ndarray:
+        return self._blend.scores([member.scores(views) for member in self._members])
 
     def _member_names(self) -> list[str]:
         names = list(MEMBERS if self.members is None else self.members)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
+
 import numpy as np
 from scipy import sparse
 
-from askless.numerics.distances import as_float32, nearest, project
+from askless.numerics.distances import as_float32, kernel_scale, nearest, project
 from askless.numerics.eigen import leading_eigenpairs
+from askless.numerics.recent import Recent
 
 # Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
 _NEIGHBOURS = 8
@@ -19,6 +22,9 @@ EIGENVECTORS = 60
 _STOP_CHANCE = 0.03  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
 _EXACT_FEATURES = 500  # With more, the principal components are estimated. It bounds a cubic cost.
 
+# A study scores the same blocks of rows in every round, and finding their anchors is the slowest part of that.
+_places: Recent[tuple[np.ndarray, np.ndarray]] = Recent(16)
+
 
 class Graph:
     """A spectral embedding, in which rows are close if a random walk joins them, and the metric of neighbourhoods."""
@@ -28,10 +34,14 @@ class Graph:
         self._nodes = project(pool, self._axes)
         neighbours, weights = links(self._nodes, self._nodes)
         self._embedding = _spectral_embedding(neighbours, weights, rng)
-        self._metric = _local_metric(self._nodes, neighbours[:, : _METRIC_NEIGHBOURS + 1])
+        metric = _local_metric(self._nodes, neighbours[:, : _METRIC_NEIGHBOURS + 1])
+        self._metric = metric * kernel_scale(project(self._nodes, metric).var(axis=0))
 
     def place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows under the local metric, and their coordinates in the graph."""
+        """The rows under the local metric, on the Matérn kernel's scale, and their coordinates in the graph."""
+        return _places.get((self, sha256(rows.data).digest()), lambda: self._place(rows))
+
+    def _place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         projected = project(rows, self._axes)
         return project(projected, self._metric), self._coordinates(projected)
 

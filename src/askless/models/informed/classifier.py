@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from askless.models.auto.blend import BLEND_ROWS, fit_weights, rows_to_blend_on
-from askless.models.auto.calibration import Calibration, has_scarce_class
+from askless.models.auto.calibration import Calibration
 from askless.models.informed.inputs import Inputs
 from askless.models.informed.knowledge import Knowledge
 from askless.numerics.gaussian_process import GaussianProcess
@@ -82,7 +82,6 @@ class InformedClassifier(HeldOutStaysBehind):
         pool = self._scores_and_doubts(sample)[0] if len(sample) else held_out[:BLEND_ROWS]
         self._calibration = Calibration.fit(held_out[rows], codes[rows], pool, max(len(codes), _FEWEST_LABELS))
         self.held_out = self._calibration.probabilities(held_out)
-        self.has_scarce_class = bool(len(codes)) and has_scarce_class(codes)
         spreads = self._weights * terms.std(axis=2).mean(axis=1) if table else np.ones(1)
         self.table_share = float(spreads[1:].sum() / (spreads.sum() or 1))
         self.embedded_shares = knowledge.feature_shares(self._process.weights, labelled)

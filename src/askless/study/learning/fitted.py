@@ -26,15 +26,13 @@ class Probabilities(NamedTuple):
     Attributes:
         raw: The model's own. A question keeps these, and its answer tests them.
         calibrated: With the study's correction. Rows are decided by these.
-        bold: The model's own, less what the default model allows for cases that no label has shown.
-        guiding: What the strategy goes by: `raw`, whose floors draw questions to unexplored rows. While a class is
-            scarce it is `bold`, since floors outweigh that class's probability, and hide the rows that resemble it.
+        bold: The model's own, less what the default model allows for cases that no label has shown. The strategy
+            goes by these, since those allowances would draw its questions to outliers.
     """
 
     raw: np.ndarray
     calibrated: np.ndarray
     bold: np.ndarray
-    guiding: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +66,7 @@ class Fitted:
         """All that a round of questions needs of these rows, from one pass of the model."""
         assert self.model is not None
         raw, bold = map(self._widened, self.model.own_and_bold(self._read(inputs)))
-        return Probabilities(raw, self.correction.apply(raw), bold, bold if self.model.has_scarce_class else raw)
+        return Probabilities(raw, self.correction.apply(raw), bold)
 
     def without_floors(self, inputs: Inputs) -> np.ndarray:
         """The model's own probabilities, less what the default model allows for cases that no label has shown."""

@@ -90,10 +90,6 @@ class InformedModel:
         return weights if weights.any() else None
 
     @property
-    def has_scarce_class(self) -> bool:
-        return self._classifier.has_scarce_class
-
-    @property
     def member_weights(self) -> dict[str, float] | None:
         share = self._classifier.table_share
         members = {} if self._model is None else self._model.member_weights

@@ -182,10 +182,6 @@ class ModelAdapter:
         return getattr(self._classifier, "column_weights_", None) if self.abilities.has_feature_weights else None
 
     @property
-    def has_scarce_class(self) -> bool:
-        return self.abilities.has_bold_probabilities and self._classifier.has_scarce_class_
-
-    @property
     def member_weights(self) -> dict[str, float] | None:
         return self._classifier.member_weights_ if self.abilities.has_members else None
 

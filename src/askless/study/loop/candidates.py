@@ -51,7 +51,6 @@ class Scores(NamedTuple):
     raw: np.ndarray | None = None
     calibrated: np.ndarray | None = None
     bold: np.ndarray | None = None
-    guiding: np.ndarray | None = None
     feature_weights: np.ndarray | None = None
     likeness: Likeness | None = None
     is_checked: bool = False
@@ -124,7 +123,7 @@ class Chooser:
             preferred = preferred[~np.isin(view.in_pool(preferred), avoided)]
         round = Round(
             features=view.features,
-            probabilities=None if self._are_priors_untested else scores.guiding,
+            probabilities=None if self._are_priors_untested else scores.bold,
             candidates=preferred if len(preferred) >= count else view.candidates,
             labelled=view.place(self.training.rows),
             labels=self.training.codes,
@@ -177,7 +176,7 @@ def _score(workspace: Workspace, training: TrainingSet, view: View, tracker: Any
         return Scores()
     if tracker is not None:
         probabilities = tracker.update(training.rows, training.codes)
-        return Scores(probabilities, probabilities, probabilities, probabilities)
+        return Scores(probabilities, probabilities, probabilities)
     try:
         fitted = workspace.fits.fitted(training)
     except TooFewLabels as error:

@@ -71,12 +71,19 @@ def _scores(chooser: Chooser, code: int, free: np.ndarray) -> np.ndarray | None:
         ranker = fits.word_ranker(training)
         rankings.append(ranker.scores(view.in_pool(places), view.features[places], training.codes == code))
     knows_more = not rankings or settings.text_model or not all(is_prose) or fits.hints(training)
-    if knows_more and chooser.scores.guiding is not None:
-        rankings.append(chooser.scores.guiding[free, code])
+    if knows_more and chooser.scores.bold is not None:
+        rankings.append(chooser.scores.bold[free, code])
     if len(rankings) < 2:
         return rankings[0] if rankings else None
-    places_in_each = [np.searchsorted(np.sort(-scores), -scores, side="right") for scores in rankings]
-    return np.sum(1 / (_FUSION + np.array(places_in_each)), axis=0)
+    by_words, by_model = (np.searchsorted(np.sort(-scores), -scores, side="right") for scores in rankings)
+    return _weight_of_words(chooser) / (_FUSION + by_words) + 1 / (_FUSION + by_model)
+
+
+def _weight_of_words(chooser: Chooser) -> float:
+    """Against the model's ranking. It is less than 1 as far as the model trusts the other columns more than texts."""
+    likeness = chooser.scores.likeness
+    share = 0 if likeness is None else min(likeness.share, 0.5)
+    return share / (1 - share)
 
 
 def _turns(chooser: Chooser, code: int) -> np.ndarray:

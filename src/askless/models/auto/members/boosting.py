@@ -31,7 +31,7 @@ class BoostingMember(HeldOutStaysBehind):
 
     def __init__(self, training: TrainingViews) -> None:
         rows = training.views.tempered
-        self._boosting = Boosting(rows, training.codes, training.n_classes, cuts_to_try(rows.shape[1]), training.seed)
+        self._boosting = Boosting(rows, training.codes, training.n_classes, training.viewer.tickets, training.seed)
         self.held_out = self._boosting.held_out
 
     def scores(self, views: Views) -> np.ndarray:
@@ -55,9 +55,13 @@ class Trees(NamedTuple):
 
 
 class Boosting(HeldOutStaysBehind):
-    """Fitted boosted trees. Its scores are log probabilities, up to a constant, averaged over the folds."""
+    """Fitted boosted trees. Its scores are log probabilities, up to a constant, averaged over the folds.
 
-    def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, tries: int, seed: int) -> None:
+    Args:
+        tickets: The features' numbers, each as often as it should be drawn.
+    """
+
+    def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, tickets: np.ndarray, seed: int) -> None:
         folds = stratified_folds(codes, np.random.default_rng(seed), FOLDS)
         n_trees = FOLDS * ROUNDS
         self.trees = Trees(
@@ -71,16 +75,17 @@ class Boosting(HeldOutStaysBehind):
             trees = Trees(*(array[span] for array in self.trees))
             train = folds != fold
             if train.any():
-                _boost(trees, np.ascontiguousarray(rows[train].T), codes[train], tries, seed + fold)
+                _boost(trees, np.ascontiguousarray(rows[train].T), codes[train], tickets.copy(), seed + fold)
             self.held_out[~train] = _sum_of_trees(trees, rows[~train])
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         return _sum_of_trees(self.trees, rows) / FOLDS
 
 
-def _boost(trees: Trees, columns: np.ndarray, codes: np.ndarray, tries: int, seed: int) -> None:
+def _boost(trees: Trees, columns: np.ndarray, codes: np.ndarray, tickets: np.ndarray, seed: int) -> None:
     """Fill `trees`, each with a Newton step on the softmax loss of the trees before it."""
     seed_draws(seed)
+    tries = cuts_to_try(len(columns))
     n_classes = trees.leaf_values.shape[1]
     prior_counts = np.bincount(codes, minlength=n_classes).astype(np.float32) + 1
     probabilities = np.tile(prior_counts, (len(codes), 1))
@@ -91,7 +96,7 @@ def _boost(trees: Trees, columns: np.ndarray, codes: np.ndarray, tries: int, see
     leaves = np.empty(len(codes), np.uint32)
     for features, cuts, leaf_values in zip(*trees, strict=True):
         _find_residuals(probabilities, codes, residuals, hessians)
-        _choose_cuts(features, cuts, columns, residuals, hessians, tries, leaves, np.arange(len(columns)))
+        _choose_cuts(features, cuts, columns, residuals, hessians, tries, leaves, tickets)
         _take_step(probabilities, codes, leaves, rate, leaf_values)
     trees.leaf_values[0] += np.log(prior_counts)[:, None]
 
@@ -151,11 +156,11 @@ def _choose_cuts(
     hessians: np.ndarray,
     tries: int,
     leaves: np.ndarray,
-    order: np.ndarray,
+    tickets: np.ndarray,
 ) -> None:
     """Fill each level's feature and cut with the best of `tries` random ones, and `leaves` with each row's leaf.
 
-    `order` holds the features' numbers, and is shuffled.
+    Drawing shuffles the tickets.
     """
     n_outputs = residuals.shape[1]
     leaf_residuals = np.empty((1 << len(cuts), n_outputs), np.float32)
@@ -165,7 +170,7 @@ def _choose_cuts(
     for level in range(len(cuts)):
         best_gain = -1.0
         for attempt in range(tries):
-            feature = draw_without_replacement(order, attempt % len(order))
+            feature = draw_without_replacement(tickets, attempt % len(tickets))
             values = columns[feature]
             cut = _random_cut(values)
             if cut == np.inf:

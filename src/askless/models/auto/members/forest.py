@@ -30,8 +30,8 @@ class ForestMember(HeldOutStaysBehind):
 
     def __init__(self, training: TrainingViews) -> None:
         rows = training.views.tempered
-        tries = features_to_try(rows.shape[1])
-        self._forest = Forest(rows, training.codes, training.n_classes, TREES, tries, training.seed)
+        tickets = training.viewer.tickets
+        self._forest = Forest(rows, training.codes, training.n_classes, TREES, tickets, training.seed)
         self.held_out = self._forest.held_out
         self.importance = self._forest.importance
 
@@ -60,9 +60,17 @@ class Tree(NamedTuple):
 
 
 class Forest(HeldOutStaysBehind):
-    """A fitted forest. Its scores are the mean class shares of the leaves that a row falls in."""
+    """A fitted forest. Its scores are the mean class shares of the leaves that a row falls in.
 
-    def __init__(self, rows: np.ndarray, codes: np.ndarray, n_classes: int, trees: int, tries: int, seed: int) -> None:
+    Args:
+        tickets: The features' numbers, each as often as it should be drawn.
+    """
+
+    def __init__(
+        self, rows: np.ndarray, codes: np.ndarray, n_classes: int, trees: int, tickets: np.ndarray, seed: int
+    ) -> None:
+        tickets = tickets.copy()  # Drawing shuffles them.
+        tries = features_to_try(rows.shape[1])
         self._n_classes = n_classes
         bag_size = max(1, round(BAG_SHARE * len(rows)))
         by_node = (trees, 2 * bag_size)
@@ -81,7 +89,7 @@ class Forest(HeldOutStaysBehind):
         gains = np.zeros(len(columns))
         for index, tree in enumerate(zip(*self.trees, strict=True)):
             _draw_bag(order, bag_size)
-            _grow_tree(Tree(*tree), columns, codes, n_classes, order[:bag_size], tries, gains)
+            _grow_tree(Tree(*tree), columns, codes, n_classes, order[:bag_size], tickets, tries, gains)
             in_bag[index, order[:bag_size]] = True
         votes = self._votes(rows, ~in_bag) + 1e-3  # A row may have been in every bag.
         gains += 1e-9  # No tree may have a split.
@@ -113,16 +121,20 @@ def _draw_bag(order: np.ndarray, size: int) -> None:
 
 @compiled
 def _grow_tree(
-    tree: Tree, columns: np.ndarray, codes: np.ndarray, n_classes: int, bag: np.ndarray, tries: int, gains: np.ndarray
+    tree: Tree,
+    columns: np.ndarray,
+    codes: np.ndarray,
+    n_classes: int,
+    bag: np.ndarray,
+    tickets: np.ndarray,
+    tries: int,
+    gains: np.ndarray,
 ) -> None:
     """Split breadth first until leaves are pure. Each node takes the best, by Gini, of `tries` features cut at random.
 
     The bag is reordered so that node i has the `sizes[i]` rows from `starts[i]` on. A node's purity is Σₖ countₖ² /
     size, which is its size less its weighted Gini impurity. Each feature's gain in purity is added to `gains`.
     """
-    features = np.empty(len(columns), np.intp)
-    for feature in range(len(columns)):
-        features[feature] = feature
     starts = np.empty(len(tree.cut), np.intp)
     sizes = np.empty(len(tree.cut), np.intp)
     node_values = np.empty(len(bag), np.float32)
@@ -155,8 +167,8 @@ def _grow_tree(
         # Choose the split, unless the node is pure.
         best_purity = -1.0
         tried = 0
-        for place in range(len(features) if n_present > 1 else 0):
-            feature = draw_without_replacement(features, place)
+        for place in range(len(tickets) if n_present > 1 else 0):
+            feature = draw_without_replacement(tickets, place)
             low = np.float32(np.inf)
             high = np.float32(-np.inf)
             for i in range(size):

@@ -6,7 +6,6 @@ import numpy as np
 
 from askless.models.auto.members.member import GAINS, NOISES, TrainingViews
 from askless.models.auto.views import Views
-from askless.numerics.distances import kernel_scale
 from askless.numerics.kernel_ridge import KernelRidge
 from askless.numerics.pickling import HeldOutStaysBehind
 
@@ -15,10 +14,9 @@ class GraphMember(HeldOutStaysBehind):
     """For classes that lie along curves and sheets, as images and signals do."""
 
     def __init__(self, training: TrainingViews) -> None:
-        views = training.views
-        self._scale = kernel_scale(training.viewer.variances.local)
-        self._ridge = KernelRidge(views.local * self._scale, views.graph, training.targets, NOISES, GAINS)
+        self._graph = training.viewer.graph
+        self._ridge = KernelRidge(*self._graph.place(training.views.standard), training.targets, NOISES, GAINS)
         self.held_out = self._ridge.held_out
 
     def scores(self, views: Views) -> np.ndarray:
-        return self._ridge.scores(views.local * self._scale, views.graph)
+        return self._ridge.scores(*self._graph.place(views.standard))

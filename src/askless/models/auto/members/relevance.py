@@ -14,12 +14,13 @@ from askless.numerics.rows import spread_sample
 from askless.numerics.rprop import Rprop
 from askless.numerics.tiles import Tiles
 
-# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
-_ITERATIONS = 8
+# Chosen with benchmarks/paired.py, on the tables that it tunes on.
+_ITERATIONS = 6
 _COLUMN_VARIANCE = 1.0  # The prior variances of the logarithms.
-_FEATURE_VARIANCE = 0.25
+_FEATURE_VARIANCE = 0.1
 _SHARED_VARIANCE = 2.0
-_PRIOR_NOISE = 0.1
+_PRIOR_NOISE = 0.25
+_PRIOR_SCALE = 0.55  # Against the usual kernel: a smoother function, until the labels say otherwise.
 _LEAST_NOISE = 3e-3
 
 
@@ -29,7 +30,7 @@ class RelevanceMember(HeldOutStaysBehind):
     def __init__(self, training: TrainingViews) -> None:
         rows = training.views.tempered
         viewer = training.viewer
-        self._scales, noise = learn_scales(rows, training.targets, viewer.feature_groups, viewer.variances.tempered)
+        self._scales, noise = learn_scales(rows, training.targets, viewer.tempered_groups, viewer.variances.tempered)
         self._ridge = KernelRidge(rows * self._scales, training.views.clusters, training.targets, [noise], GAINS)
         self.held_out = self._ridge.held_out
         self.importance = self._scales**2 / np.square(self._scales).sum()
@@ -48,7 +49,8 @@ def learn_scales(
     of a category rise and fall together.
     """
     sample = spread_sample(len(rows), TUNING_ROWS)
-    rows = rows[sample] * kernel_scale(variances)
+    prior_scale = _PRIOR_SCALE * kernel_scale(variances)
+    rows = rows[sample] * prior_scale
     targets = as_float32(targets[sample])
     # The parameters are the columns' terms, the features' terms, the shared term and the log of the noise.
     n_columns = feature_groups.max() + 1
@@ -68,7 +70,7 @@ def learn_scales(
         gradient = np.concatenate([by_column, by_feature, [by_feature.sum(), by_noise]])
         search.step(gradient - search.parameters / prior_variances)
     scales, noise = unpack(search.parameters)
-    return scales * kernel_scale(variances), noise
+    return scales * prior_scale, noise
 
 
 def evidence_gradient(rows: np.ndarray, targets: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
