@@ -190,12 +190,12 @@ def test_a_study_that_is_reopened_at_every_step_goes_the_same_way(goal, tmp_path
 
 @each_goal
 @pytest.mark.parametrize("rows", [2, 7, 30])
-def test_a_tiny_table_is_labelled_to_the_end(goal, rows):
+def test_a_tiny_table_comes_to_an_end(goal, rows):
     frame, truth = table(rows)
     study = start(frame, goal)
     run(study, truth, batch=3)
     assert study.advice().stop
-    assert holds(study, truth)
+    assert study.outcome().dead_end if goal.refers else holds(study, truth)
 
 
 def test_accuracy_counts_mistakes_whatever_they_cost():

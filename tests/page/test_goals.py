@@ -94,7 +94,7 @@ def test_the_checks_of_a_closed_tab_are_asked_again(visit, monkeypatch):
 
 
 def test_referred_rows_show_in_the_guess_the_map_and_the_download(visit):
-    _, tab = visit(goal=Route(0.9), labels=6)
+    _, tab = visit(goal=Route(0.7), labels=6)
     tab.press("g")
     expect(tab["#guess"]).to_contain_text("The model would refer this row")
     expect(tab["#map-key"]).to_contain_text("grey ones are referred")

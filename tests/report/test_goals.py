@@ -33,7 +33,7 @@ def test_it_leads_with_the_statement_and_speaks_of_no_audit_or_price(read, lines
 
 @pytest.mark.parametrize("budget", [0, 20])
 def test_a_goal_that_is_not_reached_is_a_warning_and_referred_rows_are_counted(read, lines, budget):
-    study = labelled(Route(0.99), budget)
+    study = labelled(Route(0.95), budget)
     tab = read(study_report(study))
     expect(tab[".warning"].first).to_contain_text("not reached yet")
     unlabelled = ["Referred to people", "280"] if budget else ["Not decided yet", "300"]

@@ -48,6 +48,8 @@ def next_step(now: Status, path: Path, by: str | None = None) -> list[str]:
     if now.goal.reached:
         result = f"  askless shares {study}" if now.goal.name == "count" else predict
         return ["Next:", result, f"  askless report {study}"]
+    if now.goal.dead_end:
+        return ["To ask for less or for another goal, see `askless set --help`. The labels stay."]
     if not now.unanswered:
         return [
             "Only skipped rows are left. To list them, and label what you can:",

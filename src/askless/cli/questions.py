@@ -44,7 +44,7 @@ def ask(path: Path, rows: int, by: str | None, output: Path | None) -> None:
         check_questions_target(output, study)
         questions = study.ask(rows, by=by)
         now = study.status()  # Choosing the questions has renewed the forecast.
-        if now.goal.is_stated:
+        if now.goal.is_stated and not now.goal.dead_end:  # The questions' own note explains that.
             say(now.goal.summary)
         audited = study.audit_progress()
         if audited and not audited.stale and len(questions):
@@ -53,6 +53,8 @@ def ask(path: Path, rows: int, by: str | None, output: Path | None) -> None:
         _hand_out(study, questions, path, output, by)
     if now.goal.is_stated and now.goal.reached:
         say("", "Since the goal is reached, you can leave these questions.", *next_step(now, path))
+    if now.goal.dead_end:
+        say(*next_step(now, path))
 
 
 @command(

@@ -42,6 +42,7 @@ class Outcome:
         statement: What has been shown so far, with the method and its source, for a paper or an auditor.
         course: For a picture. None under the default goal.
         truth: What its claim takes as the truth, if people have voted under their names.
+        dead_end: Whether no more labels can bring it nearer. The study then has no new questions.
     """
 
     name: str
@@ -53,9 +54,10 @@ class Outcome:
     labels_needed: int | None = None
     out_of_reach: bool = False
     figures: dict[Any, Estimate] = field(default_factory=dict)
-    statement: str = ""
+    statement: str = "This goal makes no claim about the decisions. An audit measures them."
     course: Course | None = None
     truth: str = ""
+    dead_end: bool = False
 
     @property
     def is_stated(self) -> bool:

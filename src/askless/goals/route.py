@@ -11,8 +11,8 @@ import numpy as np
 from askless.goals.forecasts import check_growths, earlier_standing, mistake_chances, teaching_pays
 from askless.goals.goal import Rule
 from askless.goals.levels import percent
-from askless.goals.stated import Finding, LevelGoal, Scene, carried_forward, check_alpha, teach_and_probe
-from askless.goals.thresholds import ThresholdTests, plan_trial
+from askless.goals.stated import SHUFFLED_ROWS, Finding, LevelGoal, Scene, carried_forward, check_alpha, teach_and_probe
+from askless.goals.thresholds import ThresholdTests, fewest_rows, plan_trial
 from askless.quality import sequence
 from askless.quality.estimates import UNANSWERED, Estimate
 from askless.quality.ledger import Guesses, Ledger, Move, Walk
@@ -63,7 +63,7 @@ class Route(LevelGoal):
     def move(self, scene: Scene, count: int) -> Move:
         ledger = scene.ledger
         held_out = _held_out(scene)
-        is_checking = ledger.checks and (ledger.moves[-1].walk or ledger.is_goal_new)
+        is_checking = ledger.checks and (ledger.moves[-1].walk or ledger.is_goal_new or self._is_undecided(ledger))
         if not is_checking:
             return self._teach_or_freeze(scene, count, held_out)
         return self._check(scene, count, self._checks(ledger)[-1], ledger.checks[-1])
@@ -74,20 +74,36 @@ class Route(LevelGoal):
         can_learn = len(scene.freeze(held_out).rows) > 0
         return self._freeze(scene, 0, held_out) if can_learn and not scene.ledger.checks else None
 
+    def dead_end(self, ledger: Ledger) -> str:
+        checks = self._checks(ledger)
+        if any(tests.passed for tests in checks):
+            return ""
+        held_out = _held_out_count(ledger)
+        if checks:
+            if checks[-1].can_pass or self._next_cycle(ledger, 0, len(checks[-1].frozen.rows)):
+                return ""
+            return (
+                f"The held-out rows cannot show any decisions to be {percent(self.level)} right, however the others "
+                "are labelled. Ask for less, label any skipped rows, or add rows or columns."
+            )
+        fewest = fewest_rows(1 - self.level, check_alpha(self.confidence, 1))
+        if held_out >= fewest:
+            return ""
+        return (
+            f"Even a model that makes no mistake takes {fewest:,} held-out rows to show {percent(self.level)}, and "
+            f"this table gives {held_out:,}. Ask for less{', or add rows' if ledger.rows < SHUFFLED_ROWS else ''}."
+        )
+
     def judge(self, ledger: Ledger) -> Finding:
         tests = self._best(ledger)
-        is_over = not ledger.remaining or _is_over(ledger)
         if tests is None:
             figures = {"accuracy": Estimate(None, 0.0, 1.0), "referred": Estimate(1.0, 1.0, 1.0)}
             shown = "no row has been shown to be safe, so all are referred"
-            obstacle = (
-                f"The held-out rows cannot show any decisions to be {percent(self.level)} right. "
-                "Ask for less, label any skipped rows, or add rows or columns."
-            )
-            if not ledger.checks:
+            obstacle = ""
+            if not ledger.remaining and not ledger.checks:
                 obstacle = "No row is left to label. Ask once more, and the held-out rows will check a model."
             standing = carried_forward(ledger, 0.0 if ledger.checks else None)
-            return Finding(False, standing, figures, shown, "", obstacle if is_over else "")
+            return Finding(False, standing, figures, shown, "", obstacle)
         referred = 1 - tests.share
         figures = {"accuracy": Estimate(max(tests.accuracy, self.level), self.level, 1.0), "referred": tests.referred}
         shown = (
@@ -102,7 +118,8 @@ class Route(LevelGoal):
             "others, 2021, arXiv:2110.01052), with tests that hold at whatever time the labelling was stopped "
             f"({sequence.SOURCE})."
         )
-        return Finding(is_over or not referred, carried_forward(ledger, tests.share), figures, shown, statement)
+        reached = not referred or not ledger.remaining or _is_over(ledger)
+        return Finding(reached, carried_forward(ledger, tests.share), figures, shown, statement)
 
     @property
     def _check_size(self) -> float:
@@ -120,6 +137,11 @@ class Route(LevelGoal):
         """Of the checks that have shown some rows to be safe, the one that decides the most."""
         return max((one for one in self._checks(ledger) if one.passed), key=lambda one: one.share, default=None)
 
+    def _is_undecided(self, ledger: Ledger) -> bool:
+        """Whether nothing has been shown, and the latest check may yet show something, as after a late answer."""
+        checks = self._checks(ledger)
+        return not any(tests.passed for tests in checks) and checks[-1].can_pass
+
     def _teach_or_freeze(self, scene: Scene, count: int, held_out: np.ndarray) -> Move:
         ledger = scene.ledger
         standing = self.judge(ledger).standing
@@ -134,14 +156,17 @@ class Route(LevelGoal):
         share, draws = self._outlook(typical, alpha, len(held_out))
         taught = len(ledger.labels) - int(np.sum(ledger.answers(held_out) != UNANSWERED))
         last_size = max((len(tests.frozen.rows) for tests in self._checks(ledger)), default=0)
-        to_teach = self._teaching_size(ledger, held_out, last_size) - taught
-        is_easy = share == 1 and taught > 2 * last_size and draws <= min(taught, self._check_size / 3)
-        if is_easy and not teaching_pays(taught, typical, lambda ones: self._outlook(ones, alpha, len(held_out))[1]):
-            to_teach = 0
-        if to_teach <= count / 2 and taught and not _is_over(ledger):
+        to_teach = self._teaching_size(ledger, last_size) - taught
+        if taught > 2 * last_size and self._is_easy(typical, taught, alpha, len(held_out)):
+            # Today's model has learned from any held-out rows that have labels, and the frozen one will not have.
+            has_seen_more = taught < len(ledger.labels)
+            if not has_seen_more or self._is_easy(self._held_out_guesses(scene)[1], taught, alpha, len(held_out)):
+                to_teach = 0
+        is_over = _is_over(ledger) and self._best(ledger) is not None
+        if to_teach <= count / 2 and taught and not is_over:
             return self._freeze(scene, count, held_out)
         needed = max(to_teach, 0) + (draws if share == 1 else self._check_size) + scene.pending
-        standing = standing._replace(expected=share, labels_needed=0 if _is_over(ledger) else needed)
+        standing = standing._replace(expected=share, labels_needed=0 if is_over else needed)
 
         # The probes go to the rows that would be decided, and a few beyond.
         surest = np.argsort(risks, kind="stable")[: math.ceil(max(1.2 * share, 1 / 4) * len(risks))]
@@ -150,10 +175,22 @@ class Route(LevelGoal):
         probes = _PROBES if taught >= _FIRST_PROBE else 0
         return teach_and_probe(self.name, scene, count, standing, probed, risks[surest], probes, held_out)
 
-    def _teaching_size(self, ledger: Ledger, held_out: np.ndarray, last_size: int) -> float:
+    def _is_easy(self, risks: np.ndarray, taught: int, alpha: float, held_out: int) -> bool:
+        """Whether a short check should show every row to be safe, and more teaching would hardly shorten it."""
+        share, draws = self._outlook(risks, alpha, held_out)
+        is_short = share == 1 and draws <= min(taught, self._check_size / 3)
+        return is_short and not teaching_pays(taught, risks, lambda ones: self._outlook(ones, alpha, held_out)[1])
+
+    def _held_out_guesses(self, scene: Scene) -> tuple[Guesses, np.ndarray]:
+        """What a model that was frozen now would make of the rows of its check, and their chances of a mistake."""
+        held_out = _held_out(scene)
+        guesses = scene.guess(scene.freeze(held_out), held_out[: int(_TRIAL_ROWS * self._check_size)])
+        return guesses, mistake_chances(guesses.confidences, scene.ledger, _SHARPER)
+
+    def _teaching_size(self, ledger: Ledger, last_size: int) -> float:
         """How many labels the next model is to have: nearly as many as a check takes, and twice the last model's."""
         first_size = max(_TAUGHT * self._check_size, _LEAST_TAUGHT)
-        return min(first_size + 2 * last_size, _TAUGHT * (ledger.rows - len(held_out)))
+        return min(first_size + 2 * last_size, _TAUGHT * (ledger.rows - _held_out_count(ledger)))
 
     def _outlook(self, risks: np.ndarray, alpha: float, held_out: int) -> tuple[float, float]:
         """The largest share of the rows that a check should show to be safe, and the draws that it takes."""
@@ -162,11 +199,12 @@ class Route(LevelGoal):
         feasible = np.flatnonzero(draws <= np.minimum(self._check_size, held_out * ranks / len(ranks)))
         return (float(ranks[feasible[-1]] / len(ranks)), float(draws[feasible[-1]])) if len(feasible) else (0.0, 0.0)
 
-    def _next_cycle(self, ledger: Ledger, held_out: np.ndarray, shown: float, last_size: int) -> float:
+    def _next_cycle(self, ledger: Ledger, shown: float, last_size: int) -> float:
         """The labels that a better model and its check would take, or 0 if they would not pay."""
         labels = len(ledger.labels)
-        needed = max(self._teaching_size(ledger, held_out, last_size) - labels, 0) + self._check_size
-        if len(held_out) < 2 * self._check_size or needed > ledger.remaining or len(ledger.checks) >= _MOST_CHECKS:
+        needed = max(self._teaching_size(ledger, last_size) - labels, 0) + self._check_size
+        is_short_of_rows = _held_out_count(ledger) < 2 * self._check_size or needed > ledger.remaining
+        if is_short_of_rows or len(ledger.checks) >= _MOST_CHECKS:
             return 0
         if not shown:
             return needed
@@ -179,15 +217,17 @@ class Route(LevelGoal):
         """The first move of a check."""
         ledger = scene.ledger
         frozen = scene.freeze(held_out)
-        guesses = scene.guess(frozen, held_out[: int(_TRIAL_ROWS * self._check_size)])
-        risks = mistake_chances(guesses.confidences, ledger, _SHARPER)
+        guesses, risks = self._held_out_guesses(scene)
         alpha = check_alpha(self.confidence, len(ledger.checks) + 1)
         share, _ = self._outlook(risks, alpha, len(held_out))
         others = scene.shuffled[~np.isin(scene.shuffled, np.concatenate([held_out, frozen.rows]))]
         spread = scene.guess(frozen, others[:_SPREAD_ROWS]).confidences
-        trial = plan_trial(guesses, risks, spread, 1 - self.level, share, len(ledger.classes), scene.rng)
+        error = 1 - self.level
+        trial = plan_trial(
+            guesses, risks, spread, error, alpha, self._check_size, share, len(ledger.classes), scene.rng
+        )
         trial = trial._replace(places=trial.places + _passed(ledger.moves))
-        move = self._check(scene, count, ThresholdTests(frozen, trial, ledger, 1 - self.level, alpha), [])
+        move = self._check(scene, count, ThresholdTests(frozen, trial, ledger, error, alpha), [])
         return replace(move, frozen=frozen, trial=trial)
 
     def _check(self, scene: Scene, count: int, tests: ThresholdTests, earlier: Sequence[Move]) -> Move:
@@ -200,8 +240,10 @@ class Route(LevelGoal):
         wanted, is_open = _open_thresholds(tests, is_free, shown)
         if not is_open.any():
             held_out = _held_out(scene)
-            rows = scene.teach(count, held_out) if count else held_out[:0]
-            needed = self._next_cycle(ledger, held_out, shown, len(tests.frozen.rows))
+            needed = self._next_cycle(ledger, shown, len(tests.frozen.rows))
+            # Labels that are there already can fail a check as it begins.
+            has_failed = not (shown or needed or tests.can_pass)
+            rows = scene.teach(count, held_out) if count and not has_failed else held_out[:0]
             return Move(self.name, rows, standing._replace(labels_needed=needed))
 
         needed = wanted.sum(axis=0)
@@ -247,8 +289,13 @@ def _open_thresholds(tests: ThresholdTests, is_free: np.ndarray, shown: float) -
 def _held_out(scene: Scene) -> np.ndarray:
     """The rows that no model may learn from yet, in the order in which checks pass them."""
     shuffled = scene.shuffled
-    teaching = max(len(shuffled) // 3, min(len(shuffled) // 2, _SMALL_TABLE // 2))
-    return shuffled[teaching + _passed(scene.ledger.moves) :]
+    return shuffled[len(shuffled) - _held_out_count(scene.ledger) :]
+
+
+def _held_out_count(ledger: Ledger) -> int:
+    shuffled = min(ledger.rows, SHUFFLED_ROWS)
+    teaching = max(shuffled // 3, min(shuffled // 2, _SMALL_TABLE // 2))
+    return shuffled - teaching - _passed(ledger.moves)
 
 
 def _is_over(ledger: Ledger) -> bool:

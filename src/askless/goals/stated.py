@@ -19,6 +19,7 @@ from askless.quality.history import History
 from askless.quality.ledger import Frozen, Guesses, Ledger, Move, Standing
 from askless.wording import counted, roughly
 
+SHUFFLED_ROWS = 20_000  # As many as the encoder learns from, which are at hand.
 _NEARLY_ALL = 0.8  # Of the rows. A convention.
 _FEWEST_TO_GIVE_UP = 100  # Labels. Before so many, a model says little about what it will come to.
 _PATIENCE = 30  # Labels that may come in before an open question is overdue. The page holds fewer.
@@ -46,7 +47,7 @@ class Scene(Protocol):
 
     @property
     def shuffled(self) -> np.ndarray:
-        """Up to 20,000 of the table's positions, in a random order that is the same every time."""
+        """Up to `SHUFFLED_ROWS` of the table's positions, in a random order that is the same every time."""
 
     def population(self, without: np.ndarray = ...) -> Population:
         """The rows that can be asked about, with today's model's probabilities."""
@@ -73,7 +74,7 @@ class Finding(NamedTuple):
     Attributes:
         standing: Today's.
         shown: A clause that says what has been shown, such as "at least 96.1% of the rows are right".
-        statement: As in `Outcome`.
+        statement: As in `Outcome`. Empty while nothing has been shown.
         obstacle: A sentence on what keeps the goal out of reach whatever is asked, if anything does.
     """
 
@@ -101,7 +102,7 @@ class StatedGoal(Goal):
 
     @abstractmethod
     def move(self, scene: Scene, count: int) -> Move:
-        """The next `count` questions. There are always enough rows."""
+        """The next `count` questions. There are always enough rows. It has none if it leads to a `dead_end`."""
 
     @abstractmethod
     def judge(self, ledger: Ledger) -> Finding:
@@ -111,8 +112,14 @@ class StatedGoal(Goal):
         """A move with no questions, if the goal has any use for one when no row is left to ask about."""
         return None
 
+    def dead_end(self, ledger: Ledger) -> str:
+        """Why no answer to a new question can bring the goal nearer, and the remedy. Empty while one can."""
+        return ""
+
     def outcome(self, ledger: Ledger) -> Outcome:
         finding = self.judge(ledger)
+        dead_end = self.dead_end(ledger)
+        finding = finding._replace(obstacle=dead_end or finding.obstacle)
         needed = _whole_labels(finding, ledger)
         labels = len(ledger.labels)
         takes_nearly_all = needed is not None and labels + needed > _NEARLY_ALL * ledger.rows
@@ -127,8 +134,9 @@ class StatedGoal(Goal):
             labels=labels,
             labels_needed=needed,
             out_of_reach=not finding.reached and (is_far or bool(finding.obstacle)),
+            dead_end=bool(dead_end),
             figures=finding.figures,
-            statement=finding.statement,
+            statement=finding.statement or f"Nothing has been shown yet: {finding.shown}. {finding.obstacle}".strip(),
             course=Course(*self.picture, list({standing.labels: standing for standing in standings}.values())),
         )
 
@@ -137,7 +145,7 @@ class StatedGoal(Goal):
 
     def assess(self, history: History) -> tuple[Advice, Outcome]:
         outcome = self.outcome(history.ledger)
-        stop = outcome.reached or not history.remaining
+        stop = outcome.reached or outcome.dead_end or not history.remaining
         reason = f"{'Stop' if stop else 'Go on'}: {outcome.summary[0].lower()}{outcome.summary[1:]}"
         return Advice(stop, reason, None, history.ahead, history.price), outcome
 
@@ -191,7 +199,7 @@ def carried_forward(ledger: Ledger, shown: float | None, expected: float | None 
     """Today's standing. The latest move's guess stays, and its forecast is less the labels that have come since."""
     labels = len(ledger.labels)
     last = ledger.moves[-1].standing if ledger.moves and not ledger.is_goal_new else Standing(labels)
-    needed = None if last.labels_needed is None else last.labels_needed - (labels - last.labels)
+    needed = None if last.labels_needed is None else max(last.labels_needed - (labels - last.labels), 0)
     return Standing(labels, shown, last.expected if expected is None else expected, needed)
 
 

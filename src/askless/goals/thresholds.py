@@ -10,6 +10,7 @@ the next: the fallback procedure of Wiens (2003).
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,11 +31,19 @@ _STARTS = {0.75: 0.6, 0.45: 0.25, 0.2: 0.15}
 _LEAST_EXPECTED = 0.25  # A model that expects less may be too modest.
 
 
+def fewest_rows(error: float, alpha: float, mistakes: int = 0) -> int:
+    """How many rows it takes to pass a test at this `alpha`, if all are asked about and so many are wrong."""
+    evidence = -math.log(alpha) - mistakes * math.log1p(-_BET)
+    return mistakes + math.ceil(evidence / math.log1p(_BET * error / (1 - error)))
+
+
 def plan_trial(
     held_out: Guesses,
     risks: np.ndarray,
     others: np.ndarray,
     error: float,
+    alpha: float,
+    size: float,
     expected: float,
     n_classes: int,
     rng: np.random.Generator,
@@ -46,6 +55,8 @@ def plan_trial(
         risks: The chance that each of them is wrong.
         others: Its confidences on other rows, over which the thresholds are spread.
         error: The share of mistakes that is allowed.
+        alpha: The chance of a wrong claim that the check may take.
+        size: How many rows the check is planned for. Where few are held out, more of the sure ones are taken.
         expected: The share of rows that it is expected to decide.
         n_classes: A row whose classes are all equally likely, as without its picture, reaches no threshold.
         rng: Tosses each row's coin.
@@ -55,10 +66,14 @@ def plan_trial(
     thresholds = np.union1d(quantiles, _ROUND_THRESHOLDS)[::-1] * (1 - 1e-9)
     thresholds = np.maximum(thresholds, (1 + 1e-9) / n_classes)
     shares = np.mean(held_out.confidences[:, None] >= thresholds, axis=0)
+    least_chance = np.clip(size / len(risks), _LEAST_CHANCE, 1)
     stakes = np.zeros(len(thresholds))
     for part, stake in _STARTS.items():
-        stakes[np.searchsorted(shares, part * max(expected, _LEAST_EXPECTED))] += stake
-    chances = np.clip(np.sqrt(risks / (_ALWAYS_ASKED * error)), _LEAST_CHANCE, 1)
+        # A stake is lost on a threshold that too few rows reach.
+        least_share = fewest_rows(error, stake * alpha, mistakes=1) / (least_chance * len(risks))
+        share = max(part * max(expected, _LEAST_EXPECTED), least_share)
+        stakes[np.searchsorted(shares, min(share, shares[-1]))] += stake
+    chances = np.clip(np.sqrt(risks / (_ALWAYS_ASKED * error)), least_chance, 1)
     heaviest = np.array([1 / chances[held_out.confidences >= one].min(initial=1) for one in thresholds])
     places = np.flatnonzero(rng.random(len(chances)) < chances)
     rows, decisions, confidences = (field[places] for field in held_out)
@@ -91,7 +106,21 @@ class ThresholdTests:
         """The number, from 1, of the lowest threshold that has been shown to be safe. 0 if none has."""
         # A row with no answer counts as a mistake, so nothing is gained beyond the last answer.
         end = int(np.flatnonzero(self.answers != UNANSWERED).max(initial=0)) + 1
-        evidence = self._steps(self.answers[:end] != self.trial.decisions[:end]).log_wealths(0).max(axis=0, initial=0)
+        return self._passed_with(self.answers[:end] != self.trial.decisions[:end])
+
+    @cached_property
+    def can_pass(self) -> bool:
+        """Whether any threshold would pass if every row that can still get an answer were right."""
+        return self._passed_with(self._is_settled & (self.answers != self.trial.decisions)) > 0
+
+    @cached_property
+    def _is_settled(self) -> np.ndarray:
+        """Which rows are labelled or skipped."""
+        return (self.answers != UNANSWERED) | np.isin(self.trial.rows, list(self.ledger.skipped))
+
+    def _passed_with(self, mistakes: np.ndarray) -> int:
+        """What `passed` would be, if these were the mistakes among the first rows."""
+        evidence = self._steps(mistakes).log_wealths(0).max(axis=0, initial=0)
         passed = 0
         alpha = 0.0
         for place, stake in enumerate(self.trial.stakes.tolist()):
@@ -108,8 +137,7 @@ class ThresholdTests:
         `risks` are the chances that the rows without an answer are wrong.
         """
         trial = self.trial
-        is_skipped = np.isin(trial.rows, list(self.ledger.skipped))
-        risks = np.where((self.answers != UNANSWERED) | is_skipped, self.answers != trial.decisions, risks)
+        risks = np.where(self._is_settled, self.answers != trial.decisions, risks)
         right = self._steps(np.zeros(len(risks), bool))
         evidence = right.expected_log_wealths(self._steps(np.ones(len(risks), bool)), risks[:, None])
         places = np.arange(len(risks))

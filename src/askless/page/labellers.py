@@ -39,5 +39,8 @@ def labeller_summary(study: Study) -> Reply:
 
 
 def is_job_done(study: Study) -> bool:
-    """Whether a stated goal is reached. Only the owner can choose to label on."""
-    return isinstance(study.goal, StatedGoal) and study.outcome().reached
+    """Whether a stated goal is reached, or no label can help it. Only the owner can choose how to go on."""
+    if not isinstance(study.goal, StatedGoal):
+        return False
+    outcome = study.outcome()
+    return outcome.reached or outcome.dead_end

@@ -129,6 +129,8 @@ def _why_none(study: Study, auditing: bool) -> Reply:
     if auditing and not audit_open:
         text = str(status.quality or "Every one of its rows was skipped, so it measured nothing.")
         return {"title": "The audit is finished", "text": text, "offers": ["downloads", "audit", "leave"]}
+    if status.goal.dead_end and not auditing:
+        return {"title": "No more labels can help", "text": status.goal.summary, "offers": ["goal"]}
     if audit_open and not auditing:
         text = "Resume the audit to answer them, or withdraw it to have them back as questions."
         return {"title": "The audit holds the last rows", "text": text, "offers": ["resume", "withdraw"]}

@@ -41,6 +41,7 @@ class Proposal(NamedTuple):
 
     Attributes:
         doubted: Labelled rows on which the asker's opinion is worth more than on a new row.
+        dead_end: Why the goal has no use for another question, if it has none.
     """
 
     revision: int
@@ -48,6 +49,7 @@ class Proposal(NamedTuple):
     snapshot: Snapshot | None = None
     move: Move | None = None
     doubted: Sequence[int] = ()
+    dead_end: str = ""
 
 
 def ask(workspace: Workspace, count: int, hold: Hold) -> Batch:
@@ -75,6 +77,8 @@ def _propose(workspace: Workspace, count: int, asker: str) -> Proposal:
         doubtable = open_to_doubt(state, person_of(asker)) if lacking > 0 else []
         goal = state.settings.goal
         ledger = state.ledger() if isinstance(goal, StatedGoal) else None
+        if isinstance(goal, StatedGoal) and ledger and (dead_end := goal.dead_end(ledger)):
+            return Proposal(revision, [], dead_end=dead_end)
         if wanted < 1 and not doubtable and (ledger is None or ledger.remaining):
             return Proposal(revision, [])
         training = workspace.fits.training_set(state)
@@ -140,6 +144,8 @@ def _hand_out(store: Store, state: State, proposal: Proposal, count: int, hold: 
     rows = [*(question.row for question in claims.own + new), *doubted][:count]
     if len(rows) == count:
         return Batch(rows, None)
+    if proposal.dead_end:
+        return Batch(rows, f"No more labels can help. {proposal.dead_end}")
     if len(new) == claims.free:
         return Batch(rows, _why_short(state, rows))
     if hold.lease is not None and new and len(new) == len(proposal.questions):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from askless.goals.stated import SHUFFLED_ROWS
 from askless.quality.calibration import Correction
 from askless.quality.draws import Population
 from askless.quality.ledger import Frozen, Guesses, Ledger
@@ -37,7 +38,7 @@ class StudyScene:
 
     @property
     def shuffled(self) -> np.ndarray:
-        return self._fits.features(self._training).sample
+        return self._fits.features(self._training).sample[:SHUFFLED_ROWS]
 
     def population(self, without: np.ndarray = _NO_ROWS) -> Population:
         positions, probabilities = self._bold

@@ -38,7 +38,7 @@ def _with_truth(state: State, outcome: Outcome) -> Outcome:
     said = truth(state)
     if not said or not outcome.is_stated:
         return outcome
-    return replace(outcome, truth=said, statement=outcome.statement and f"{outcome.statement} {said}")
+    return replace(outcome, truth=said, statement=f"{outcome.statement} {said}")
 
 
 def _live_quality(state: State) -> Quality | None:
