@@ -1,14 +1,15 @@
 """Each command does what Study does, and says so."""
 
 import re
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from askless import Study
-from askless.cli.output import aligned
+from askless.cli.output import aligned, progress_bars
 from askless.tables import read_table
 
 
@@ -221,6 +222,21 @@ def test_a_column_that_gives_the_label_away_is_named(askless, truth):
         assert "'written_off'" in result.output
     askless("set", "loans.study", "--ignore", "written_off")
     assert "'written_off'" not in askless("status", "loans.study").output
+
+
+def test_predict_counts_told_rows_apart(askless, study, taught):
+    said = askless("predict", study, "-o", "decisions.csv").stderr
+    assert "Decided 100 rows, besides the 20 that you labelled. Wrote 120 rows to decisions.csv." in said
+
+
+@pytest.mark.parametrize(("steps", "is_drawn"), [([0, 3], False), ([0, 2, 3], True)])
+def test_a_bar_is_drawn_only_for_work_that_goes_on(steps, is_drawn, monkeypatch, capsys):
+    monkeypatch.setattr("askless.cli.output.time", SimpleNamespace(monotonic=count(0, 0.9).__next__))
+    with progress_bars() as progress:
+        for done in steps:
+            progress("Choosing", done, 3)
+    drawn = capsys.readouterr().err
+    assert ("3/3 [00:01" in drawn) if is_drawn else not drawn
 
 
 def test_a_table_in_other_units_is_decided_only_by_force(askless, study, taught):

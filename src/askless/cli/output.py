@@ -64,7 +64,7 @@ def print_json(figures: Any) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """A `progress(task, done, total)` that draws a bar for each task that lasts more than a second."""
+    """A `progress(task, done, total)` that draws a bar for each task that is still at work after a second."""
     starts: dict[str, float] = {}
     bars: dict[str, Any] = {}
 
@@ -79,8 +79,9 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
             starts[task] = time.monotonic()
         if task in bars:
             bars[task].update(done - bars[task].n)
-        elif time.monotonic() - starts[task] > 1:
+        elif done < total and (elapsed := time.monotonic() - starts[task]) > 1:
             bars[task] = _bar(task, done, total)
+            bars[task].start_t -= elapsed  # It shows the task's time, and not its own.
         if done >= total:
             close()
 

@@ -59,14 +59,17 @@ def predict(
         say(*study.remarks)
         outcome = study.outcome()
         rests_on = study.rests_on
+        told = len(study.labels()) if table is None else 0
     referred = counts.pop(None, 0)
-    written = f", and wrote them to {output}" if output else ""
+    kept = f", besides the {told:,} that you labelled" if told else ""
     others = f" and referred {referred:,}" if referred else ""
-    say(f"Decided {counted(counts.total(), 'row')}{others}{written}.")
+    written = f" Wrote {counted(counts.total() + referred, 'row')} to {output}." if output else ""
+    say(f"Decided {counted(counts.total() - told, 'row')}{others}{kept}.{written}")
     if rests_on:
         say(rests_on)
     estimator = "`askless shares`" if outcome.is_stated else "an audit"
-    say(f"Count of decisions: {by_class}.", f"These are not the classes' true shares, which {estimator} estimates.")
+    say(f"Count of {'labels and ' if told else ''}decisions: {by_class}.")
+    say(f"These are not the classes' true shares, which {estimator} estimates.")
     if referred:
         say("A referred row has no label: it is for a person to decide.")
     if referred and output and not table:
