@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from askless import AsklessError, Costs
+from askless.costs import expected_costs
 
 
 def test_a_threefold_cost_needs_three_times_the_probability():
@@ -98,3 +99,13 @@ def test_a_new_class_is_never_the_cheap_way_out(seed):
     assert matrix.max(axis=0).min() <= extended[0, 4] <= matrix.max()
     probabilities = np.pad(rng.dirichlet(np.ones(4), 200), [(0, 0), (0, 2)])
     assert set(costs.decide(probabilities, [*names, "e", "f"])) <= set(names)
+
+
+@pytest.mark.parametrize("misses", [{}, {0: 7, 5: 0, 399: 0.1}])
+def test_the_shortcut_for_many_classes_equals_the_product(misses):
+    probabilities = np.random.default_rng(0).dirichlet(np.full(400, 0.05), 50)
+    matrix = Costs.miss(misses).matrix(range(400))
+    uneven = matrix.copy()
+    uneven[3, 9] = 0.5
+    for costs in (matrix, matrix[[2, 5, 399]], uneven):
+        assert np.allclose(expected_costs(probabilities, costs), probabilities @ costs.T, rtol=0, atol=1e-14)

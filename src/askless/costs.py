@@ -15,9 +15,18 @@ from numpy.typing import ArrayLike
 from askless.errors import AsklessError
 from askless.wording import listing, suggestion
 
+_MANY_CLASSES = 300  # From about here, a product with the whole matrix is the slower way.
+
 
 def expected_costs(probabilities: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """n by K: Σⱼ c[i, j] p(j|x) for each decision i, where c[i, j] is the cost of predicting i when the truth is j."""
+    if matrix.shape[1] >= _MANY_CLASSES:
+        dearest = matrix.max(axis=0)
+        savings = dearest - matrix
+        if np.count_nonzero(savings, axis=1).max() <= 1:  # A mistake's cost depends only on the true class.
+            risks = probabilities[..., savings.argmax(axis=1)] * -savings.max(axis=1)
+            risks += (probabilities @ dearest)[..., None]
+            return np.maximum(risks, 0, out=risks)
     return probabilities @ matrix.T
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from askless.plots.projection import project
-from askless.plots.style import MUTED, axes, colour, marker, plain
+from askless.plots.style import LOOKS, MUTED, axes, colour, marker, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,8 +36,9 @@ def plot_overview(overview: Overview, classes: Sequence[Any], ax: Axes | None = 
     referred = codes < 0
     if referred.any():
         ax.scatter(x[referred], y[referred], s=16, color=MUTED, alpha=0.5, marker="x", lw=0.8, label="Referred")
-    for index, name in enumerate(classes):
-        in_class = codes == index
+    # Classes that look alike are drawn together, under the name of the first.
+    for index, name in enumerate(classes[:LOOKS]):
+        in_class = (codes % LOOKS == index) & ~referred
         look: dict[str, Any] = {"color": colour(index), "marker": marker(index)}
         predicted = in_class & ~overview.told
         told = in_class & overview.told
@@ -45,7 +46,8 @@ def plot_overview(overview: Overview, classes: Sequence[Any], ax: Axes | None = 
         ax.scatter(x[predicted], y[predicted], s=size, alpha=0.4, lw=0, **look)
         ax.scatter(x[told], y[told], s=3 * size, lw=0.5, ec="white", zorder=3, label=plain(name, 24), **look)
     marks, names = ax.get_legend_handles_labels()
-    title = f"First {LEGEND_LINES} of {len(names)}" if len(names) > LEGEND_LINES else None
+    lines = len(classes) + int(referred.any())
+    title = f"First {LEGEND_LINES} of {lines}" if lines > LEGEND_LINES else None
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handletextpad": 0, "borderaxespad": 0}
     ax.legend(marks[:LEGEND_LINES], names[:LEGEND_LINES], title=title, frameon=False, **beside)
     return ax

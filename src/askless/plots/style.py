@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#a8a022")
 # Colour is never the only sign of a class. Seven colours and five shapes make 35 different marks.
 MARKERS = ("o", "^", "s", "D", "v")
+LOOKS = len(COLOURS) * len(MARKERS)
 MUTED = "#7b818c"
 
 

@@ -65,6 +65,18 @@ def test_an_export_has_every_row_in_order_with_its_cells(start, loans, truth, mo
     pd.testing.assert_frame_equal(written[table.columns].astype({"income": float}), table)
 
 
+@pytest.mark.parametrize("is_own_table", [True, False])
+def test_the_more_classes_there_are_the_fewer_rows_an_export_holds(is_own_table, start, loans, truth, monkeypatch):
+    study = start(loans)
+    study.tell(truth[::9])
+    table = None if is_own_table else loans
+    whole = pd.concat(study.export(table), ignore_index=True)
+    monkeypatch.setattr(predict, "BLOCK_CELLS", 80)
+    blocks = list(study.export(table))
+    assert max(map(len, blocks)) == 80 // len(study.classes)
+    pd.testing.assert_frame_equal(pd.concat(blocks, ignore_index=True), whole)
+
+
 def test_another_table_goes_by_its_ids_and_is_never_told(start, loans, truth, tmp_path):
     study = start(loans.reset_index(), id="loan")
     study.tell(truth[:30])

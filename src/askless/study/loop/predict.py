@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from askless.study.learning.predictor import Predictions, Predictor
 from askless.study.learning.training_set import TrainingSet, rows_and_codes
 from askless.study.learning.weighing import Weighed
 from askless.study.pool import intake
+from askless.study.pool.features import BLOCK_CELLS
 from askless.study.pool.hint_checks import check_hint_cells
 from askless.study.pool.mismatch import PoolProfile, check_columns
 from askless.study.pool.parts import BLOCK_ROWS, Part, header_of
@@ -26,6 +27,8 @@ from askless.study.workspace import Workspace
 from askless.tables import Reading, Table, cell_text
 from askless.tables.cells import TEXT
 from askless.wording import listing
+
+Block = TypeVar("Block", Table, pd.DataFrame)
 
 _SOURCES = pd.array(["predicted", "told", "referred", "overruled"], dtype=TEXT)
 
@@ -144,7 +147,8 @@ class Decisions:
             ids = ids.map(cell_text)
         ready = self._joined([])
         start = 0
-        for cells in self.pool.cell_blocks():
+        step = _block_rows(len(self.settings.classes))
+        for cells in (block for large in self.pool.cell_blocks() for block in _split(large, step)):
             while len(ready) < len(cells):
                 ready = self._joined([ready, next(blocks)])
             stop = start + len(cells)
@@ -157,6 +161,17 @@ class Decisions:
 
     def _joined(self, blocks: Iterable[Predictions]) -> Predictions:
         return Predictions.joined(blocks, len(self.settings.classes))
+
+
+def _block_rows(n_classes: int) -> int:
+    """How many rows are decided at once. Each has a probability for every class."""
+    return min(BLOCK_ROWS, BLOCK_CELLS // n_classes)
+
+
+def _split(block: Block, step: int) -> Iterable[Block]:
+    if len(block) <= step:
+        return [block]
+    return (block.take(np.arange(rows.start, rows.stop)) for rows in row_blocks(len(block), step))
 
 
 def _weighed(workspace: Workspace, training: TrainingSet) -> Weighed | None:
@@ -177,7 +192,7 @@ def _decide_pool(workspace: Workspace) -> tuple[Decisions, Iterator[Predictions]
         stored = [hints for hints in inputs.hints if hints.source not in in_cells]
         return decisions, _predict_parts(workspace, predictor, features.parts, stored)
     size = len(features.pool)
-    step = min(BLOCK_ROWS, features.block_rows)
+    step = min(_block_rows(len(predictor.costs)), features.block_rows)
     blocks = (np.arange(rows.start, rows.stop) for rows in row_blocks(size, step))
     return decisions, _with_progress((predictor.predict_rows(inputs, block) for block in blocks), size, workspace)
 
@@ -208,10 +223,16 @@ def _predict_parts(
     workspace: Workspace, predictor: Predictor, parts: list[Part], stored: Sequence[Hints] = ()
 ) -> Iterator[Predictions]:
     """`stored` are hints that are not in the cells, by position in the parts."""
+    step = _block_rows(len(predictor.costs))
+
+    def pieces() -> Iterator[Any]:
+        for part in parts:
+            for piece in part.jobs() if workspace.client else part.blocks():
+                yield from _split(piece, step) if isinstance(piece, Table) else [piece]
 
     def jobs() -> Iterator[tuple[Any, list[Hints]]]:
         start = 0
-        for block in (block for part in parts for block in (part.jobs() if workspace.client else part.blocks())):
+        for block in pieces():
             stop = start + (len(block) if isinstance(block, Table) else block.rows)
             yield block, [hints.between(start, stop) for hints in stored]
             start = stop
