@@ -16,7 +16,7 @@ KNOWN_ROWS = 600  # Only the latest labels count as near a row.
 _SCALE_ROWS = 500  # The features' scale is measured on this many rows.
 # Chosen with benchmarks/paired.py, on the tables that it tunes on.
 _FIRST_LINEAR_SHARE = 0.9  # Of the prior variance, before any label.
-_LINEAR_SHARE = 0.5
+_LINEAR_LABELS = 100  # With so many, that share has halved.
 _LOCALITY = 1.6  # The Matérn kernel's length is this many times shorter than the usual one.
 # Set by hand.
 _LINEAR_CONSTANT = 0.5  # The variance of the linear kernel's intercept.
@@ -35,7 +35,8 @@ def prior_covariance(round: Round, positions: np.ndarray) -> Covariance:
     """A Matérn and a linear kernel of the features, and for texts and pictures the model's own kernel."""
     likeness = round.likeness
     if likeness is None:
-        return _of_table(kernel_rows(round, positions), _LINEAR_SHARE if len(round.labelled) else _FIRST_LINEAR_SHARE)
+        linear_share = _FIRST_LINEAR_SHARE * _LINEAR_LABELS / (_LINEAR_LABELS + len(round.labelled))
+        return _of_table(kernel_rows(round, positions), linear_share)
     matrix = as_float32(likeness.share * likeness.among(positions))
     if likeness.share < 1:
         rows = kernel_rows(round, positions)

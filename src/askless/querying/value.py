@@ -25,10 +25,11 @@ _EXPLORING_SHARE = 0.2  # Of the questions, while two classes have been seen and
 
 
 class Value:
-    """Pick the row j with the highest  √uⱼ · Σᵢ uᵢ Cᵢⱼ² / ((Cᵢᵢ + λ)(Cⱼⱼ + λ)),  assume it answered, and repeat.
+    """Pick the row j with the highest  √sⱼ · Σᵢ sᵢ Cᵢⱼ² / ((Cᵢᵢ + λ)(Cⱼⱼ + λ)),  assume it answered, and repeat.
 
-    u is the uncertainty of a row's decision, under the costs. C is the covariance of a Gaussian process over the rows,
-    given the labelled ones, so a row is worth most among many uncertain ones that no label is near.
+    s is the root of the uncertainty of a row's decision, under the costs. The root keeps rows that are nearly sure in
+    play, once few are in doubt. C is the covariance of a Gaussian process over the rows, given the labelled ones, so a
+    row is worth most among many uncertain ones that no label is near.
 
     While a declared class has not been seen, part of each batch explores: it goes to rows unlike any labelled one.
     """
@@ -79,14 +80,15 @@ def _posterior(prior: Covariance, n_choices: int, n_targets: int, n_rows: int) -
 
 
 def _pair_weights(uncertainties: np.ndarray, rivals: np.ndarray, n_choices: int, n_classes: int) -> np.ndarray:
-    """Choices by targets: √uⱼ uᵢ, times how far the two rows are torn between the same classes."""
+    """Choices by targets: √sⱼ sᵢ, times how far the two rows are torn between the same classes."""
     targets = np.arange(len(rivals))
     contrasts = np.zeros((len(rivals), n_classes), np.float32)
     contrasts[targets, rivals[:, 0]] = 1
     contrasts[targets, rivals[:, 1]] = -1
-    uncertainties = as_float32(uncertainties + 1e-9)  # Where no row is uncertain, the covariance still decides.
-    weights = np.square(contrasts[:n_choices] @ contrasts.T) * uncertainties
-    weights *= np.sqrt(uncertainties[:n_choices, None])
+    # Where no row is uncertain, the covariance still decides.
+    stakes = as_float32(np.sqrt(uncertainties.clip(min=0) + 1e-9))
+    weights = np.square(contrasts[:n_choices] @ contrasts.T) * stakes
+    weights *= np.sqrt(stakes[:n_choices, None])
     return weights
 
 

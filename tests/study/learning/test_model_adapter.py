@@ -133,7 +133,7 @@ def test_questions_are_chosen_by_probabilities_without_floors(start):
             return round.candidates[:count]
 
     X, y = make_blobs(300, centers=2, random_state=0)
-    study = start(X, classes=[0, 1], strategy=Spy())
+    study = start(X, classes=[0, 1], model="auto", strategy=Spy())
     study.tell(pd.Series(y[:60]))
     study.ask(1)
     assert seen[0].min() < study.predict().filter(like="p_")[60:].min(axis=None) / 2
