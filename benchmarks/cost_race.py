@@ -21,6 +21,7 @@ from scipy.stats import gmean
 from askless import Costs, Study
 
 MISS = 5
+COST_OFFSET = 0.005  # Added to both sides of a ratio, since one cost of 0 would make the geometric mean 0.
 LABELS = (100, 200, 300)
 PEERS = ("margin+ensemble", "margin+forest", "random+forest", "random+logistic")
 RECORDED = Path(__file__).parent / "race/peer-costs.json"
@@ -60,6 +61,10 @@ def peer_trial(table: Path, seed: int) -> dict[str, list[float]]:
     }
 
 
+def ratio(ours: float, theirs: np.ndarray) -> float:
+    return (ours + COST_OFFSET) / (theirs.mean() + COST_OFFSET)
+
+
 if __name__ == "__main__":
     arguments = race_options(parser(__doc__, seeds=2)).parse_args()
     tables = [table for table in arguments.tables if pd.read_csv(table)["label"].nunique() == 2]
@@ -73,6 +78,6 @@ if __name__ == "__main__":
     lines = {}
     for table in tables:
         ours = recording.mean(table, seeds)["askless"].mean()
-        lines[table.stem] = {"askless": ours} | {f"÷ {peer}": ours / peers[table.stem][peer].mean() for peer in PEERS}
+        lines[table.stem] = {f"÷ {peer}": ratio(ours, peers[table.stem][peer]) for peer in PEERS}
     by_table = pd.DataFrame(lines).T
     show(summarised(by_table, dict.fromkeys(by_table, gmean), race_groups(by_table)))

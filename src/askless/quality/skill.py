@@ -25,6 +25,8 @@ _SUSPECT = 0.15  # From this probability of no skill, the advice mentions it.
 # Answers before the first check. Early labels teach the most: beginning at 30 raised the error by about 0.5%, which
 # is within the noise of 145 paired runs, and left fewer checks by 150 answers.
 _FIRST_CHECK = 100
+_EARLY_DOUBT = 0.5  # From this probability of no skill, the checks begin at once. Set by hand.
+_TELLING_CHECKS = 20  # So many outweigh what the first answers suggested. Set by hand.
 _MOST_CHECKS = 60
 # Where one class has more of the answers than this, a guess is nearly always right too, and checks cannot tell.
 _LOPSIDED = 0.8
@@ -52,11 +54,14 @@ class Skill:
         posterior: The probability of no skill, of a little, and of about what the model claims.
         checks: How many checks have been answered.
         can_tell: Whether the answers are even enough to judge by. If not, `posterior` is the prior.
+        is_early: Whether there are few answers and few checks. The first answers can mislead: a model that has one
+            row of a rare class finds many more than it expects, and so is wrong on most of them.
     """
 
     posterior: np.ndarray
     checks: int
     can_tell: bool = True
+    is_early: bool = False
 
     @classmethod
     def of(cls, record: Record) -> Skill:
@@ -73,7 +78,9 @@ class Skill:
         log_odds_right = by_guessing + _CLAIM_HELD[:, None] * claimed_lead
         signs = np.where(predicted == answers, 1, -1)
         log_posterior = np.log(_PRIOR) - np.logaddexp(0, -signs * log_odds_right).sum(axis=1)
-        return cls(softmax_in_place(log_posterior), int(record.is_check.sum()))
+        checks = int(record.is_check.sum())
+        is_early = len(record.answers) < _FIRST_CHECK and checks < _TELLING_CHECKS
+        return cls(softmax_in_place(log_posterior), checks, is_early=is_early)
 
     @property
     def chance_of_none(self) -> float:
@@ -88,6 +95,8 @@ class Skill:
     @property
     def guessing(self) -> float:
         """From 0 to 1, the weight to give the classes' frequencies. It takes evidence against the model to pass 0."""
+        if self.is_early:
+            return 0.0
         at_first = _PRIOR @ _GUESSING
         return float(max(self.posterior @ _GUESSING - at_first, 0) / (1 - at_first))
 
@@ -96,7 +105,8 @@ class Skill:
         is_settled = not _SETTLED < self.chance_of_none < 1 - _SETTLED
         if is_settled or not self.can_tell or self.checks >= _MOST_CHECKS:
             return 0
-        numbers = np.arange(max(asked, _FIRST_CHECK), asked + count)
+        has_begun = self.chance_of_none > _EARLY_DOUBT or (self.checks and self.is_suspect)
+        numbers = np.arange(asked if has_begun else max(asked, _FIRST_CHECK), asked + count)
         return int(np.sum(numbers % 2))  # every second question
 
 

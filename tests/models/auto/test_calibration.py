@@ -53,7 +53,7 @@ def test_remoteness_is_that_of_a_plain_count():
     to_label = np.linalg.norm(rows[:, None] - labelled, axis=2).min(axis=1)
     share = np.mean(np.linalg.norm(rows[:, None] - pool[:96], axis=2) < to_label[:, None] - 1e-4, axis=1)
     expected = share**3 / (share**3 + 0.2**3)
-    np.testing.assert_allclose(Remoteness(labelled, pool).of(rows), expected, atol=0.04)
+    np.testing.assert_allclose(np.maximum(*Remoteness(labelled, pool).of(rows)), expected, atol=0.04)
 
 
 def test_far_from_every_label_the_odds_are_even():
@@ -65,3 +65,11 @@ def test_far_from_every_label_the_odds_are_even():
     assert sure[X[:, 0] > 1.5].mean() > 0.9
     assert sure[X[:, 0] < -1].mean() < 0.6
     assert model.predict_proba(np.full((1, 4), 50.0)).max() < 0.75
+
+
+def test_labels_along_the_boundary_do_not_give_a_rare_class_the_far_side_of_the_common_one():
+    X = np.random.default_rng(0).normal(size=(3000, 4))
+    y = X[:, 0] > 2
+    asked = [*range(10), *np.argsort(np.abs(X[:, 0] - 2))[:140]]
+    probabilities = AutoClassifier().fit(X[asked], y[asked], unlabelled=X).predict_proba(X)
+    assert np.mean(probabilities[X[:, 0] < 0, 1] > 1 / 6) < 0.01

@@ -189,7 +189,7 @@ def test_an_audit_that_contradicts_the_model_ends_the_stop():
     rows = study.audit(60).index
     study.tell(pd.Series(y[rows] ^ (np.arange(60) % 3 == 0), rows))
     assert not study.advice().stop
-    assert study.status().advice.gain >= 50 * study.quality().low
+    assert study.status().advice.gain == pytest.approx(50 * study.quality().low)
 
 
 def test_an_unseen_class_is_named_without_a_count_where_no_question_bears_on_it():
@@ -220,3 +220,15 @@ def test_empty_rows_are_not_taken_for_copies_that_need_no_label():
     X, y = separable(120)
     X[80:] = np.nan
     assert "copy" not in labelled(X, y, 90).advice().reason
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_finding_more_of_a_rare_class_than_expected_does_not_give_it_every_row(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.random(2000) < 0.05
+    X = rng.normal(size=(2000, 40)) + np.outer(y, [4] * 3 + [0] * 37)
+    study = Study.create(None, X, classes=[False, True], costs=Costs.miss({True: 5}), seed=seed)
+    for _ in range(12):
+        study.run(lambda rows: y[rows.index], 10, batch=10)
+        if study.labels().sum() >= 5:
+            assert study.predict()["label"].mean() < 0.5

@@ -16,7 +16,7 @@ from askless.models.auto.calibration import Calibration
 from askless.models.auto.members import MEMBERS
 from askless.models.auto.members.member import Member, TrainingViews
 from askless.models.auto.priors import prior_of
-from askless.models.auto.remoteness import Remoteness
+from askless.models.auto.remoteness import Remoteness, background_of
 from askless.models.auto.views import POOL_ROWS, Views, viewer_of
 from askless.models.plain import PlainPoolClassifier, check_random_state
 from askless.numerics.threads import cores, on_cores, serial_blas
@@ -90,29 +90,32 @@ class AutoClassifier(PlainPoolClassifier):
         importances = [member.importance for member in members if hasattr(member, "importance")]
         self.column_weights_ = self._viewer.by_feature(np.mean(importances, axis=0)) if importances else None
         self._remoteness = Remoteness(training.views.tempered, sample_views.tempered)
+        within_pool, _ = self._remoteness.of(sample_views.tempered)
+        self._background = background_of(self._calibration.probabilities(pool_scores), within_pool)
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return np.concatenate(_in_blocks(lambda rows: self._calibrated(*self._scores_and_remoteness(rows)), X))
+        return np.concatenate(_in_blocks(lambda rows: self._calibrated_and_scores(rows)[0], X))
 
     def predict_calibrated_and_bold(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """`predict_proba`, and the same without the floors and remoteness that allow for what no label has shown."""
 
         def of_block(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            scores, remoteness = self._scores_and_remoteness(rows)
-            return self._calibrated(scores, remoteness), self._calibration.without_floors(scores)
+            calibrated, scores = self._calibrated_and_scores(rows)
+            return calibrated, self._calibration.without_floors(scores)
 
         calibrated, bold = zip(*_in_blocks(of_block, self._checked_rows(X)), strict=True)
         return np.concatenate(calibrated), np.concatenate(bold)
 
-    def _calibrated(self, scores: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
-        probabilities = self._calibration.probabilities(scores)
-        return probabilities + remoteness[:, None] * (1 / scores.shape[1] - probabilities)
-
-    def _scores_and_remoteness(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The blend's n by K log odds, and how remote each row is."""
+    def _calibrated_and_scores(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """n by K probabilities, and the blend's log odds that they come from."""
         views = self._viewer.view(rows)
-        return self._scores(views), self._remoteness.of(views.tempered)
+        scores = self._scores(views)
+        within_pool, outside_pool = self._remoteness.of(views.tempered)
+        probabilities = self._calibration.probabilities(scores)
+        probabilities += within_pool[:, None] * (self._background - probabilities)
+        probabilities += outside_pool[:, None] * (1 / scores.shape[1] - probabilities)
+        return probabilities, scores
 
     def _scores(self, views: Views) -> np.ndarray:
         return self._blend.scores([member.scores(views) for member in self._members])

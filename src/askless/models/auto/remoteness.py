@@ -15,6 +15,8 @@ _LATER_LABELS = 80
 # tunes on: half of a model's lead over guessing is gone where this share of the pool is nearer than any label.
 _HALFWAY_SHARE = 0.2
 _OUTSIDE = 3  # A row is outside the pool beyond this distance, twice the usual one between two rows. Set by hand.
+# Set by hand. Questions near a boundary leave the far side of a class remote, though that is a small part of the pool.
+_UNKNOWN_POOL = 0.3  # With this mean remoteness, the labels say nothing of the classes' shares either.
 
 
 class Remoteness:
@@ -36,9 +38,20 @@ class Remoteness:
         self._labelled = as_float32(labelled * self._scale)
         self._landmarks = as_float32(pool[:_LANDMARKS] * self._scale)
 
-    def of(self, rows: np.ndarray) -> np.ndarray:
+    def of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How remote each row is within the pool, and how far it is outside."""
         ranks, squared_distances = rank_of_nearest(as_float32(rows * self._scale), self._labelled, self._landmarks)
         share_nearer = ranks / len(self._landmarks)
         within_pool = share_nearer**3 / (share_nearer**3 + _HALFWAY_SHARE**3)
         outside_pool = 1 - (_OUTSIDE**2 / np.maximum(squared_distances, _OUTSIDE**2)) ** 2
-        return np.maximum(within_pool, outside_pool)
+        return within_pool, outside_pool
+
+
+def background_of(probabilities: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
+    """The probabilities of a remote row, from those of a sample of the pool and its remoteness.
+
+    They are the classes' shares of the pool, and approach even odds as more of the pool is remote. Even odds alone
+    would give a rare class every remote row, once it is costly to miss.
+    """
+    evenness = min(remoteness.mean() / _UNKNOWN_POOL, 1) ** 2
+    return (1 - evenness) * probabilities.mean(axis=0) + evenness / probabilities.shape[1]
