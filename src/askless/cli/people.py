@@ -69,7 +69,9 @@ def agreement(path: Path, output: Path | None, as_json: bool) -> None:
         if len(lines) > 1:
             show("", *aligned(lines))
     disputes = counted(len(found.disputes), "dispute")
-    if output:
+    if output and found.disputes.empty:
+        say("", f"There is no dispute to settle, so {output} has no rows.")
+    elif output:
         say("", f"Wrote {disputes} to {output}. Fill in the right labels, then:")
         say(f"  askless tell {quoted(path)} {quoted(output)} --final")
     elif len(found.disputes):

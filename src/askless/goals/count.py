@@ -56,17 +56,18 @@ class Count(StatedGoal):
         widest = float(margins.max())
         figures = dict(zip(ledger.classes, shares, strict=True))
         standing = Standing(len(ledger.labels), widest, None, self._labels_needed(ledger, margins))
-        if shares[0].value is None:
-            return Finding(widest <= self.margin, standing, figures, "no row has been drawn at random", "")
+        answered = int(np.sum(ledger.answers(drawn_rows(usable_draws(ledger))) != UNANSWERED))
+        if shares[0].value is None or not (answered or widest <= self.margin):
+            shown = "no row that was drawn at random has a label"
+            return Finding(widest <= self.margin, standing, figures, shown, "", self._obstacle(ledger))
         largest = sorted(figures, key=lambda name: -figures[name].high)
         texts = [f"{listing([name])} is {figure_text(figures[name])}" for name in largest]
         others = f", and {len(texts) - _NAMED:,} more" if len(texts) > _NAMED else ""
         shown = f"each share is known to within {math.ceil(1000 * widest - 1e-9) / 10:g}%: {', '.join(texts[:_NAMED])}"
-        drawn = ledger.answers(drawn_rows(usable_draws(ledger)))
         statement = (
             f"Of the {counted(ledger.rows, 'row')}, {', '.join(texts)}. Each interval holds with "
             f"{percent(self.confidence)} confidence, at whatever time the labelling was stopped. "
-            f"{counted(int(np.sum(drawn != UNANSWERED)), 'row')} were drawn at random with known chances and labelled; "
+            f"{counted(answered, 'row')} were drawn at random with known chances and labelled; "
             "their answers corrected a model's totals (Zrnic and Candès, 2024, arXiv:2403.03208), and the intervals "
             f"are betting confidence sequences ({sequence.SOURCE})."
         )

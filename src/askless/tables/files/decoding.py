@@ -46,7 +46,7 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> Decoded:
             f"{source} is not a table that askless can read. Give a CSV file, a workbook, Parquet, JSON or a file of "
             "references. If it is one of those, name its --encoding."
         )
-    if encoding or str(chosen).lower().startswith(("ascii", "utf")):
+    if encoding or text.isascii() or str(chosen).lower().startswith(("ascii", "utf")):
         return Decoded(text, ())
     first = next((letter.start() for letter in re.finditer(r"[^\0-\x7f]", text)), 0)
     nearby = text[max(first - 12, 0) : first + _SEARCHED_CHARACTERS]
