@@ -49,21 +49,33 @@ def announce_compiling() -> None:
 def _start(module: str) -> None:
     log = _log_path()
     log.parent.mkdir(parents=True, exist_ok=True)
-    environment = os.environ | {SWITCH: "0", "PYTHONPATH": os.pathsep.join(str(Path(p).absolute()) for p in sys.path)}
+    environment = os.environ | {SWITCH: "0", "PYTHONPATH": os.pathsep.join(_import_folders())}
     if environment.get("NUMBA_CACHE_DIR"):
         environment["NUMBA_CACHE_DIR"] = str(log.parent)
     with log.open("xb") as errors:  # Of several processes that get here at once, only one can create it.
         # It shares no stream and no folder with the caller, so no pipe waits for it, and no folder is held open.
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-W", "ignore", "-m", module],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            cwd=log.parent,
-            env=environment,
-            start_new_session=True,
-        )
+        try:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-W", "ignore", "-m", module],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                cwd=log.parent,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError:
+            errors.close()
+            log.unlink()  # So that a later run tries again.
+            raise
     threading.Thread(target=process.wait, daemon=True).start()
+
+
+def _import_folders() -> list[str]:
+    """Ours, less the working folder: on PYTHONPATH, a `sitecustomize.py` in a user's data folder would be run."""
+    folders = [Path(folder).absolute() for folder in sys.path]
+    own = Path(__file__).absolute().parents[2]
+    return [str(folder) for folder in folders if folder != Path.cwd() or folder == own]
 
 
 def _log_path() -> Path:
@@ -79,7 +91,8 @@ def _log_path() -> Path:
 
 def _is_run_by_python() -> bool:
     """In a packaged application or a web server, `sys.executable` is that program, which must not be started again."""
-    return Path(sys.executable or "").name.lower().startswith("python")
+    is_packaged = getattr(sys, "frozen", False)
+    return not is_packaged and Path(sys.executable or "").name.lower().startswith("python")
 
 
 def _announce(message: str) -> None:
