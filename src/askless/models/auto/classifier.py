@@ -25,8 +25,9 @@ from askless.wording import suggestion
 Result = TypeVar("Result")
 
 # Bounds on the work, set by hand.
-_BLOCK = 1500  # Rows whose views fit in a core's cache.
-_BLOCK_CELLS = 2**23  # A block of a wide table has fewer rows.
+_BLOCK = 12_000  # Rows. In smaller blocks, threads spend their time waiting for the GIL.
+_BLOCK_CELLS = 2**23  # A block has fewer rows where there are many features or classes.
+_FEWEST_SHARED = 750  # Fewer rows are not worth a second thread.
 _SAMPLE_ROWS = 320  # Rows of the pool that the calibration looks at.
 _FEWEST_UNSEEN = 50
 
@@ -95,7 +96,7 @@ class AutoClassifier(PlainPoolClassifier):
         return self
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return np.concatenate(_in_blocks(lambda rows: self._calibrated_and_scores(rows)[0], X))
+        return np.concatenate(self._in_blocks(lambda rows: self._calibrated_and_scores(rows)[0], X))
 
     def predict_calibrated_and_bold(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """`predict_proba`, and the same without the floors and remoteness that allow for what no label has shown."""
@@ -104,7 +105,7 @@ class AutoClassifier(PlainPoolClassifier):
             calibrated, scores = self._calibrated_and_scores(rows)
             return calibrated, self._calibration.without_floors(scores)
 
-        calibrated, bold = zip(*_in_blocks(of_block, self._checked_rows(X)), strict=True)
+        calibrated, bold = zip(*self._in_blocks(of_block, self._checked_rows(X)), strict=True)
         return np.concatenate(calibrated), np.concatenate(bold)
 
     def _calibrated_and_scores(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -120,6 +121,14 @@ class AutoClassifier(PlainPoolClassifier):
     def _scores(self, views: Views) -> np.ndarray:
         return self._blend.scores([member.scores(views) for member in self._members])
 
+    def _in_blocks(self, work: Callable[[np.ndarray], Result], rows: np.ndarray) -> list[Result]:
+        """The work's result for each block of the rows. Every thread gets as many, so that none waits for another."""
+        cells_of_row = rows.shape[1] + len(MEMBERS) * len(self._background)
+        size = min(_BLOCK, math.ceil(_BLOCK_CELLS / cells_of_row))
+        is_small = len(rows) < min(size // 2, _FEWEST_SHARED)
+        n_blocks = 1 if is_small else cores() * math.ceil(len(rows) / (size * cores()))
+        return on_cores(work, np.array_split(rows, min(n_blocks, len(rows) or 1)))
+
     def _member_names(self) -> list[str]:
         names = list(MEMBERS if self.members is None else self.members)
         for name in names or [""]:
@@ -132,13 +141,6 @@ class AutoClassifier(PlainPoolClassifier):
         if groups.shape != (features,):
             raise AsklessError(f"groups has the shape {groups.shape}. Give one entry for each of {features} features.")
         return groups
-
-
-def _in_blocks(work: Callable[[np.ndarray], Result], rows: np.ndarray) -> list[Result]:
-    """The work's result for each block of the rows. Every thread gets as many, so that none waits for another."""
-    size = min(_BLOCK, math.ceil(_BLOCK_CELLS / rows.shape[1]))
-    n_blocks = 1 if len(rows) < size // 2 else cores() * math.ceil(len(rows) / (size * cores()))
-    return on_cores(work, np.array_split(rows, min(n_blocks, len(rows) or 1)))
 
 
 def _are_among(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

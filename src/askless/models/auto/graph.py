@@ -23,7 +23,7 @@ _STOP_CHANCE = 0.03  # The chance that a walk ends at each step. The smaller it 
 _EXACT_FEATURES = 500  # With more, the principal components are estimated. It bounds a cubic cost.
 
 # A study scores the same blocks of rows in every round, and finding their anchors is the slowest part of that.
-_places: Recent[tuple[np.ndarray, np.ndarray]] = Recent(16)
+_places: Recent[tuple[np.ndarray, np.ndarray]] = Recent(8)
 
 
 class Graph:

@@ -22,7 +22,7 @@ _HALF_PERIODS = (2, 3, 4)  # Of the cosines of a number's ranks. One half-period
 _COSINE_AMPLITUDE = 1.2  # Divided by the half-periods, so that curves are smooth.
 
 _viewers: Recent[Viewer] = Recent(2)  # A study refits on the same pool in every round.
-_memberships: Recent[np.ndarray] = Recent(16)  # It also scores the same blocks of rows.
+_memberships: Recent[np.ndarray] = Recent(8)  # It also scores the same blocks of rows.
 
 
 class Views(NamedTuple):
