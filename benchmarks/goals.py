@@ -54,7 +54,7 @@ class Job:
         """Batches grow with the labels, to save time, and shrink again as the forecast does."""
         study = Study.create(None, self.pool, classes=self.classes, goal=goal, seed=self.key["seed"])
         self.early = None  # the outcome at EARLY labels
-        while not (outcome := study.outcome()).reached and outcome.labels < budget:
+        while not ((outcome := study.outcome()).reached or outcome.dead_end) and outcome.labels < budget:
             if self.early is None and outcome.labels >= EARLY:
                 self.early = outcome
             batch = max(min(outcome.labels // 5, (outcome.labels_needed or budget) // 3), 20)
