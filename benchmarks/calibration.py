@@ -1,4 +1,4 @@
-"""Do the probabilities hold?  python benchmarks/calibration.py TABLES_DIR TEXT_DIR
+"""Do the probabilities hold?  python benchmarks/calibration.py TABLES_DIR [TEXT_DIR]
 
 A gap is the error that the probabilities imply on the test rows less the true one, in points, as a mean over the seeds.
 "One run's gap" is the mean size of a single study's. A row is sure if it has 0.99 or more for a class. The bold lines
