@@ -72,7 +72,8 @@ def test_a_dropped_file_becomes_a_study_as_its_owner_describes_it(start, tmp_pat
         assert study.labels().to_dict() == {100: "good", 101: "bad", int(row): "fraud"}
         assert (study.goal, study.ignored) == (Find("fraud"), ["region"])
         assert [column.kind for column in study.columns] == ["number", "category", "constant"]
-    assert [path.name for path in tmp_path.iterdir()] == ["données.study"]
+    # The server may be storing the next questions, and SQLite has a journal for that long.
+    assert {path.name.removesuffix("-journal") for path in tmp_path.iterdir()} == {"données.study"}
 
 
 def test_the_folders_studies_are_listed_and_none_is_overwritten(start, tmp_path):
