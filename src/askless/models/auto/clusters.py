@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from askless.numerics.distances import as_float32
-from askless.numerics.softmax import softmax_in_place
 from askless.numerics.tiles import Tiles
 
 # Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
@@ -38,8 +37,8 @@ class Clusters:
     def memberships(self, rows: np.ndarray) -> np.ndarray:
         """Rows by the components of all the mixtures. No row is longer than 1."""
         log_densities = self._components.products(_sufficient_statistics(rows))
-        responsibilities = self._responsibilities(log_densities.T.astype(float, order="C"))
-        responsibilities /= np.sqrt(len(self._sizes))
+        responsibilities = self._responsibilities(as_float32(log_densities.T))
+        responsibilities /= np.float32(len(self._sizes) ** 0.5)
         return as_float32(responsibilities.T)
 
     def _responsibilities(self, log_densities: np.ndarray) -> np.ndarray:
@@ -48,7 +47,8 @@ class Clusters:
             # Without a floor, far components give subnormal numbers, which are a hundred times slower.
             mixture -= mixture.max(axis=0)
             np.maximum(mixture, -30, out=mixture)
-            softmax_in_place(mixture)
+            np.exp(mixture, out=mixture)
+            mixture /= sum(mixture)  # One component after another, so that a row's sum is the same in any block.
         return log_densities
 
 

@@ -22,7 +22,6 @@ _HALF_PERIODS = (2, 3, 4)  # Of the cosines of a number's ranks. One half-period
 _COSINE_AMPLITUDE = 1.2  # Divided by the half-periods, so that curves are smooth.
 
 _viewers: Recent[Viewer] = Recent(2)  # A study refits on the same pool in every round.
-_memberships: Recent[np.ndarray] = Recent(8)  # It also scores the same blocks of rows.
 
 
 class Views(NamedTuple):
@@ -81,9 +80,7 @@ class Viewer:
         ranks = self._scaling.ranks(standard)
         tempered = self._tempered(standard, ranks)
         bends = [np.cos(ranks * (k * np.pi)) * (_COSINE_AMPLITUDE / k) for k in _HALF_PERIODS]
-        clusters = _memberships.get(
-            (self, sha256(standard.data).digest()), lambda: self._clusters.memberships(standard)
-        )
+        clusters = self._clusters.memberships(standard)
         return Views(standard, _joined(tempered, self._contrasts.of(tempered)), _joined(tempered, *bends), clusters)
 
     def by_feature(self, importance: np.ndarray) -> np.ndarray:

@@ -12,12 +12,14 @@ import numpy as np
 from askless.errors import AsklessError
 from askless.goals import Goal
 from askless.models.informed.inputs import Inputs
+from askless.numerics.hashes import feature_hashes
 from askless.quality.snapshots import WATCHED, Snapshot
 from askless.querying import Round, Strategy
 from askless.querying.random import Random
 from askless.querying.strategy import Likeness
 from askless.study.learning.fit_cache import TooFewLabels
 from askless.study.learning.fitted import Fitted
+from askless.study.learning.pictureless import Pictureless
 from askless.study.learning.training_set import TrainingSet
 from askless.study.loop.view import View, draw_view
 from askless.study.workspace import Workspace
@@ -198,19 +200,27 @@ def _snapshot(workspace: Workspace, training: TrainingSet, view: View, in_view: 
     """The probabilities that `predict` would give the watched rows, so a copy of a labelled row counts as settled."""
     features = workspace.fits.features(training)
     watched = np.setdiff1d(np.sort(features.sample[:WATCHED]), training.rows, assume_unique=True)
-    exhausted_at = None
     if view.positions is None:
+        rows = view.features[watched]
         probabilities = in_view[watched]
-        # Looking for twins takes a fit, which a model that tracks the pool is otherwise spared.
-        if view.has_equal_rows:
-            twins = workspace.fits.twins(training)
-            probabilities = twins.in_pool(features, watched, view.features[watched]).blended(probabilities)
-            if twins.are_followed:
-                # Rows with equal features need not be copies: empty rows, or texts of unknown words, are not.
-                groups = features.copy_groups(np.arange(len(features.pool)))
-                exhausted_at = training.asked + n_pending + len(np.setdiff1d(groups, groups[view.taken]))
+        may_have_twins = view.has_equal_rows
     else:
-        probabilities = workspace.fits.predictions(training, watched).probabilities
+        inputs = workspace.fits.inputs(training, watched).at(watched)
+        rows = inputs.features
+        probabilities = workspace.fits.fitted(training).probabilities(inputs)
+        labelled = view.features[view.place(training.rows)]
+        may_have_twins = bool(np.isin(feature_hashes(rows), feature_hashes(labelled)).any())
+    exhausted_at = None
+    # Looking for twins reads the labelled rows' cells, and takes a fit, which a model that tracks the pool is spared.
+    if may_have_twins:
+        twins = workspace.fits.twins(training)
+        probabilities = twins.in_pool(features, watched, rows).blended(probabilities)
+        if twins.are_followed and view.positions is None:
+            # Rows with equal features need not be copies: empty rows, or texts of unknown words, are not.
+            groups = features.copy_groups(np.arange(len(features.pool)))
+            exhausted_at = training.asked + n_pending + len(np.setdiff1d(groups, groups[view.taken]))
+    if pictureless := Pictureless.of(features, training.rows):
+        probabilities = pictureless.tempered(probabilities, rows)
     return Snapshot(len(training.rows), training.asked, watched, probabilities, exhausted_at)
 
 

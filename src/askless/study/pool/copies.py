@@ -7,12 +7,13 @@ match is confirmed by the rows' value keys, which hash what the used columns hol
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from askless.features import Column, read_values
+from askless.features import Column
+from askless.features.values import column_values
 from askless.numerics.hashes import multipliers
 from askless.tables import Table, cell_key
 from askless.tables.pictures.picture import Picture
@@ -40,7 +41,8 @@ class EqualRows(NamedTuple):
 
 def value_keys(table: Table, columns: Sequence[Column]) -> np.ndarray:
     """64 bits for each row, the same for rows with the same values, however a file spells them."""
-    return _cell_keys(read_values(table, columns)).sum(axis=0)
+    values = [column.for_frame(values) for column, values in column_values(table, columns)]
+    return _cell_keys(values, len(table)).sum(axis=0)
 
 
 class Likeness(NamedTuple):
@@ -57,7 +59,7 @@ class Likeness(NamedTuple):
     @classmethod
     def of(cls, values: pd.DataFrame, is_free_form: Sequence[bool]) -> Likeness:
         """From a uniform sample of the used columns. A free-form column, such as text, is never equal by chance."""
-        cell_keys = _cell_keys(values)
+        cell_keys = _cell_keys([cells for _, cells in values.items()], len(values))
         row_keys = cell_keys.sum(axis=0)
         equal = _count_others(row_keys)
         estimates = _equal_by_chance(values, is_free_form, cell_keys, equal)
@@ -98,11 +100,12 @@ def _equal_by_chance(
     return estimates
 
 
-def _cell_keys(values: pd.DataFrame) -> np.ndarray:
-    """Columns by rows. A row's key is the sum of its cells' keys."""
-    keys = np.empty(values.shape[::-1], np.uint64)
-    for column, (_, cells) in enumerate(values.items()):
-        keys[column] = cell_hashes(cells)
+def _cell_keys(columns: Sequence[Any], n_rows: int) -> np.ndarray:
+    """Columns by rows, from what a frame would hold. A row's key is the sum of its cells' keys."""
+    keys = np.empty((len(columns), n_rows), np.uint64)
+    for place, cells in enumerate(columns):
+        is_plain = isinstance(cells, np.ndarray) and cells.dtype.kind == "f"  # Those are spared the making of a Series.
+        keys[place] = _number_hashes(cells) if is_plain else cell_hashes(pd.Series(cells))
     keys *= multipliers(len(keys))[:, None]
     return keys
 
@@ -110,8 +113,7 @@ def _cell_keys(values: pd.DataFrame) -> np.ndarray:
 def cell_hashes(cells: pd.Series) -> np.ndarray:
     """64 bits for each value of one column, and BLANK for a gap."""
     if cells.dtype.kind == "f":
-        numbers = cells.to_numpy() + 0.0  # adding zero turns -0.0 into 0.0
-        return np.where(np.isnan(numbers), BLANK, pd.util.hash_array(numbers) | np.uint64(1))
+        return _number_hashes(cells.to_numpy())
     if holds_vectors(cells):
         cells = cells.map(lambda vector: None if np.isnan(vector).all() else "v" + (vector + 0.0).tobytes().hex())
     elif _holds_pictures(cells):
@@ -120,6 +122,11 @@ def cell_hashes(cells: pd.Series) -> np.ndarray:
     places, distinct = pd.factorize(cells)
     spellings = np.array([*map(cell_key, distinct.tolist()), ""], object)  # a gap's place is -1
     return np.where(spellings == "", BLANK, pd.util.hash_array(spellings, categorize=False))[places]
+
+
+def _number_hashes(numbers: np.ndarray) -> np.ndarray:
+    numbers = numbers + 0.0  # adding zero turns -0.0 into 0.0
+    return np.where(np.isnan(numbers), BLANK, pd.util.hash_array(numbers) | np.uint64(1))
 
 
 def holds_vectors(cells: pd.Series) -> bool:
