@@ -39,7 +39,6 @@ def without_members(*names: str) -> dict[str, AutoClassifier]:
 
 
 WITHOUT = {
-    "`forest` and `boosting`": without_members("forest", "boosting"),
     "`clusters` and `graph`": without_members("clusters", "graph"),
     "`relevance` and `additive`": without_members("relevance", "additive"),
     **{f"`{name}`": without_members(name) for name in MEMBERS},

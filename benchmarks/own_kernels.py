@@ -17,16 +17,15 @@ import numpy as np
 from measure import show
 from scipy.sparse.linalg import eigsh
 from sklearn.datasets import make_classification
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
-from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 from askless.models import NeighborsClassifier
 from askless.models.auto import clusters, graph, scaling
-from askless.models.auto.members import boosting, forest
+from askless.models.auto.members import forest
 from askless.models.auto.views import POOL_ROWS
 from askless.numerics.distances import as_float32, kernel_scale, matern_sums, nearest, squared_distances
 from askless.numerics.eigen import leading_eigenpairs
@@ -55,30 +54,6 @@ def cpu_milliseconds(job: Callable[[], object]) -> float:
         job()
         times.append(time.process_time() - start)
     return 1000 * min(times)
-
-
-def boosting_contest(rows: np.ndarray, codes: np.ndarray) -> Contest:
-    labelled = rows[:LABELS]
-    tries = boosting.cuts_to_try(COLUMNS)
-
-    def theirs() -> None:
-        for train, test in StratifiedKFold(boosting.FOLDS).split(labelled, codes):
-            model = HistGradientBoostingClassifier(
-                learning_rate=boosting.LEARNING_RATE,
-                max_iter=boosting.ROUNDS,
-                max_depth=boosting.DEPTH,
-                l2_regularization=boosting.L2_PENALTY,
-                max_bins=tries,
-            ).fit(labelled[train], codes[train])
-            model.decision_function(labelled[test])
-            model.decision_function(rows)
-
-    return Contest(
-        "Boosting: fit in folds, and score",
-        lambda: boosting.Boosting(labelled, codes, 2, np.arange(COLUMNS), seed=0).scores(rows),
-        "`HistGradientBoostingClassifier`",
-        theirs,
-    )
 
 
 def forest_contest(rows: np.ndarray, codes: np.ndarray) -> Contest:
@@ -203,7 +178,6 @@ def contests() -> list[Contest]:
     rows = scaling.Scaling(table, np.arange(COLUMNS)).standard(table)
     codes = labels[:LABELS]
     return [
-        boosting_contest(rows, codes),
         forest_contest(rows, codes),
         mixture_contest(rows),
         eigen_contest(rows, COLUMNS),

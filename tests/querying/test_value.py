@@ -52,7 +52,7 @@ def test_greedy_choice_equals_conditioning_from_scratch():
         noisy = prior[np.ix_(chosen, chosen)] + 0.25 * np.eye(len(chosen))
         covariance = prior - prior[:, chosen] @ np.linalg.solve(noisy, prior[chosen])
         variances = np.diag(covariance) + 0.25
-        values = (stakes * covariance[:20] ** 2 / variances).sum(axis=1) / variances[:20]
+        values = (stakes * covariance[:20] ** 2).sum(axis=1) / variances[:20]
         values[chosen] = -1
         chosen.append(values.argmax())
     parts = (prior[:20], np.diag(prior) + 0.25, stakes)

@@ -38,7 +38,7 @@ class BuiltIn:
 
 
 MODELS = {
-    "auto": BuiltIn("default:AutoClassifier", version=4),
+    "auto": BuiltIn("default:AutoClassifier", version=5),
     "neighbors": BuiltIn("classical.neighbors.classifier:NeighborsClassifier"),
     "gaussian": BuiltIn("classical.gaussian.classifier:GaussianClassifier"),
     "kernel": BuiltIn("classical.kernel:KernelClassifier"),

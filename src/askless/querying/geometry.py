@@ -15,9 +15,9 @@ from askless.querying.strategy import Round
 KNOWN_ROWS = 600  # Only the latest labels count as near a row.
 _SCALE_ROWS = 500  # The features' scale is measured on this many rows.
 # Chosen with benchmarks/paired.py, on the tables that it tunes on.
-_FIRST_LINEAR_SHARE = 0.9  # Of the prior variance, before any label.
+_FIRST_LINEAR_SHARE = 0.75  # Of the prior variance, before any label.
 _LINEAR_LABELS = 100  # With so many, that share has halved.
-_LOCALITY = 1.6  # The Matérn kernel's length is this many times shorter than the usual one.
+_LOCALITY = 1.8  # The Matérn kernel's length is this many times shorter than the usual one.
 # Set by hand.
 _LINEAR_CONSTANT = 0.5  # The variance of the linear kernel's intercept.
 _LONGEST_ROW = 4  # In the linear kernel, where a usual row has about 1. A wild one would swamp float32.

@@ -18,14 +18,14 @@ from askless.querying.strategy import Round, lowest, uncertainty_of
 
 # Bounds on the work of a round, set by hand. benchmarks/waiting.py times a round.
 _CHOICES = 350  # The most uncertain rows, from which the questions are picked.
-_TARGETS = 600  # The most uncertain rows, on which a question's effect is counted.
-# Half or twice either makes no difference that benchmarks/paired.py can see.
-_NOISE = 0.25  # λ, against a prior variance of 1.
+_TARGETS = 800  # The most uncertain rows, on which a question's effect is counted.
+# Chosen by paired runs, on the tables that benchmarks/paired.py tunes on.
+_NOISE = 0.12  # λ, against a prior variance of 1.
 _EXPLORING_SHARE = 0.2  # Of the questions, while two classes have been seen and another has not.
 
 
 class Value:
-    """Pick the row j with the highest  √sⱼ · Σᵢ sᵢ Cᵢⱼ² / ((Cᵢᵢ + λ)(Cⱼⱼ + λ)),  assume it answered, and repeat.
+    """Pick the row j with the highest  sⱼ · Σᵢ sᵢ Cᵢⱼ² / (Cⱼⱼ + λ),  assume it answered, and repeat.
 
     s is the root of the uncertainty of a row's decision, under the costs. The root keeps rows that are nearly sure in
     play, once few are in doubt. C is the covariance of a Gaussian process over the rows, given the labelled ones, so a
@@ -80,7 +80,7 @@ def _posterior(prior: Covariance, n_choices: int, n_targets: int, n_rows: int) -
 
 
 def _pair_weights(uncertainties: np.ndarray, rivals: np.ndarray, n_choices: int, n_classes: int) -> np.ndarray:
-    """Choices by targets: √sⱼ sᵢ, times how far the two rows are torn between the same classes."""
+    """Choices by targets: sⱼ sᵢ, times how far the two rows are torn between the same classes."""
     targets = np.arange(len(rivals))
     contrasts = np.zeros((len(rivals), n_classes), np.float32)
     contrasts[targets, rivals[:, 0]] = 1
@@ -88,7 +88,7 @@ def _pair_weights(uncertainties: np.ndarray, rivals: np.ndarray, n_choices: int,
     # Where no row is uncertain, the covariance still decides.
     stakes = as_float32(np.sqrt(uncertainties.clip(min=0) + 1e-9))
     weights = np.square(contrasts[:n_choices] @ contrasts.T) * stakes
-    weights *= np.sqrt(stakes[:n_choices, None])
+    weights *= stakes[:n_choices, None]
     return weights
 
 
@@ -101,28 +101,25 @@ def _greedy(covariance: np.ndarray, variances: np.ndarray, weights: np.ndarray, 
     totals = np.empty(len(covariance), np.float32)
     explained = np.zeros(len(variances), np.float32)
     for place in range(count):
-        precisions = 1 / variances
-        _condition_and_sum(covariance, explained, weights, precisions, totals)
-        values = totals * precisions[: len(totals)]
+        _condition_and_sum(covariance, explained, weights, totals)
+        values = totals / variances[: len(totals)]
         values[chosen[:place]] = -1
         pick = values.argmax()
         chosen[place] = pick
-        explained = covariance[pick] * np.sqrt(precisions[pick])
+        explained = covariance[pick] / np.sqrt(variances[pick])
         variances -= explained * explained
     return chosen
 
 
 @compiled
-def _condition_and_sum(
-    covariance: np.ndarray, explained: np.ndarray, weights: np.ndarray, precisions: np.ndarray, totals: np.ndarray
-) -> None:
+def _condition_and_sum(covariance: np.ndarray, explained: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
     """In one pass, take the outer product of `explained` from the covariance, and fill in each choice's sum."""
     for j in range(len(covariance)):
         total = np.float32(0)
-        for i in range(len(precisions)):
+        for i in range(len(explained)):
             entry = covariance[j, i] - explained[j] * explained[i]
             covariance[j, i] = entry
-            total += weights[j, i] * entry * entry * precisions[i]
+            total += weights[j, i] * entry * entry
         totals[j] = total
 
 

@@ -36,7 +36,6 @@ MEMBERS = {
     "additive": "A score with a curve for each column",
     "relevance": "Likeness to labelled rows, in the columns that matter",
     "forest": "Many sets of yes-or-no rules, voting",
-    "boosting": "Yes-or-no rules that correct one another",
     "clusters": "Groups that the rows form",
     "graph": "Chains of similar rows",
 }

@@ -11,7 +11,6 @@ from sklearn.ensemble import ExtraTreesClassifier
 from askless.models.auto.blend import Blend, Prior, fit_weights
 from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph, principal_axes
-from askless.models.auto.members.boosting import Boosting
 from askless.models.auto.members.forest import Forest
 from askless.models.auto.members.relevance import evidence_gradient
 from askless.models.auto.scaling import Scaling
@@ -145,17 +144,6 @@ def test_forest_agrees_with_scikit_learn():
     assert (
         np.abs(Forest(rows, labels, 2, trees=150, tickets=np.arange(4), seed=0).scores(others) - theirs).mean() < 0.05
     )
-
-
-@pytest.mark.parametrize("classes", [2, 4])
-def test_boosting_scores_equal_a_sum_over_trees(classes):
-    rows, others = normal(90, 5), normal(37, 5)
-    boosting = Boosting(rows, rows[:, :classes].argmax(axis=1), classes, tickets=np.arange(5), seed=0)
-    steps = [
-        steps[:, (others[:, features] > cuts) @ [4, 2, 1]]
-        for features, cuts, steps in zip(*boosting.trees, strict=True)
-    ]
-    np.testing.assert_allclose(boosting.scores(others), np.sum(steps, axis=0).T / 4, atol=1e-4)
 
 
 def test_ranks_are_close_to_exact_ones():

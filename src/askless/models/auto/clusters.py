@@ -7,10 +7,10 @@ import numpy as np
 from askless.numerics.distances import as_float32
 from askless.numerics.tiles import Tiles
 
-# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
+# Set by hand, unless a comment says otherwise. benchmarks/ablation.py measures the member as a whole.
 COMPONENT_COUNTS = (2, 3, 4, 6, 9, 14, 20)  # One mixture of each.
 EM_STEPS = 15
-_VARIANCE_FLOOR = 0.1  # The least variance of a component, as a share of the pool's.
+_VARIANCE_FLOOR = 0.06  # The least variance of a component, as a share of the pool's. Chosen by paired runs.
 _INITIAL_SHARPNESS = 4  # How firmly a row starts out with its nearest seed.
 
 

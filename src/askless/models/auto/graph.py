@@ -11,15 +11,16 @@ from askless.numerics.distances import as_float32, kernel_scale, nearest, projec
 from askless.numerics.eigen import leading_eigenpairs
 from askless.numerics.recent import Recent
 
-# Set by hand with the default model, and no sweep is recorded. benchmarks/ablation.py measures the member as a whole.
+# The shrinkage, decay, eigenvectors and chance to stop were chosen by paired runs, on the tables that
+# benchmarks/paired.py tunes on. The others were set by hand.
 _NEIGHBOURS = 8
 _METRIC_NEIGHBOURS = 5  # The nearest of them set the local metric.
 _METRIC_SHRINKAGE = 0.1  # Added to the variance in each direction, as a share of the mean variance.
 _ANCHORS = 3  # A row takes its coordinates from this many of the nearest nodes.
 _COMPONENTS = 48  # Neighbours are found in this many principal components.
 _WEIGHT_DECAY = 4  # A row's farthest link has the weight e⁻⁴.
-EIGENVECTORS = 60
-_STOP_CHANCE = 0.03  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
+EIGENVECTORS = 64
+_STOP_CHANCE = 0.012  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
 _EXACT_FEATURES = 500  # With more, the principal components are estimated. It bounds a cubic cost.
 
 # A study scores the same blocks of rows in every round, and finding their anchors is the slowest part of that.

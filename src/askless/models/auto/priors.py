@@ -10,16 +10,15 @@ from askless.models.auto.blend import Prior
 # Where the columns are of one kind, as measurements of a signal are, the shape of the pool often tells the most.
 _IF_ALIKE = {
     "relevance": Prior(1, 0.15),
-    "forest": Prior(0.6, 0.15),
-    "boosting": Prior(0.6, 0.15),
+    "forest": Prior(1.3, 0.2),
     "clusters": Prior(0.4, 0.4),
-    "graph": Prior(0.5, 0.4),
-    "additive": Prior(1, 0.2),
+    "graph": Prior(0.7, 0.4),
+    "additive": Prior(1.1, 0.2),
 }
 # Where numbers and categories are mixed, distances mean less, and labels are noisier.
 _POOL_MEMBERS = ("clusters", "graph")
-_POOL_FACTOR = 0.3  # Of those members' means.
-_DEVIATION_FACTOR = 0.5  # Of every member's.
+_POOL_FACTOR = 0.2  # Of those members' means.
+_DEVIATION_FACTOR = 0.35  # Of every member's.
 _EARLY_LABELS = 40  # With so many, the additive member's mean is doubled.
 _FULL_MIX = 0.2  # The rarer kind's share of the columns, from which on a table counts as wholly mixed.
 

@@ -12,9 +12,9 @@ QUANTILES = 32  # Ranks are interpolated over this many intervals.
 _LARGEST_SCORE = 8.0  # Standard scores are clipped here.
 _EMBEDDING_SIZE = 12  # More numbers than this from one column are an embedding, whose angles mean something.
 # What stands for a flag's standard deviation, whose own would blow a rare flag up. A yes differs from a no in one
-# flag, and two categories differ in two, so the second is about √2 times the first.
+# flag, and two categories differ in two, so the second is larger. Both were chosen by paired runs.
 _LONE_FLAG_DEVIATION = 0.6
-_CATEGORY_FLAG_DEVIATION = 0.85
+_CATEGORY_FLAG_DEVIATION = 1.05
 
 
 class Scaling:

@@ -4,7 +4,6 @@
 MEMBERS = {
     "relevance": "askless.models.auto.members.relevance:RelevanceMember",
     "forest": "askless.models.auto.members.forest:ForestMember",
-    "boosting": "askless.models.auto.members.boosting:BoostingMember",
     "clusters": "askless.models.auto.members.clusters:ClusterMember",
     "graph": "askless.models.auto.members.graph:GraphMember",
     "additive": "askless.models.auto.members.additive:AdditiveMember",

@@ -17,8 +17,8 @@ from askless.numerics.draws import draw_uniform, draw_without_replacement, seed_
 from askless.numerics.pickling import HeldOutStaysBehind
 from askless.numerics.rows import row_blocks
 
-# These two and `features_to_try` were set by hand with the default model, and no sweep is recorded.
-TREES = 64
+# These two and `features_to_try` were chosen by paired runs, on the tables that benchmarks/paired.py tunes on.
+TREES = 96
 BAG_SHARE = 0.75  # The share of the rows that a tree sees. The rest give it held-out predictions.
 _LOCKSTEP = 16  # Rows that go down a tree together, so that the processor need not guess at branches.
 _SWEPT_NODES = 256  # Further down, too few rows reach a node to test them all at it. Set by hand.
@@ -41,7 +41,7 @@ class ForestMember(HeldOutStaysBehind):
 
 def features_to_try(n_features: int) -> int:
     """How many features a node chooses among."""
-    return max(2, int(min(n_features / 2, 4 * n_features**0.5)))
+    return max(2, int(min(0.7 * n_features, 5.6 * n_features**0.5)))
 
 
 class Tree(NamedTuple):

@@ -15,11 +15,11 @@ from askless.numerics.rprop import Rprop
 from askless.numerics.tiles import Tiles
 
 # Chosen with benchmarks/paired.py, on the tables that it tunes on.
-_ITERATIONS = 6
-_COLUMN_VARIANCE = 1.0  # The prior variances of the logarithms.
+_ITERATIONS = 7
+_COLUMN_VARIANCE = 2.0  # The prior variances of the logarithms.
 _FEATURE_VARIANCE = 0.1
 _SHARED_VARIANCE = 2.0
-_PRIOR_NOISE = 0.25
+_PRIOR_NOISE = 0.4
 _PRIOR_SCALE = 0.55  # Against the usual kernel: a smoother function, until the labels say otherwise.
 _LEAST_NOISE = 3e-3
 
