@@ -35,13 +35,19 @@ def test_answers_are_hints_and_never_labels(start_each, oracle, truth):
     assert str(study.hint(truth[labeller.ids], source="labeller")).endswith("35 rows left unchanged.")
 
 
-def test_calls_go_to_rows_near_the_boundary_despite_wrong_answers():
-    rng = np.random.default_rng(0)
+def distance_of_later_calls(seed):
+    """From the boundary, against that of all rows, if 15% of the answers are wrong."""
+    rng = np.random.default_rng(seed)
     table = pd.DataFrame(rng.normal(size=(6000, 2)), columns=["x", "y"])
     answers = (table["x"] > 0) ^ (rng.random(len(table)) < 0.15)
     labeller = Recording(lambda rows: answers[rows.index])
     Study.create(None, table, classes=[False, True]).consult(labeller, 150)
-    assert table["x"][labeller.ids[50:]].abs().median() < 0.5 * table["x"].abs().median()
+    return table["x"][labeller.ids[50:]].abs().median() / table["x"].abs().median()
+
+
+def test_calls_go_to_rows_near_the_boundary_despite_wrong_answers():
+    # About one run in six strays from it, so five are taken.
+    assert np.median([distance_of_later_calls(seed) for seed in range(5)]) < 0.3
 
 
 def test_the_same_calls_pick_the_same_rows(start_each, oracle):
