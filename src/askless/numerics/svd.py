@@ -1,4 +1,4 @@
-"""The main directions of a sparse matrix."""
+"""The main directions of a large matrix."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _SPARE_VECTORS = 10
 _POWER_ITERATIONS = 4
 
 
-def truncated_svd(matrix: sparse.csr_array, count: int, negligible: float, seed: int) -> np.ndarray:
+def truncated_svd(matrix: sparse.csr_array | np.ndarray, count: int, negligible: float, seed: int) -> np.ndarray:
     """As columns, up to `count` right singular vectors, whose values are over `negligible` times the largest.
 
     This is the method of Halko, Martinsson and Tropp (2011), and gives what `randomized_svd` does. It is quicker on a

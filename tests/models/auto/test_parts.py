@@ -66,6 +66,14 @@ def test_the_estimated_axes_of_a_wide_pool_hold_as_much_variance_as_the_exact_on
     assert np.square(pool @ axes.T).sum() == pytest.approx(exact, rel=0.005)
 
 
+@pytest.mark.parametrize("rank", [0, 1, 5])
+def test_a_wide_pool_of_few_directions_keeps_them_all(rank):
+    pool = as_float32(normal(40, rank) @ normal(rank, 600))
+    axes = principal_axes(pool)
+    np.testing.assert_allclose(pool @ axes.T @ axes, pool, atol=1e-3)
+    assert np.isfinite(Graph(pool, np.random.default_rng(0)).place(pool)[1]).all()
+
+
 def test_of_others_that_are_equally_near_the_first_comes_first():
     rows, others = normal(40, 2).round(), normal(600, 2).round()
     np.testing.assert_array_equal(nearest(rows, others, 9)[0], np.argsort(cdist(rows, others), kind="stable")[:, :9])

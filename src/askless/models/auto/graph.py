@@ -10,6 +10,7 @@ from scipy import sparse
 from askless.numerics.distances import as_float32, kernel_scale, nearest, project
 from askless.numerics.eigen import leading_eigenpairs
 from askless.numerics.recent import Recent
+from askless.numerics.svd import truncated_svd
 
 # The shrinkage, decay, eigenvectors and chance to stop were chosen by paired runs, on the tables that
 # benchmarks/paired.py tunes on. The others were set by hand.
@@ -22,6 +23,7 @@ _WEIGHT_DECAY = 4  # A row's farthest link has the weight e⁻⁴.
 EIGENVECTORS = 64
 _STOP_CHANCE = 0.012  # The chance that a walk ends at each step. The smaller it is, the farther a label spreads.
 _EXACT_FEATURES = 500  # With more, the principal components are estimated. It bounds a cubic cost.
+_NEGLIGIBLE = 1e-3  # A direction with this part of the widest one's spread is mostly rounding.
 
 # A study scores the same blocks of rows in every round, and finding their anchors is the slowest part of that.
 _places: Recent[tuple[np.ndarray, np.ndarray]] = Recent(8)
@@ -56,9 +58,9 @@ class Graph:
 def principal_axes(pool: np.ndarray) -> np.ndarray:
     """As rows, the directions in which the centred pool varies most."""
     if pool.shape[1] > _EXACT_FEATURES:
-        from sklearn.utils.extmath import randomized_svd  # A narrow table is spared this import.
-
-        return as_float32(randomized_svd(pool, _COMPONENTS, random_state=0)[2])
+        if not pool.any():  # Equal rows vary in no direction, so any will do.
+            return np.eye(1, pool.shape[1], dtype=np.float32)
+        return as_float32(truncated_svd(pool, _COMPONENTS, _NEGLIGIBLE, seed=0).T)
     _, axes = np.linalg.eigh(pool.T.astype(float) @ pool)
     return as_float32(axes[:, -_COMPONENTS:].T)
 
