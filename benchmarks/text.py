@@ -92,4 +92,5 @@ if __name__ == "__main__":
     by_set = pd.DataFrame(map(figures, curves.values()), list(curves))
     ratios = by_set.filter(regex="saving|labels,")
     means = {"**held out**": ratios[ratios.index.isin(HELD_OUT)].agg(gmean), "**all**": ratios.agg(gmean)}
-    show(pd.concat([by_set, pd.DataFrame(means).T]).fillna("").reset_index(names="set").to_dict("records"))
+    lines = pd.concat([by_set, pd.DataFrame(means).T]).astype(object).fillna("")
+    show(lines.reset_index(names="set").to_dict("records"))
