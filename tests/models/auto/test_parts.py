@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from askless.models.auto.blend import Blend, Prior, fit_weights
 from askless.models.auto.clusters import Clusters
 from askless.models.auto.graph import Graph, principal_axes
-from askless.models.auto.members.forest import Forest
+from askless.models.auto.members.forest import Forest, Tree, _grow_tree
 from askless.models.auto.members.relevance import evidence_gradient
 from askless.models.auto.scaling import Scaling
 from askless.numerics import kernel_ridge
@@ -152,6 +152,17 @@ def test_forest_agrees_with_scikit_learn():
     assert (
         np.abs(Forest(rows, labels, 2, trees=150, tickets=np.arange(4), seed=0).scores(others) - theirs).mean() < 0.05
     )
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_gains_of_a_trees_splits_add_up_to_the_impurity_of_its_rows(classes):
+    rows = as_float32(normal(200, 4))
+    codes = np.random.default_rng(1).integers(classes, size=200)
+    nodes = [np.zeros(400, kind) for kind in (np.uint32, np.float32, np.uint32, np.uint32)]
+    tree = Tree(*nodes, np.zeros(200, np.uint32), np.zeros(200, np.float32))
+    gains = np.zeros(4)
+    _grow_tree(tree, np.ascontiguousarray(rows.T), codes, classes, np.arange(200), np.arange(4), 3, gains)
+    assert gains.sum() == pytest.approx(200 - np.square(np.bincount(codes)).sum() / 200)
 
 
 def test_ranks_are_close_to_exact_ones():

@@ -180,8 +180,17 @@ def _grow_tree(
             cut = np.float32(low + draw_uniform() * (high - low))
             if cut >= high:  # Rounding would leave the right side empty.
                 cut = low
-            for i in range(size):
-                left_counts[np.uintp(node_codes[i])] += node_values[i] <= cut
+            if n_present == 2:  # Sums vectorise, and counts by class do not.
+                first, second = present[0], present[1]
+                n_left = n_first = 0
+                for i in range(size):
+                    n_left += node_values[i] <= cut
+                    n_first += (node_values[i] <= cut) & (node_codes[i] == first)
+                left_counts[first] = n_first
+                left_counts[second] = n_left - n_first
+            else:
+                for i in range(size):
+                    left_counts[np.uintp(node_codes[i])] += node_values[i] <= cut
             left_size = 0
             left_squares = 0
             right_squares = 0
